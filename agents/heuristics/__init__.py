@@ -1,0 +1,1 @@
+"""One module a game, named after it, with its compiled rules of thumb."""

@@ -1,0 +1,119 @@
+"""Making an agent from its description."""
+
+import ast
+import importlib
+import inspect
+import os
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from vexzoo.agents.agent import Agent
+from vexzoo.agents.baselines import HeuristicAgent, RandomAgent
+from vexzoo.agents.custom import CustomAgent, Player
+from vexzoo.envs.core.errors import InputError
+from vexzoo.envs.core.setup import Setup
+from vexzoo.envs.core.validation import quoted, require, unknown
+
+AgentLike = str | os.PathLike[str] | Agent | Player
+
+_FORMS = ("random", "heuristic", "search:N", "pretrained", "a policy or run", "module:Class")
+_IMPORT_PATH = re.compile(r"[\w.]+:\w+")
+_NEXT_SETTING = re.compile(r",(?=\s*\w+=)")
+
+
+def read_value(text: str) -> Any:
+    """A value typed on a command line: a Python literal, true, false or none, or else the text."""
+    words = {"true": True, "false": False, "none": None}
+    try:
+        return words[text.lower()] if text.lower() in words else ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return text
+
+
+@dataclass(frozen=True)
+class Description:
+    """`name,key=value,...` taken apart. The key `label` names the agent in tables."""
+
+    name: str
+    label: str
+    settings: dict[str, Any]
+
+    @classmethod
+    def parse(cls, text: str) -> "Description":
+        # A path is taken whole, even if it has a comma and an equals sign in it.
+        name, *pairs = [text] if os.path.exists(text) else _NEXT_SETTING.split(text)  # noqa: PTH110
+        typed = dict(pair.strip().split("=", 1) for pair in pairs)
+        label = typed.pop("label", text)
+        return cls(name.strip(), label, {key: read_value(value) for key, value in typed.items()})
+
+
+def load(agent: AgentLike, env: Any, seed: int | None = None) -> Agent:
+    """An agent for the game of `env`, which is an env of any kind or a batch.
+
+    `agent` is "random", "heuristic", "search:500", "pretrained", the path of a policy or a run,
+    "my_module:MyAgent,key=value", or an object with `act(view)`.
+    """
+    setup = (
+        env if isinstance(env, Setup) else getattr(getattr(env, "unwrapped", env), "setup", None)
+    )
+    if not isinstance(setup, Setup):
+        raise InputError(f"agents.load takes a vexzoo env or batch, not {quoted(env)}")
+    if isinstance(agent, Agent):
+        setup.require_rules(agent.setup.identity(), f"the agent {agent.label}")
+        return agent
+    if isinstance(agent, str | os.PathLike):
+        return _load_described(Description.parse(os.fspath(agent)), setup, seed)
+    require(not isinstance(agent, type), f"pass an instance of {quoted(agent)}, not the class")
+    require(isinstance(agent, Player), f"an agent has a method act(view); {quoted(agent)} has none")
+    return CustomAgent(setup, str(getattr(agent, "label", type(agent).__name__)), agent)
+
+
+def _load_described(described: Description, setup: Setup, seed: int | None) -> Agent:
+    name, label = described.name, described.label
+    if name == "random":
+        return _build(RandomAgent, described, setup, label, seed)
+    if name == "heuristic":
+        return _build(HeuristicAgent, described, setup, label)
+    if name.partition(":")[0] == "search":
+        from vexzoo.agents.search import SearchAgent
+
+        simulations = name.partition(":")[2]
+        require(simulations.isdecimal(), f"give the simulations, as in search:500, not {name!r}")
+        return _build(SearchAgent, described, setup, label, seed, int(simulations))
+    if name == "pretrained" or os.path.exists(name):  # noqa: PTH110  (Path's raises on long names)
+        from vexzoo.agents.policy import load_policy, pretrained_path
+
+        path = pretrained_path(setup) if name == "pretrained" else Path(name)
+        return _build(load_policy, described, setup, label, seed, path)
+    if _IMPORT_PATH.fullmatch(name):
+        return CustomAgent(setup, label, _make_player(described, seed))
+    raise unknown("agent", name, _FORMS)
+
+
+def _build(maker: Any, described: Description, *arguments: Any) -> Agent:
+    parameters = inspect.signature(maker).parameters.values()
+    valid = [each.name for each in parameters if each.kind == each.KEYWORD_ONLY]
+    for key in described.settings:
+        if key not in valid:
+            raise unknown(f"setting of {described.name}", key, [*valid, "label"])
+    agent: Agent = maker(*arguments, **described.settings)
+    return agent
+
+
+def _make_player(described: Description, seed: int | None) -> Player:
+    module, _, attribute = described.name.partition(":")
+    # A console script, unlike `python`, does not look in the working folder.
+    if "" not in sys.path and str(Path.cwd()) not in sys.path:
+        sys.path.insert(0, str(Path.cwd()))
+    try:
+        maker = getattr(importlib.import_module(module), attribute)
+        takes_seed = "seed" in inspect.signature(maker).parameters
+        player: Player = maker(**({"seed": seed} if takes_seed else {}) | described.settings)
+    except Exception as error:
+        problem = f"cannot make the agent {described.name}: {type(error).__name__}: {error}"
+        raise InputError(problem) from error
+    require(isinstance(player, Player), f"the agent {described.name} has no method act(view)")
+    return player

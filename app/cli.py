@@ -1,0 +1,69 @@
+"""The `vexzoo` command."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from vexzoo import __version__
+
+# Each has a module in `vexzoo.commands` with `add_arguments(parser)` and `run(arguments)`.
+COMMANDS = {
+    "games": "list the games, with their options and the sizes of their spaces",
+    "train": "train a policy against fixed opponents",
+    "selfplay": "train a policy against a league of its own snapshots",
+    "exploit": "train a best response to an agent, and report what it wins",
+    "arena": "compare agents in fair matches, with intervals and ratings",
+    "bench": "run the standard benchmark for an agent",
+    "replay": "tell or show a recorded game",
+    "play": "play against agents in the browser or the terminal",
+    "speed": "measure steps a second, beside other suites",
+}
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(BAD_INPUT, f"{self.prog}: {message}\n")
+
+
+def _parser_for(words: Sequence[str]) -> argparse.ArgumentParser:
+    parser = _Parser(prog="vexzoo", description="Tabletop games for reinforcement learning.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        # No abbreviations: a flag that is added later would make one ambiguous.
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name in words[:1]:  # the others are not imported, which keeps start-up short
+            module = importlib.import_module(f"vexzoo.commands.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if words is None else words
+    arguments = _parser_for(words).parse_args(words)
+    from vexzoo.envs import InputError, MissingExtraError
+
+    try:
+        arguments.run(arguments)
+    except (InputError, MissingExtraError) as error:
+        return _fail(str(error), BAD_INPUT)
+    except BrokenPipeError:  # as under `| head`; Python would complain again when it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{where}{error.strerror or error}", BAD_INPUT)
+    except KeyboardInterrupt as interrupt:
+        return _fail(str(interrupt) or "interrupted", INTERRUPTED)
+    return 0
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"vexzoo: {' '.join(message.splitlines())}", file=sys.stderr)
+    return status

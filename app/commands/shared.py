@@ -1,0 +1,73 @@
+"""The flags and the output that the commands have in common."""
+
+import argparse
+import json
+from typing import Any
+
+from rich.console import Console, RenderableType
+
+from vexzoo.agents.loading import read_value
+from vexzoo.envs import GAMES
+from vexzoo.envs.core.validation import plain, require
+
+
+def add_game(parser: argparse.ArgumentParser, optional: bool = False) -> None:
+    parser.add_argument(
+        "game", metavar="GAME", nargs="?" if optional else None, help=", ".join(GAMES)
+    )
+    add_options(parser)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--option",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="an option of the game, as in -o num_players=3; a list is typed as [a,b]",
+    )
+
+
+def add_seed(parser: argparse.ArgumentParser, default: int | None = 0) -> None:
+    parser.add_argument("--seed", type=int, default=default, help="the seed of all chance")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print only JSON on standard output")
+
+
+def option_texts(arguments: argparse.Namespace) -> dict[str, str]:
+    texts: dict[str, str] = {}
+    for pair in arguments.option:
+        name, equals, text = (part.strip() for part in pair.partition("="))
+        require(equals, f"an option is NAME=VALUE, not {pair!r}")
+        require(name not in texts, f"the option {name} is given twice")
+        texts[name] = text
+    return texts
+
+
+def option_value(name: str, text: str) -> Any:
+    if name == "card_set":  # a path is text, whatever it looks like
+        return text
+    value = read_value(text)
+    if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
+        return [read_value(item.strip()) for item in value[1:-1].split(",")]
+    return value
+
+
+def game_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: option_value(name, text) for name, text in option_texts(arguments).items()}
+
+
+def show(*renderables: RenderableType) -> None:
+    """Print to standard output. Square brackets and colons in users' text stay as they are."""
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 200  # a file or a pipe has no edge to cut a table at
+    for renderable in renderables:
+        console.print(renderable)
+
+
+def show_json(data: Any) -> None:
+    print(json.dumps(plain(data), indent=1))

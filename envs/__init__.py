@@ -1,0 +1,20 @@
+"""The games and their interfaces. Importing this registers them with PettingZoo."""
+
+from vexzoo.envs.core.aec import GameEnv
+from vexzoo.envs.core.batch import Batch, Timestep
+from vexzoo.envs.core.errors import IllegalActionError, InputError, MissingExtraError
+from vexzoo.envs.core.snapshots import Snapshot
+from vexzoo.envs.registry import GAMES, make, make_batch
+
+__all__ = [
+    "GAMES",
+    "Batch",
+    "GameEnv",
+    "IllegalActionError",
+    "InputError",
+    "MissingExtraError",
+    "Snapshot",
+    "Timestep",
+    "make",
+    "make_batch",
+]

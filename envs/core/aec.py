@@ -1,0 +1,243 @@
+"""A game as a PettingZoo AEC environment."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from vexzoo.envs.core.chance import checked_seed
+from vexzoo.envs.core.errors import IllegalActionError, InputError
+from vexzoo.envs.core.records import Array, Status
+from vexzoo.envs.core.seats import agent_name
+from vexzoo.envs.core.setup import Setup
+from vexzoo.envs.core.snapshots import Snapshot, snapshot_of
+from vexzoo.envs.core.table import Table
+from vexzoo.envs.core.validation import plain, quoted, require, unknown
+
+RENDER_MODES = ("ansi", "rgb_array", "human")
+_ROW = np.zeros(1, np.int64)
+_RUNNING = Status.RUNNING.value
+
+
+class GameEnv(AECEnv):  # type: ignore[misc]
+    """One game, for all its seats. Make it with `envs.make`."""
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__()
+        self.setup = setup
+        self.metadata = {
+            "name": setup.game.env_id.partition("/")[2].replace("-", "_"),
+            "render_modes": list(RENDER_MODES),
+            "is_parallelizable": False,
+            "render_fps": 2,
+        }
+        self.render_mode = setup.options.render_mode
+        self.possible_agents = [agent_name(seat) for seat in range(setup.num_players)]
+        self.agents: list[str] = []
+        self._seats = {agent: np.array([seat]) for seat, agent in enumerate(self.possible_agents)}
+        self._table: Table | None = None
+        self._spaces: dict[tuple[str, str], Any] = {}  # made on demand, which keeps clones cheap
+        self._shaped = setup.options.reward == "shaped"
+        self._action = np.zeros(1, np.int64)
+
+    @property
+    def table(self) -> Table:
+        """The engine's side of the game, for the package's own use."""
+        if self._table is None:
+            raise InputError("call reset() first")
+        return self._table
+
+    def _space(self, kind: str, agent: str) -> Any:
+        if (kind, agent) not in self._spaces:
+            self._seat_of(agent)
+            self._spaces[kind, agent] = getattr(self.setup, kind)()
+        return self._spaces[kind, agent]
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        space: spaces.Dict = self._space("observation_space", agent)
+        return space
+
+    def action_space(self, agent: str) -> "spaces.Discrete[np.int64]":
+        space: spaces.Discrete[np.int64] = self._space("action_space", agent)
+        return space
+
+    @property
+    def observation_spaces(self) -> dict[str, spaces.Dict]:
+        return {agent: self.observation_space(agent) for agent in self.possible_agents}
+
+    @property
+    def action_spaces(self) -> "dict[str, spaces.Discrete[np.int64]]":
+        return {agent: self.action_space(agent) for agent in self.possible_agents}
+
+    @property
+    def state_space(self) -> spaces.Box:
+        space: spaces.Box = self._space("state_space", self.possible_agents[0])
+        return space
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Deal the next game, or go on from `options["position"]`."""
+        options = {} if options is None else options
+        require(isinstance(options, Mapping), f"reset's options are a dict, not {quoted(options)}")
+        for name in options:
+            if name not in ("position", "options"):  # PettingZoo's checker passes "options"
+                raise unknown("option of reset", name, ["position"])
+        seed = None if seed is None else checked_seed(seed)
+        table = self._table
+        if table is None:
+            table = Table(self.setup, 1, history=True)
+            table.seed(np.array([checked_seed(None)], np.uint64))
+        if "position" in options:
+            table.put_position(0, options["position"], seed)
+        else:
+            if seed is not None:
+                table.seed(np.array([seed], np.uint64))
+            table.deal(_ROW)
+        self.sit_at(table)
+        if self.render_mode == "human":
+            self.render()
+
+    def sit_at(self, table: Table) -> None:
+        """Take over a table of one game, with no reward owed to anybody."""
+        self._table = table
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self.agent_selection = self.possible_agents[table.players[0]]
+        self._skip_agent_selection = None
+        if table.endings[0] != _RUNNING:
+            self._flag_ending()
+
+    def step(self, action: Any) -> None:
+        table = self.table
+        if table.endings.item(0) != _RUNNING:
+            self._dismiss(action)
+            return
+        if type(action) is not int or not 0 <= action < self.setup.num_actions:
+            action = self._checked_action(action)
+        self._action[0] = action
+        table.play(_ROW, table.refereed(_ROW, self._action))
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        self.agent_selection = self.possible_agents[table.players.item(0)]
+        ended = table.endings.item(0) != _RUNNING
+        if ended or self._shaped:
+            self.rewards = dict(zip(self.agents, table.rewards[0].tolist(), strict=True))
+            table.rewards.fill(0.0)
+            self._accumulate_rewards()
+        if ended:
+            self._flag_ending()
+        if self.render_mode == "human":
+            self.render()
+
+    def _checked_action(self, action: Any) -> int:
+        if not isinstance(action, np.integer):
+            whole = np.asarray(action if hasattr(action, "__index__") else None)
+            if whole.dtype.kind not in "iu" or whole.shape != ():
+                raise IllegalActionError(f"an action is one integer, not {quoted(action)}")
+        number = int(action)
+        if not 0 <= number < self.setup.num_actions:
+            raise IllegalActionError(
+                f"action {number} is not in the action space, 0 to {self.setup.num_actions - 1}"
+            )
+        return number
+
+    def _flag_ending(self) -> None:
+        truncated = bool(self.table.endings[0] == Status.TRUNCATED)
+        self.truncations = dict.fromkeys(self.agents, truncated)
+        self.terminations = dict.fromkeys(self.agents, not truncated)
+        results = self.results()
+        self.infos = {agent: {"results": copy.deepcopy(results)} for agent in self.agents}
+
+    def _dismiss(self, action: Any) -> None:
+        if not self.agents:
+            raise InputError("the game is over and all agents have left: call reset()")
+        if action is not None:
+            raise IllegalActionError(f"the game is over: step with None, not {quoted(action)}")
+        self._was_dead_step(None)
+
+    def _seat_of(self, agent: str) -> Array:
+        try:
+            return self._seats[agent]
+        except (KeyError, TypeError):
+            raise unknown("agent", agent, self.possible_agents) from None
+
+    def _seat_or_none(self, agent: str | None) -> int | None:
+        return None if agent is None else int(self._seat_of(agent)[0])
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        observations, masks = self.table.observe(_ROW, self._seat_of(agent))
+        return {"observation": observations[0], "action_mask": masks[0]}
+
+    def state(self) -> Array:
+        """The observation of the seat to act, followed by all that is hidden from it."""
+        state: Array = self.table.reveal(_ROW)[0]
+        return state
+
+    def describe(self, agent: str) -> dict[str, Array]:
+        """The agent's observation as named pieces."""
+        return self.setup.layout.describe(self.observe(agent)["observation"])
+
+    def action_name(self, action: int) -> str:
+        """The action in words, as it stands now."""
+        return self.setup.action_name(self.table.states[0], self._checked_action(action))
+
+    def history(self, agent: str | None) -> Array:
+        """The events that the agent saw, as rows for `event_text`; with all secrets for None."""
+        return self.table.history(0, self._seat_or_none(agent))
+
+    def event_text(self, event: Array) -> str:
+        """One row of a history in words."""
+        return self.setup.event_text(event)
+
+    def results(self) -> dict[str, Any]:
+        """Shares of the win and scores by seat, the turn order, the ending and the steps."""
+        return {name: plain(column)[0] for name, column in self.table.results(_ROW).items()}
+
+    def position(self) -> dict[str, Any]:
+        """The whole game as JSON-ready data, for `reset(options={"position": ...})`."""
+        return self.setup.write_position(self.table.states[0])
+
+    def snapshot(self) -> Snapshot:
+        """The game as it stands, for a batch's `restore`."""
+        return snapshot_of(self.table)
+
+    def clone(self) -> "GameEnv":
+        """An independent env with the same past and the same future."""
+        twin = copy.copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, list | dict | np.ndarray | Table):
+                setattr(twin, name, value.copy())
+        twin._spaces = {}
+        if self._table is not None:
+            twin.infos = copy.deepcopy(self.infos)
+        return twin
+
+    def redeal(self, agent: str, seed: int | None = None) -> "GameEnv":
+        """A clone in which all that the agent cannot know is drawn afresh. It has no history."""
+        twin = self.clone()
+        twin.table.redeal(_ROW, self._seat_of(agent), np.array([checked_seed(seed)], np.uint64))
+        return twin
+
+    def text(self, agent: str | None = None) -> str:
+        """The table in words, as the agent sees it; with all hands open for None."""
+        setup = self.setup
+        seat = self._seat_or_none(agent)
+        return setup.game.text_view(self.table.states[0], setup.config, setup.cards, seat)
+
+    def render(self) -> Any:
+        """The table as the agent to act sees it."""
+        if self.render_mode is None:
+            raise InputError(f"make the env with a render_mode: {', '.join(RENDER_MODES)}")
+        view = self.text(self.possible_agents[self.table.players[0]])
+        if self.render_mode == "human":
+            print(view)
+            return None
+        return view
+
+    def close(self) -> None:
+        pass

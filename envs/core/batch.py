@@ -1,0 +1,264 @@
+"""Many games at once, all seats, NumPy in and out."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from vexzoo.envs.core import drivers
+from vexzoo.envs.core.chance import seeds_for
+from vexzoo.envs.core.errors import IllegalActionError, InputError
+from vexzoo.envs.core.moves import LEAVE
+from vexzoo.envs.core.records import NOBODY, Array, Status, as_bytes
+from vexzoo.envs.core.setup import Setup
+from vexzoo.envs.core.snapshots import Snapshot, snapshot_of, states_for
+from vexzoo.envs.core.table import Table, streams_from
+from vexzoo.envs.core.validation import checked_count, require
+
+
+@dataclass(frozen=True, eq=False)
+class Timestep:
+    """What a batch returns. Every call writes to the same arrays: copy what you keep."""
+
+    player: Array  # int64 [envs]: the seat to act
+    observation: Array  # float32 [envs, floats]: that seat's
+    action_mask: Array  # int8 [envs, actions]
+    rewards: Array  # float32 [envs, seats]
+    terminated: Array  # bool [envs]
+    truncated: Array  # bool [envs]
+
+
+class Batch:
+    """Make it with `envs.make_batch`.
+
+    A finished game restarts by itself: that step's rewards and flags belong to the old game, and
+    the rest to the new one. The `final_*` methods tell of the last game that ended in each row.
+    """
+
+    def __init__(
+        self,
+        setup: Setup,
+        num_envs: int,
+        *,
+        threads: int = 1,
+        auto_reset: bool = True,
+        skip_forced: bool = False,
+        history: bool = False,
+    ) -> None:
+        self.setup = setup
+        self.num_envs = size = checked_count("num_envs", num_envs)
+        self.num_players = setup.num_players
+        self.observation_space = setup.layout.box(setup.layout.observation_size)
+        self.action_space = setup.action_space()
+        self.state_space = setup.state_space()
+        self._auto_reset, self._skip_forced = bool(auto_reset), bool(skip_forced)
+        self._table = Table(setup, size, bool(history))
+        self._finished = Table(setup, size)
+        self._choices = streams_from(np.zeros(size, np.uint64))
+        self._started = False
+        self._to_act = np.full(size, NOBODY, np.int64)
+        self._ended = np.empty(size, np.int64)
+        self._step = Timestep(
+            player=np.zeros(size, np.int64),
+            observation=np.zeros((size, setup.layout.observation_size), np.float32),
+            action_mask=np.zeros((size, setup.num_actions), np.int8),
+            rewards=np.zeros((size, setup.num_players), np.float32),
+            terminated=np.zeros(size, np.bool_),
+            truncated=np.zeros(size, np.bool_),
+        )
+        shares = np.array_split(self._table.rows, min(checked_count("threads", threads), size))
+        self._shares = [slice(int(rows[0]), int(rows[-1]) + 1) for rows in shares]
+        self._pool: ThreadPoolExecutor | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_pool": None, "_choices": self._choices["generator"]}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _choices=streams_from(state["_choices"]))
+
+    @property
+    def table(self) -> Table:
+        """The engine's side of the games, for the package's own use."""
+        if not self._started:
+            raise InputError("call reset() first")
+        return self._table
+
+    @property
+    def game_id(self) -> Array:
+        """A number for each running game that no other game of this batch has had."""
+        return self.table.game_ids.copy()
+
+    def reset(self, seed: int | Sequence[int] | Array | None = None) -> Timestep:
+        """Deal new games. With a list, game i starts as `env.reset(seed=seed[i])` does."""
+        if seed is not None or not self._started:
+            seeds = seeds_for(seed, self.num_envs)
+            self._table.seed(seeds)
+            self._choices["generator"] = ~seeds
+        self._started = True
+        self._finished.endings[:] = Status.RUNNING
+        self._deal(self._table.rows)
+        return self._show_again()
+
+    def step(self, actions: Sequence[int] | Array) -> Timestep:
+        """Play one action in each game; −1 leaves a game as it is."""
+        table = self.table
+        checked = table.refereed(table.rows, self._integers("actions", actions, IllegalActionError))
+        self._in_threads(lambda share: self._step_share(share, checked[share]))
+        return self._step
+
+    def _step_share(self, share: slice, actions: Array) -> None:
+        table, step = self._table, self._step
+        rows = table.rows[share]
+        table.play(rows, actions, self._skip_forced)
+        outputs = step.rewards, step.terminated, step.truncated, self._ended[share]
+        ended = self._ended[share][: drivers.collect(table.states, table.rewards, rows, *outputs)]
+        if len(ended):
+            as_bytes(self._finished.states)[ended] = as_bytes(table.states)[ended]
+            if self._auto_reset:
+                self._deal(ended)
+        self._show(share)
+
+    def _deal(self, rows: Array) -> None:
+        self._table.deal(rows)
+        if self._skip_forced:
+            self._table.skip_forced(rows)
+            self._offer_a_last_step(rows)
+
+    def _offer_a_last_step(self, rows: Array) -> None:
+        """Games that are over before any step offer action 0, whose step reports the result."""
+        if self._auto_reset:
+            self._table.offers[rows[self._table.endings[rows] != Status.RUNNING], :2] = 1, 0
+
+    def _show(self, share: slice) -> None:
+        table, step = self._table, self._step
+        table.observe_into(
+            table.rows[share], self._to_act[share], step.observation[share], step.action_mask[share]
+        )
+        step.player[share] = table.players[share]
+
+    def _show_again(self) -> Timestep:
+        step, endings = self._step, self._table.endings
+        step.rewards[:] = 0.0
+        step.truncated[:] = (endings == Status.TRUNCATED) & (not self._auto_reset)
+        step.terminated[:] = (endings != Status.RUNNING) & (not self._auto_reset) & ~step.truncated
+        self._in_threads(self._show)
+        return step
+
+    def _in_threads(self, work: Callable[[slice], None]) -> None:
+        if self._pool is None and len(self._shares) > 1:
+            self._pool = ThreadPoolExecutor(len(self._shares) - 1)
+        others = [self._pool.submit(work, s) for s in self._shares[1:]] if self._pool else []
+        work(self._shares[0])
+        for other in others:
+            other.result()
+
+    def _integers(self, what: str, values: Any, error: type[InputError] = InputError) -> Array:
+        try:
+            array = np.asarray(values)
+        except ValueError:
+            raise error(f"{what} must be {self.num_envs} integers, not a ragged list") from None
+        if array.shape != (self.num_envs,) or array.dtype.kind not in "iu":
+            raise error(
+                f"{what} must be {self.num_envs} integers, not {array.dtype} of shape {array.shape}"
+            )
+        if array.dtype == np.uint64:
+            array = np.minimum(array, 2**62)  # so that none wraps round to −1
+        return array.astype(np.int64)
+
+    def _seats(self, seats: Any, least: int = 0) -> Array:
+        each = self._integers(
+            "seats", np.full(self.num_envs, seats) if np.isscalar(seats) else seats
+        )
+        require(
+            least <= each.min() and each.max() < self.num_players,
+            f"seats are from 0 to {self.num_players - 1}",
+        )
+        return each
+
+    def random_actions(self) -> Array:
+        """A legal action for each game, or −1 for a finished one. The seed decides them."""
+        actions = np.empty(self.num_envs, np.int64)
+        drivers.pick_randomly(self.table.offers, self._choices, self._table.rows, actions)
+        return actions
+
+    def observe(self, seats: int | Sequence[int] | Array) -> Array:
+        """Fresh observations for one seat, or for a seat of each game."""
+        return self.table.observe(self._table.rows, self._seats(seats))[0]
+
+    def state(self) -> Array:
+        """For each game, the observation of the seat to act and all that is hidden from it."""
+        return self.table.reveal(self._table.rows)
+
+    def history(self, seats: int | Sequence[int] | Array) -> list[Array]:
+        """For each game, the events that its seat saw. Needs `history=True`."""
+        return [self.table.history(row, seat) for row, seat in enumerate(self._seats(seats))]
+
+    def results(self) -> dict[str, Array]:
+        """The keys of an env's `results()`, as arrays, for the games as they stand."""
+        return self.table.results(self._table.rows)
+
+    def final_results(self) -> dict[str, Array]:
+        """The results of each row's last finished game; `ending` is None where there is none."""
+        return self._finished_games().results(self._table.rows)
+
+    def final_observation(self, seats: int | Sequence[int] | Array) -> Array:
+        return self._finished_games().observe(self._table.rows, self._seats(seats))[0]
+
+    def final_state(self) -> Array:
+        return self._finished_games().reveal(self._table.rows)
+
+    def _finished_games(self) -> Table:
+        # A zeroed record is no valid game, so rows with no finished game show the running one.
+        none = self._finished.endings == Status.RUNNING
+        as_bytes(self._finished.states)[none] = as_bytes(self.table.states)[none]
+        return self._finished
+
+    def snapshot(self) -> Snapshot:
+        """All the games as they stand."""
+        return snapshot_of(self.table)
+
+    def restore(
+        self,
+        snapshots: Snapshot | Sequence[Snapshot],
+        indices: Sequence[int] | Array | None = None,
+    ) -> Timestep:
+        """Game i goes on from `snapshots[indices[i]]`; −1 leaves it as it is.
+
+        Without `indices`, give one snapshot for all the games, or one for each.
+        """
+        states = states_for(self.setup, snapshots)
+        if indices is None:
+            require(
+                len(states) in (1, self.num_envs),
+                f"{len(states)} snapshots for {self.num_envs} games need indices",
+            )
+            indices = self._table.rows % len(states)
+        chosen = self._integers("indices", indices)
+        require(
+            chosen.min() >= LEAVE and chosen.max() < len(states),
+            f"indices are from 0 to {len(states) - 1}, or -1 to leave a game as it is",
+        )
+        if not self._started:
+            self.reset()
+        rows = self._table.rows[chosen != LEAVE]
+        self._table.put(rows, states[chosen[rows]])
+        self._offer_a_last_step(rows)
+        return self._show_again()
+
+    def redeal(
+        self, seats: int | Sequence[int] | Array, seeds: int | Sequence[int] | Array | None = None
+    ) -> Timestep:
+        """In each game, draw afresh all that its seat cannot know; seat −1 leaves it as it is."""
+        each = self._seats(seats, least=LEAVE)
+        rows = self.table.rows[each != LEAVE]
+        self._table.redeal(rows, each[rows], seeds_for(seeds, self.num_envs)[rows])
+        self._offer_a_last_step(rows)
+        return self._show_again()
+
+    def close(self) -> None:
+        """Stop the threads. They start again if the batch is used."""
+        if self._pool is not None:
+            self._pool.shutdown()
+            self._pool = None

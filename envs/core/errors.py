@@ -1,0 +1,26 @@
+"""The errors that bad input causes."""
+
+import importlib
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """Bad input. The message is one line that names the cause."""
+
+
+class IllegalActionError(InputError):
+    """An action that the rules do not allow now. The game is unchanged."""
+
+
+class MissingExtraError(ImportError):
+    """An optional dependency is not installed. The message says what to install."""
+
+
+def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import a module that only comes with one of our extras."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f'{purpose} needs {error.name}: run pip install ".[{extra}]" in your clone of vexzoo'
+        ) from error

@@ -1,0 +1,29 @@
+"""The options of every game. Each game's own options extend these."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from vexzoo.envs.core.validation import Model, between
+
+# These change how a game is paid, cut short, refereed or shown, but not its rules.
+HOUSEKEEPING = ("reward", "max_steps", "on_illegal", "render_mode")
+
+MaxSteps = Annotated[
+    int, between(1, 1_000_000), Field(description="decisions after which a game is truncated")
+]
+
+
+class GameOptions(Model):
+    num_players: int
+    card_set: str | None = Field(None, description="the path of a TOML set; None for the default")
+    reward: Literal["win", "shaped"] = Field(
+        "win", description='"win" pays at the end; "shaped" also pays changes of the lead'
+    )
+    max_steps: MaxSteps
+    on_illegal: Literal["raise", "forfeit"] = Field(
+        "raise", description='"raise" an error and change nothing, or "forfeit" the game'
+    )
+    render_mode: Literal["ansi", "rgb_array", "human"] | None = Field(
+        None, description='"ansi", "rgb_array" or "human"'
+    )

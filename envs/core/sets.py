@@ -1,0 +1,70 @@
+"""Reading set files: the TOML that holds a game's cards and numbers."""
+
+import codecs
+import hashlib
+import json
+import tomllib
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import AfterValidator
+
+from vexzoo.envs.core.errors import InputError
+from vexzoo.envs.core.files import PathLike
+from vexzoo.envs.core.validation import Model, folded, require
+
+SET_FORMAT = 1
+MAX_SET_BYTES = 1_000_000
+
+# UTF-32's mark starts with UTF-16's, so it goes first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def _readable_format(version: int) -> int:
+    require(1 <= version <= SET_FORMAT, f"this vexzoo reads sets up to version {SET_FORMAT}")
+    return version
+
+
+class GameSet(Model):
+    """What every set starts with."""
+
+    format_version: Annotated[int, AfterValidator(_readable_format)] = SET_FORMAT
+    game: str
+
+    @classmethod
+    def load(cls, path: PathLike, game: str) -> Self:
+        try:
+            data = tomllib.loads(_read_text(Path(path)))
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"{path} is not valid TOML: {error}") from None
+        named = data.get("game", game)
+        require(folded(str(named)) == folded(game), f"{path} is a set for {named!r}, not {game}")
+        return cls.checked(data | {"game": game}, str(path))
+
+    def content_hash(self) -> str:
+        """The same for all files that describe the same cards in the same order."""
+        # Without defaults, a field that a later release adds leaves earlier hashes as they are.
+        content = json.dumps(self.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
+        return hashlib.sha256(content.encode()).hexdigest()[:16]
+
+
+def _read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_SET_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read the set {path}: {error.strerror}") from error
+    require(len(content) <= MAX_SET_BYTES, f"{path} is larger than {MAX_SET_BYTES:,} bytes")
+    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), "utf-8-sig")
+    problem = f"{path} is neither UTF-8 nor marked as UTF-16: save it as UTF-8"
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError:
+        raise InputError(problem) from None
+    require("\0" not in text, problem)
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,1 @@
+"""Havic: a duel of decks for two players."""

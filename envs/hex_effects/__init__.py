@@ -1,0 +1,1 @@
+"""Hex Effects: hidden hands, side effects and reactions out of turn."""

@@ -1,0 +1,111 @@
+"""Questions about the course and the pieces on it. Nothing here changes a game."""
+
+from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.records import NOTHING
+from vexzoo.envs.verflixxt.state import CURSED_CAP, HAPPY_HAT, MAX_PAWNS, START, Config, State
+
+
+@compiled
+def finish_of(state: State) -> int:
+    return state.length + 1
+
+
+@compiled
+def first_pawn(seat: int) -> int:
+    return seat * MAX_PAWNS
+
+
+@compiled
+def owner_of(pawn: int) -> int:
+    return pawn // MAX_PAWNS
+
+
+@compiled
+def is_path(state: State, place: int) -> bool:
+    return START < place <= state.length
+
+
+@compiled
+def is_home(state: State, pawn: int) -> bool:
+    return state.pawns[pawn] > state.length
+
+
+@compiled
+def own_pawns_on(state: State, config: Config, seat: int, place: int) -> int:
+    count = 0
+    for pawn in range(first_pawn(seat), first_pawn(seat) + config.num_pawns):
+        count += int(state.pawns[pawn] == place)
+    return count
+
+
+@compiled
+def pawns_out(state: State, config: Config, seat: int) -> int:
+    return config.num_pawns - own_pawns_on(state, config, seat, finish_of(state))
+
+
+@compiled
+def pieces_on(state: State, place: int) -> int:
+    return state.pawns_on[place] + state.guards_on[place]
+
+
+@compiled
+def hat_on(state: State, pawn: int) -> int:
+    """The hat that a pawn wears, or NOTHING."""
+    if state.wearers[HAPPY_HAT] == pawn:
+        return HAPPY_HAT
+    return CURSED_CAP if state.wearers[CURSED_CAP] == pawn else NOTHING
+
+
+@compiled
+def hat_is_on(state: State, hat: int, place: int) -> bool:
+    return state.wearers[hat] >= 0 and state.pawns[state.wearers[hat]] == place
+
+
+@compiled
+def bare_pawn_on(state: State, config: Config, seat: int, place: int) -> int:
+    """The seat's first pawn without a hat on a place, or NOTHING."""
+    for pawn in range(first_pawn(seat), first_pawn(seat) + config.num_pawns):
+        if state.pawns[pawn] == place and hat_on(state, pawn) == NOTHING:
+            return pawn
+    return NOTHING
+
+
+@compiled
+def landing(state: State, place: int, tiles: int) -> int:
+    """Where a piece ends up. Points beyond either end of the course are lost."""
+    return max(START, min(place + tiles, finish_of(state)))
+
+
+@compiled
+def would_take(state: State, place: int) -> bool:
+    """Whether a pawn that leaves this place takes its tile."""
+    return is_path(state, place) and pieces_on(state, place) == 1
+
+
+@compiled
+def disc_for(state: State, config: Config, place: int, tiles: int) -> int:
+    """The points of the disc that a move earns by reaching the finish exactly; 0 for none."""
+    earned = place + tiles == finish_of(state) and state.discs_taken < config.num_discs
+    return config.discs[state.discs_taken] if earned else 0
+
+
+@compiled
+def must_wait(state: State, config: Config, pawn: int) -> bool:
+    """Whether the pawn wears the happy hat, and its owner has another pawn out."""
+    return state.wearers[HAPPY_HAT] == pawn and pawns_out(state, config, owner_of(pawn)) > 1
+
+
+@compiled
+def may_move(state: State, config: Config, pawn: int, tiles: int) -> bool:
+    """Whether a pawn may go `tiles` forwards, or backwards if that is negative."""
+    place = state.pawns[pawn]
+    if is_home(state, pawn):
+        return False
+    if state.wearers[CURSED_CAP] == pawn:
+        return place + tiles >= START
+    return place + tiles <= state.length or not must_wait(state, config, pawn)
+
+
+@compiled
+def may_move_guard(state: State, guard: int) -> bool:
+    return state.guards[guard] <= state.length and state.pawns_on[state.guards[guard]] > 0

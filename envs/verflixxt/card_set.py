@@ -1,0 +1,159 @@
+"""Verflixxt's set file, and how it becomes a config."""
+
+from collections import Counter
+from typing import Annotated, Self
+
+from pydantic import Field, PlainValidator, model_validator
+
+from vexzoo.envs.core.sets import GameSet
+from vexzoo.envs.core.validation import Model, between, find, quoted, require, require_distinct
+from vexzoo.envs.verflixxt.options import Options
+from vexzoo.envs.verflixxt.state import (
+    HAND_SIZE,
+    MAX_CARDS,
+    MAX_DISCS,
+    MAX_GUARDS,
+    MAX_PAWNS,
+    MAX_POINTS,
+    MAX_SEATS,
+    MAX_TILE_KINDS,
+    MAX_TILES,
+    Config,
+    Face,
+)
+
+_SHAPED_SCALE = 30.0
+_MOST_PLAYERS_WITH_ALL_PAWNS = 4
+
+
+def _read_tile(tile: object) -> int | str:
+    if isinstance(tile, str):
+        find("tile", tile, ["clover"])
+        return "clover"
+    if type(tile) is not int or not 0 < abs(tile) <= MAX_POINTS:
+        raise ValueError(f'a tile is "clover" or ±1 to ±{MAX_POINTS}, not {quoted(tile)}')
+    return tile
+
+
+Tile = Annotated[int | str, PlainValidator(_read_tile)]
+Points = Annotated[int, between(1, MAX_POINTS)]
+Copies = Annotated[int, between(0, MAX_CARDS)]
+
+
+class RiskTile(Model):
+    points: Points
+    count: Annotated[int, between(0, MAX_TILES)] = 1
+    not_with_players: list[Annotated[int, between(2, MAX_SEATS)]] = Field(default_factory=list)
+
+
+class Card(Model):
+    value: Annotated[int, between(-1, 14)]
+    orange: Copies = 0
+    yellow: Copies = 0
+
+
+class Expansion(Model):
+    left_out: list[Tile] = Field(max_length=MAX_TILES)
+    hat_points: Annotated[int, between(0, MAX_POINTS)]
+    cap_points: Annotated[int, between(-MAX_POINTS, 0)]
+    discs: list[Points] = Field(max_length=MAX_DISCS)
+    risk_tiles: list[RiskTile] = Field(max_length=MAX_TILES)
+    cards: list[Card] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _can_be_dealt(self) -> Self:
+        require_distinct("card value", (str(card.value) for card in self.cards))
+        copies = [card.orange + card.yellow for card in self.cards]
+        require(sum(copies) <= MAX_CARDS, f"cards: there are more than {MAX_CARDS}")
+        # Else the hands could hold all but one value, and the draw for the hats would never end.
+        in_hands = MAX_SEATS * HAND_SIZE
+        require(
+            sum(copies) - max(copies) > in_hands,
+            f"cards: beside the most common value, there must be more than {in_hands} cards",
+        )
+        return self
+
+
+class CardSet(GameSet):
+    guards: Annotated[int, between(0, MAX_GUARDS)]
+    die: Annotated[int, between(1, 20)]
+    tiles: list[Tile] = Field(min_length=1, max_length=MAX_TILES)
+    hoch2: Expansion
+
+    @model_validator(mode="after")
+    def _leaves_out_what_it_has(self) -> Self:
+        missing = list(Counter(self.hoch2.left_out) - Counter(self.tiles))
+        require(not missing, f"hoch2 > left_out: tiles has too few of {missing}")
+        return self
+
+
+def _face_and_points(tile: int | str) -> tuple[Face, int]:
+    if isinstance(tile, str):
+        return Face.CLOVER, 0
+    return Face.PLUS if tile > 0 else Face.MINUS, abs(tile)
+
+
+def _course(options: Options, cards: CardSet) -> list[tuple[Face, int]]:
+    if options.edition == "base":
+        return [_face_and_points(tile) for tile in cards.tiles]
+    kept = Counter(cards.tiles) - Counter(cards.hoch2.left_out)
+    course = [_face_and_points(tile) for tile in kept.elements()]
+    for risk in cards.hoch2.risk_tiles:
+        if options.num_players not in risk.not_with_players:
+            course += [(Face.RISK, risk.points)] * risk.count
+    return course
+
+
+def _configure_course(config: Config, course: list[tuple[Face, int]]) -> None:
+    kinds = sorted(set(course), key=lambda k: (k[0], -k[1] if k[0] == Face.MINUS else k[1]))
+    require(0 < len(course) <= MAX_TILES, f"a course has 1 to {MAX_TILES} tiles, not {len(course)}")
+    require(len(kinds) <= MAX_TILE_KINDS, f"a course has at most {MAX_TILE_KINDS} kinds of tile")
+    config.num_tiles, config.num_tile_kinds = len(course), len(kinds)
+    config.standard_course[: len(course)] = [kinds.index(tile) for tile in course]
+    for kind, tile in enumerate(kinds):
+        config.tiles[kind].face, config.tiles[kind].points = tile
+        config.tiles[kind].copies = course.count(tile)
+
+
+def _configure_expansion(config: Config, expansion: Expansion) -> None:
+    config.hat_points[:] = expansion.hat_points, expansion.cap_points
+    config.num_discs = len(expansion.discs)
+    config.discs[: len(expansion.discs)] = sorted(expansion.discs)
+    config.highest_value = max(0, *(card.value for card in expansion.cards))
+    for card in sorted(expansion.cards, key=lambda card: card.value):
+        for yellow, copies in ((False, card.orange), (True, card.yellow)):
+            if copies:
+                kind = config.cards[config.num_card_kinds]
+                kind.value, kind.yellow, kind.copies = card.value, yellow, copies
+                config.num_card_kinds += 1
+                config.num_cards += copies
+
+
+def configure(config: Config, options: Options, cards: CardSet) -> None:
+    config.with_cards = options.edition == "hoch2"
+    config.with_attack = options.attack
+    config.shuffled = options.course == "shuffled"
+    few = options.num_players <= _MOST_PLAYERS_WITH_ALL_PAWNS
+    config.num_pawns = MAX_PAWNS if few else MAX_PAWNS - 1
+    config.die = config.highest_value = cards.die
+    course = _course(options, cards)
+    _configure_course(config, course)
+    positive = sum(face in (Face.PLUS, Face.CLOVER) for face, _ in course)
+    config.num_guards = min(cards.guards, positive)
+    at_stake = sum(points for _, points in course)
+    if config.with_cards:
+        _configure_expansion(config, cards.hoch2)
+        at_stake += sum(cards.hoch2.discs) + cards.hoch2.hat_points - cards.hoch2.cap_points
+    config.progress_scale = _SHAPED_SCALE
+    config.progress_span = float(at_stake)
+
+
+def tile_names(config: Config) -> list[str]:
+    patterns = {Face.MINUS: "-{}", Face.PLUS: "+{}", Face.CLOVER: "clover", Face.RISK: "risk {}"}
+    kinds = config.tiles[: config.num_tile_kinds]
+    return [patterns[Face(tile.face)].format(tile.points) for tile in kinds]
+
+
+def card_names(config: Config) -> list[str]:
+    kinds = config.cards[: config.num_card_kinds]
+    return [f"{'yellow' if card.yellow else 'orange'} {card.value}" for card in kinds]

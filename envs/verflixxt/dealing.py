@@ -1,0 +1,168 @@
+"""Setting up a game, drawing cards, and drawing afresh what a seat cannot know."""
+
+from vexzoo.envs.core.cards import pool_pile, shuffle_into, take_top
+from vexzoo.envs.core.chance import below, shuffle
+from vexzoo.envs.core.events import Log, report, report_secret
+from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.memory import int_scratch
+from vexzoo.envs.core.records import NOBODY, NOTHING, Ints
+from vexzoo.envs.core.seats import only
+from vexzoo.envs.verflixxt.board import first_pawn
+from vexzoo.envs.verflixxt.scoring import count_tiles
+from vexzoo.envs.verflixxt.state import (
+    HAND_SIZE,
+    HAPPY_HAT,
+    MAX_CARD_KINDS,
+    MAX_SEATS,
+    START,
+    Config,
+    Event,
+    Face,
+    Phase,
+    State,
+)
+
+
+@compiled
+def reset(state: State, config: Config, log: Log) -> None:
+    lay_course(state, config)
+    state.pawns_on[START] = config.num_players * config.num_pawns
+    state.wearers[0] = state.wearers[1] = NOBODY
+    for seat in range(config.num_players):
+        count_tiles(state, config, seat)
+        state.hands[seat, 0] = state.hands[seat, 1] = NOTHING
+    if config.with_cards:
+        for kind in range(config.num_card_kinds):
+            state.discards[kind] = config.cards[kind].copies
+        state.pile_size = shuffle_into(state, state.pile, state.discards, config.num_card_kinds)
+        for seat in range(config.num_players):
+            refill_hand(state, config, seat, log)
+        draw_for_hats(state, config, log)
+    else:
+        state.player = below(state, config.num_players)
+    state.first_player = state.player
+    begin_turn(state, config, log)
+
+
+@compiled
+def lay_course(state: State, config: Config) -> None:
+    """Lay the tiles, and put the guards on the first positive ones."""
+    state.length = config.num_tiles
+    path = state.course[1:]
+    for place in range(state.length):
+        path[place] = config.standard_course[place]
+    if config.shuffled:
+        shuffle(state, path, state.length)
+    guard = 0
+    for place in range(1, state.length + 1):
+        face = config.tiles[state.course[place]].face
+        if guard < config.num_guards and (face == Face.PLUS or face == Face.CLOVER):
+            state.guards[guard] = place
+            state.guards_on[place] = 1
+            guard += 1
+
+
+@compiled
+def draw_for_hats(state: State, config: Config, log: Log) -> None:
+    """The highest card gets the happy hat and starts; the second highest gets the cap."""
+    ahead = int_scratch(MAX_SEATS)  # by seat: how many others have beaten it
+    for hat in range(2):
+        while _seats_ranked(config, ahead, hat) > 1:
+            _break_tie(state, config, ahead, hat, log)
+        for seat in range(config.num_players):
+            if ahead[seat] == hat:
+                state.wearers[hat] = first_pawn(seat)
+                report(log, Event.GOT_HAT, seat, hat, first_pawn(seat))
+                if hat == HAPPY_HAT:
+                    state.player = seat
+
+
+@compiled
+def _seats_ranked(config: Config, ahead: Ints, rank: int) -> int:
+    count = 0
+    for seat in range(config.num_players):
+        count += int(ahead[seat] == rank)
+    return count
+
+
+@compiled
+def _break_tie(state: State, config: Config, ahead: Ints, rank: int, log: Log) -> None:
+    """The seats that tie for a rank each reveal a card, which orders them alone."""
+    shown = int_scratch(MAX_SEATS)
+    for seat in range(config.num_players):
+        shown[seat] = _draw(state, config, log) if ahead[seat] == rank else NOTHING
+        if shown[seat] != NOTHING:
+            state.discards[shown[seat]] += 1
+            report(log, Event.REVEALED, seat, shown[seat])
+    for seat in range(config.num_players):
+        for other in range(config.num_players):
+            if shown[seat] != NOTHING and shown[other] != NOTHING:
+                higher = config.cards[shown[other]].value > config.cards[shown[seat]].value
+                ahead[seat] += int(higher)
+
+
+@compiled
+def _renew_pile(state: State, config: Config, log: Log) -> None:
+    if state.pile_size == 0:
+        state.pile_size = shuffle_into(state, state.pile, state.discards, config.num_card_kinds)
+        if state.pile_size > 0:
+            report(log, Event.RESHUFFLED, NOBODY)
+
+
+@compiled
+def _draw(state: State, config: Config, log: Log) -> int:
+    _renew_pile(state, config, log)
+    card = take_top(state.pile, state.pile_size)
+    state.pile_size -= 1
+    return card
+
+
+@compiled
+def add_to_hand(state: State, seat: int, card: int) -> None:
+    """Hands are kept in order, so that none shows which card came first."""
+    held = state.hands[seat, 0]
+    if held == NOTHING:
+        state.hands[seat, 0] = card
+    else:
+        state.hands[seat, 0], state.hands[seat, 1] = min(held, card), max(held, card)
+
+
+@compiled
+def hand_size(state: State, seat: int) -> int:
+    return int(state.hands[seat, 0] != NOTHING) + int(state.hands[seat, 1] != NOTHING)
+
+
+@compiled
+def refill_hand(state: State, config: Config, seat: int, log: Log) -> None:
+    for _ in range(HAND_SIZE - hand_size(state, seat)):
+        card = _draw(state, config, log)
+        add_to_hand(state, seat, card)
+        report_secret(log, Event.DREW, seat, card, only(seat))
+    _renew_pile(state, config, log)
+
+
+@compiled
+def begin_turn(state: State, config: Config, log: Log) -> None:
+    if config.with_cards:
+        state.phase = Phase.CARD
+    else:
+        state.phase = Phase.MOVE
+        state.value = 1 + below(state, config.die)
+        report(log, Event.ROLLED, state.player, state.value)
+
+
+@compiled
+def redeal(state: State, config: Config, seat: int) -> None:
+    unseen = int_scratch(MAX_CARD_KINDS)
+    sizes = int_scratch(MAX_SEATS)
+    pool_pile(unseen, state.pile, state.pile_size)
+    for other in range(config.num_players):
+        sizes[other] = 0 if other == seat else hand_size(state, other)
+        for place in range(sizes[other]):
+            unseen[state.hands[other, place]] += 1
+            state.hands[other, place] = NOTHING
+    state.pile_size = shuffle_into(state, state.pile, unseen, config.num_card_kinds)
+    for other in range(config.num_players):
+        for _ in range(sizes[other]):
+            add_to_hand(state, other, take_top(state.pile, state.pile_size))
+            state.pile_size -= 1

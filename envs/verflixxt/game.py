@@ -1,0 +1,56 @@
+"""Verflixxt, as the engine sees it."""
+
+from pathlib import Path
+
+from vexzoo.envs.core.game import Game
+from vexzoo.envs.verflixxt import (
+    actions,
+    card_set,
+    dealing,
+    observation,
+    position,
+    rules,
+    scoring,
+    text,
+)
+from vexzoo.envs.verflixxt.options import Options
+from vexzoo.envs.verflixxt.state import Config, Ending, Event, State
+
+GAME = Game(
+    name="verflixxt",
+    title="Verflixxt hoch 2",
+    version=1,
+    variants=[
+        *(
+            {"edition": edition, "num_players": n}
+            for edition in ("hoch2", "base")
+            for n in range(2, 7)
+        ),
+        {"attack": False},
+        {"edition": "base", "course": "standard"},
+    ],
+    state=State,
+    config=Config,
+    options=Options,
+    card_set=card_set.CardSet,
+    position=position.Position,
+    endings=Ending,
+    events=Event,
+    default_set=Path(__file__).with_name("default_set.toml"),
+    configure=card_set.configure,
+    blocks=actions.blocks,
+    parts=observation.parts,
+    reset=dealing.reset,
+    legal=actions.legal,
+    step=rules.step,
+    observe=observation.observe,
+    reveal=observation.reveal,
+    redeal=dealing.redeal,
+    progress=scoring.score,
+    score=scoring.score,
+    write_position=position.write_position,
+    read_position=position.read_position,
+    action_name=text.action_name,
+    event_text=text.event_text,
+    text_view=text.text_view,
+)

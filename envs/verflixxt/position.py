@@ -1,0 +1,226 @@
+"""A game of Verflixxt as readable data, and back."""
+
+from enum import IntEnum
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from vexzoo.envs.core.positions import (
+    Box,
+    GamePosition,
+    Seat,
+    require_each_seat,
+    require_seat,
+    write_counts,
+    write_pile,
+)
+from vexzoo.envs.core.records import NOBODY, NOTHING, Status
+from vexzoo.envs.core.validation import Model, between, require, word_of
+from vexzoo.envs.verflixxt.board import finish_of, first_pawn, is_home, owner_of, pawns_out
+from vexzoo.envs.verflixxt.card_set import CardSet, card_names, tile_names
+from vexzoo.envs.verflixxt.dealing import add_to_hand
+from vexzoo.envs.verflixxt.rules import may_change_hats
+from vexzoo.envs.verflixxt.scoring import count_tiles
+from vexzoo.envs.verflixxt.state import (
+    HAND_SIZE,
+    HAPPY_HAT,
+    MAX_PAWNS,
+    Config,
+    Ending,
+    Phase,
+    State,
+)
+
+Place = int | Literal["finish"]
+PawnNumber = Annotated[int, between(0, MAX_PAWNS - 1)]
+
+
+class Wearer(Model):
+    seat: Seat
+    pawn: PawnNumber
+
+
+class Holding(Model):
+    pawns: list[Place]
+    hand: list[str] | None = None
+    tiles: list[str] = Field(default_factory=list)
+    disc_points: Annotated[int, between(0, 10_000)] = 0
+
+
+class Position(GamePosition):
+    """Tiles that are not named are out of the game, and guards on the finish. Cards that are not
+    named lie shuffled under the named `pile`; a hand that is left out is dealt from them."""
+
+    phase: Annotated[Phase, word_of(Phase, "phase")] | None = None
+    value: int = 0
+    may_double: bool = False
+    arrived: PawnNumber = 0
+    course: list[str]
+    guards: list[Place] = Field(default_factory=list)
+    seats: list[Holding]
+    happy_hat: Wearer | None = None
+    cursed_cap: Wearer | None = None
+    discs_taken: int = 0
+    discards: list[str] = Field(default_factory=list)
+    pile: list[str] = Field(default_factory=list)
+
+
+class _Hat(IntEnum):
+    happy_hat = 0
+    cursed_cap = 1
+
+
+def write_position(state: State, config: Config, cards: CardSet) -> dict[str, Any]:
+    tiles, names = tile_names(config), card_names(config)
+
+    def places(pieces: Any) -> list[Place]:
+        return ["finish" if place > state.length else place for place in pieces]
+
+    def wearer(pawn: int) -> dict[str, int] | None:
+        return None if pawn == NOBODY else {"seat": owner_of(pawn), "pawn": pawn % MAX_PAWNS}
+
+    return {
+        "phase": Phase(state.phase).name.lower(),
+        "value": state.value,
+        "may_double": state.may_double,
+        "arrived": state.arrived % MAX_PAWNS,
+        "course": [tiles[kind] for kind in state.course[1 : state.length + 1]],
+        "guards": places(state.guards[: config.num_guards]),
+        "seats": [
+            {
+                "pawns": places(state.pawns[first_pawn(seat) :][: config.num_pawns]),
+                "hand": [names[card] for card in state.hands[seat] if card != NOTHING],
+                "tiles": write_counts(state.collected[seat], tiles),
+                "disc_points": state.disc_points[seat],
+            }
+            for seat in range(config.num_players)
+        ],
+        **{hat.name: wearer(state.wearers[hat]) for hat in _Hat},
+        "discs_taken": state.discs_taken,
+        "discards": write_counts(state.discards, names),
+        "pile": write_pile(state.pile, state.pile_size, names),
+    }
+
+
+def read_position(state: State, config: Config, cards: CardSet, position: Position) -> None:
+    require_each_seat(config, "seats", position.seats)
+    _read_tiles(state, config, position)
+    _read_pieces(state, config, position)
+    _read_hats(state, config, position)
+    _read_discs(state, config, position)
+    _read_turn(state, config, position)
+    _read_cards(state, config, position)
+
+
+def _read_tiles(state: State, config: Config, position: Position) -> None:
+    names = tile_names(config)
+    box = Box("tile", names, {kind: config.tiles[kind].copies for kind in range(len(names))})
+    course = [box.take(name) for name in position.course]
+    state.length = len(course)
+    state.course[1 : len(course) + 1] = course
+    for seat, holding in enumerate(position.seats):
+        box.take_into(state.collected[seat], holding.tiles)
+        count_tiles(state, config, seat)
+
+
+def _read_pieces(state: State, config: Config, position: Position) -> None:
+    def checked(what: str, place: Place) -> int:
+        if place == "finish":
+            return finish_of(state)
+        require(0 <= place <= state.length, f'{what}: a place is 0 to {state.length}, or "finish"')
+        return place
+
+    for seat, holding in enumerate(position.seats):
+        require(len(holding.pawns) == config.num_pawns, f"a seat has {config.num_pawns} pawns")
+        for pawn, place in enumerate(holding.pawns, first_pawn(seat)):
+            state.pawns[pawn] = checked("pawns", place)
+            state.pawns_on[state.pawns[pawn]] += 1
+    unnamed = config.num_guards - len(position.guards)
+    require(unnamed >= 0, f"the game has {config.num_guards} guards")
+    guards: list[Any] = [*position.guards, *["finish"] * unnamed]
+    for guard, place in enumerate(guards):
+        state.guards[guard] = checked("guards", place)
+        state.guards_on[state.guards[guard]] += 1
+
+
+def _read_hats(state: State, config: Config, position: Position) -> None:
+    for hat in _Hat:
+        wearer: Wearer | None = getattr(position, hat.name)
+        require((wearer is not None) == config.with_cards, f"{hat.name}: hoch2 alone needs one")
+        state.wearers[hat] = NOBODY
+        if wearer is not None:
+            require(wearer.pawn < config.num_pawns, f"{hat.name}: there is no pawn {wearer.pawn}")
+            seat = require_seat(config, hat.name, wearer.seat)
+            state.wearers[hat] = first_pawn(seat) + wearer.pawn
+    if config.with_cards:
+        happy = state.wearers[HAPPY_HAT]
+        require(position.happy_hat != position.cursed_cap, "a pawn wears one hat at a time")
+        require(
+            not is_home(state, happy) or pawns_out(state, config, owner_of(happy)) == 0,
+            "the happy hat comes home last",
+        )
+
+
+def _read_discs(state: State, config: Config, position: Position) -> None:
+    taken = position.discs_taken
+    require(0 <= taken <= config.num_discs, f"discs_taken is from 0 to {config.num_discs}")
+    points = [holding.disc_points for holding in position.seats]
+    require(
+        sum(points) == sum(config.discs[:taken]),
+        f"disc_points must add up to those of the {taken} discs taken",
+    )
+    state.discs_taken = taken
+    state.disc_points[: len(points)] = points
+
+
+def _read_turn(state: State, config: Config, position: Position) -> None:
+    usual = Phase.CARD if config.with_cards else Phase.MOVE
+    state.phase = phase = usual if position.phase is None else position.phase
+    require(config.with_cards or phase == Phase.MOVE, "the base game has only the phase 'move'")
+    all_home = all(pawns_out(state, config, seat) == 0 for seat in range(config.num_players))
+    require(all_home == (state.ending == Ending.ALL_HOME), "the game ends when all pawns are home")
+    if state.ending == Status.RUNNING:
+        require(pawns_out(state, config, state.player), "the player to act has no pawn out")
+
+    values = [0]
+    if phase == Phase.MOVE and not all_home:
+        lowest = -1 if config.with_cards else 1
+        values = [value for value in range(lowest, config.highest_value + 1) if value]
+    require(position.value in values, f"value must be one of {values} in this phase")
+    state.value = position.value
+    mid_move = config.with_cards and phase in (Phase.MOVE, Phase.HAT)
+    require(mid_move or not position.may_double, "may_double needs a card in play")
+    state.may_double = position.may_double
+    if phase == Phase.HAT:
+        state.arrived = first_pawn(state.player) + position.arrived
+        require(
+            position.arrived < config.num_pawns and may_change_hats(state, state.arrived),
+            "arrived: that pawn can change no hat",
+        )
+
+
+def _hand_sizes(state: State, config: Config, seat: int) -> tuple[int, ...]:
+    if not config.with_cards:
+        return (0,)
+    if seat != state.player or state.phase == Phase.CARD:
+        return (HAND_SIZE,)
+    return (1,) if state.phase == Phase.DOUBLE or state.may_double else (1, 0)
+
+
+def _read_cards(state: State, config: Config, position: Position) -> None:
+    names = card_names(config)
+    box = Box("card", names, {kind: config.cards[kind].copies for kind in range(len(names))})
+    box.take_into(state.discards, position.discards)
+    top = [box.take(name) for name in position.pile]
+    for seat, holding in enumerate(position.seats):
+        state.hands[seat][:] = NOTHING
+        sizes = _hand_sizes(state, config, seat)
+        if holding.hand is not None:
+            require(len(holding.hand) in sizes, f"seat {seat} should hold {sizes[0]} cards now")
+            for name in holding.hand:
+                add_to_hand(state, seat, box.take(name))
+    for seat, holding in enumerate(position.seats):
+        if holding.hand is None:
+            for _ in range(_hand_sizes(state, config, seat)[0]):
+                add_to_hand(state, seat, box.take_any(state))
+    state.pile_size = box.fill_pile(state, state.pile, top)

@@ -1,0 +1,60 @@
+"""What tiles, discs and hats are worth."""
+
+from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.verflixxt.board import is_home, owner_of
+from vexzoo.envs.verflixxt.state import MAX_POINTS, Config, Face, State
+
+
+@compiled
+def count_tiles(state: State, config: Config, seat: int) -> None:
+    """Work out a seat's standing from its tiles."""
+    standing, held = state.standings[seat], state.collected[seat]
+    clovers = points = standing.risk_tiles = standing.risk_points = standing.clover_gain = 0
+    for kind in range(config.num_tile_kinds):
+        tile = config.tiles[kind]
+        if tile.face == Face.CLOVER:
+            clovers += held[kind]
+        elif tile.face == Face.PLUS:
+            points += held[kind] * tile.points
+        elif tile.face == Face.RISK:
+            standing.risk_tiles += held[kind]
+            standing.risk_points += held[kind] * tile.points
+    points += -standing.risk_points if standing.risk_tiles % 2 else standing.risk_points
+
+    standing.turned_from = MAX_POINTS
+    for kind in range(config.num_tile_kinds):  # from the worst minus tile, which is turned first
+        tile = config.tiles[kind]
+        for _ in range(held[kind] if tile.face == Face.MINUS else 0):
+            if clovers > 0:
+                clovers -= 1
+                points += tile.points
+                standing.turned_from = tile.points
+            else:
+                points -= tile.points
+                standing.clover_gain = max(standing.clover_gain, 2 * tile.points)
+    if clovers > 0:
+        standing.turned_from = 0
+    standing.tile_points = points
+
+
+@compiled
+def worth_of(state: State, config: Config, seat: int, kind: int) -> int:
+    """By how much a seat's score would change if it took a tile now."""
+    tile, standing = config.tiles[kind], state.standings[seat]
+    if tile.face == Face.MINUS:
+        return 2 * max(0, tile.points - standing.turned_from) - tile.points
+    if tile.face == Face.RISK:
+        swing = 2 * standing.risk_points + tile.points
+        return swing if standing.risk_tiles % 2 else -swing
+    return tile.points if tile.face == Face.PLUS else standing.clover_gain
+
+
+@compiled
+def score(state: State, config: Config, seat: int) -> float:
+    """The seat's score if the game ended now. A hat counts once it is home."""
+    points = state.standings[seat].tile_points + state.disc_points[seat]
+    for hat in range(2):
+        wearer = state.wearers[hat]
+        if wearer >= 0 and owner_of(wearer) == seat and is_home(state, wearer):
+            points += config.hat_points[hat]
+    return float(points)

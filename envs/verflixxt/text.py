@@ -1,0 +1,156 @@
+"""Verflixxt in words: actions, events and the table."""
+
+from vexzoo.envs.core.events import HIDDEN, Happening
+from vexzoo.envs.core.records import NOTHING
+from vexzoo.envs.core.seats import agent_name, seat_after
+from vexzoo.envs.core.words import counted, listed, status_line
+from vexzoo.envs.verflixxt.actions import Move
+from vexzoo.envs.verflixxt.board import (
+    finish_of,
+    first_pawn,
+    hat_on,
+    is_path,
+    landing,
+    owner_of,
+    would_take,
+)
+from vexzoo.envs.verflixxt.card_set import CardSet, card_names, tile_names
+from vexzoo.envs.verflixxt.dealing import hand_size
+from vexzoo.envs.verflixxt.scoring import score
+from vexzoo.envs.verflixxt.state import CURSED_CAP, MAX_PAWNS, START, Config, Event, Phase, State
+
+HAT_NAMES = "the happy hat", "the cursed cap"
+
+
+def pawn_name(pawn: int) -> str:
+    """The owner's seat and a letter: 2a is player_2's first pawn."""
+    return f"{owner_of(pawn)}{'abc'[pawn % MAX_PAWNS]}"
+
+
+def _place_name(state: State, config: Config, place: int) -> str:
+    if is_path(state, place):
+        return f"tile {place} ({tile_names(config)[state.course[place]]})"
+    return "the start" if place == START else "the finish"
+
+
+def _journey(state: State, config: Config, place: int, tiles: int, takes: bool) -> str:
+    if state.phase != Phase.MOVE:
+        return f"from {_place_name(state, config, place)}"
+    target = landing(state, place, tiles)
+    if target == place:
+        return f"nowhere: it stays on {_place_name(state, config, place)}"
+    taking = ", taking the tile it leaves" if takes and would_take(state, place) else ""
+    return (
+        f"from {_place_name(state, config, place)} to {_place_name(state, config, target)}{taking}"
+    )
+
+
+def action_name(state: State, config: Config, cards: CardSet, move: int, index: int) -> str:
+    pawn = first_pawn(state.player) + index
+    match Move(move):
+        case Move.PAWN:
+            journey = _journey(state, config, state.pawns[pawn], state.value, takes=True)
+            return f"move pawn {pawn_name(pawn)} {journey}"
+        case Move.GUARD:
+            journey = _journey(state, config, state.guards[index], state.value, takes=False)
+            return f"move guard {index} {journey}"
+        case Move.CARD:
+            return f"play the {card_names(config)[index]}"
+        case Move.REVERSE:
+            place = state.pawns[state.wearers[CURSED_CAP]]
+            journey = _journey(state, config, place, -state.value, takes=True)
+            return f"move the cap the other way, {journey}"
+        case Move.TAKE_HAT:
+            swaps = state.phase == Phase.HAT and hat_on(state, state.arrived) != NOTHING
+            return f"{'swap for' if swaps else 'take'} {HAT_NAMES[index]}"
+        case Move.GIVE_HAT:
+            worn = hat_on(state, state.arrived) if state.phase == Phase.HAT else NOTHING
+            hat = "a hat" if worn == NOTHING else HAT_NAMES[worn]
+            return f"put {hat} on a pawn of {agent_name(seat_after(config, state.player, index))}"
+        case Move.PASS:
+            return "leave the hats as they are" if state.phase == Phase.HAT else "end the turn"
+        case Move.ATTACK:
+            return f"attack with a pair on {_place_name(state, config, state.pawns[pawn])}"
+
+
+def _distance(tiles: int, off_the_course: int) -> str:
+    if off_the_course:
+        return "to the finish"
+    return f"{abs(tiles)} {'forward' if tiles > 0 else 'back'}" if tiles else "nowhere"
+
+
+def event_text(config: Config, cards: CardSet, event: Happening) -> str:
+    who = agent_name(event.seat)
+    match Event(event.kind):
+        case Event.DREW:
+            seen = event.secret != HIDDEN
+            return f"{who} draws {'the ' + card_names(config)[event.secret] if seen else 'a card'}"
+        case Event.REVEALED:
+            return f"{who} turns up the {card_names(config)[event.a]} for the hats"
+        case Event.GOT_HAT:
+            return f"{who} puts {HAT_NAMES[event.a]} on pawn {pawn_name(event.b)}"
+        case Event.ROLLED:
+            return f"{who} rolls a {event.a}"
+        case Event.PLAYED:
+            return f"{who} plays the {card_names(config)[event.a]}"
+        case Event.MOVED_PAWN:
+            return f"{who} moves pawn {pawn_name(event.a)} {_distance(event.b, event.c)}"
+        case Event.MOVED_GUARD:
+            return f"{who} moves guard {event.a} {_distance(event.b, event.c)}"
+        case Event.TOOK_TILE:
+            return f"{who} takes the tile {tile_names(config)[event.a]}"
+        case Event.TOOK_DISC:
+            return f"{who} takes the disc +{event.a}"
+        case Event.ATTACKED:
+            return f"{who} attacks with pawn {pawn_name(event.a)}"
+        case Event.RESHUFFLED:
+            return "the discards are shuffled into a new draw pile"
+        case Event.PASSED:
+            declined = "changes no hat" if event.a == Phase.HAT else "takes no double turn"
+            return f"{who} {declined}"
+
+
+def prompt(state: State, config: Config) -> str:
+    """What the seat to act has to decide."""
+    return {
+        Phase.CARD: "play a card",
+        Phase.MOVE: f"move a piece by {state.value}",
+        Phase.HAT: f"decide about the hats where pawn {pawn_name(state.arrived)} has arrived",
+        Phase.DOUBLE: "play the second card too, or end the turn",
+    }[Phase(state.phase)]
+
+
+def _course_line(state: State, config: Config, place: int) -> str:
+    pieces = []
+    for seat in range(config.num_players):
+        for pawn in range(first_pawn(seat), first_pawn(seat) + config.num_pawns):
+            if state.pawns[pawn] == place:
+                pieces.append(pawn_name(pawn) + ("(hat)", "(cap)", "")[hat_on(state, pawn)])
+    pieces += [f"G{guard}" for guard in range(config.num_guards) if state.guards[guard] == place]
+    if is_path(state, place):
+        label = f"{place:>2} {tile_names(config)[state.course[place]]}"
+    else:
+        label = "   start" if place == START else "   finish"
+    return f"{label:<11}{' '.join(pieces)}".rstrip()
+
+
+def _seat_line(state: State, config: Config, seat: int, hand_is_open: bool) -> str:
+    facts = [f"tiles: {listed(state.collected[seat], tile_names(config))}"]
+    if config.with_cards:
+        held = [card_names(config)[card] for card in state.hands[seat] if card != NOTHING]
+        hidden = counted(hand_size(state, seat), "card")
+        facts.append(f"discs: {state.disc_points[seat]}")
+        facts.append(f"hand: {(', '.join(held) or 'none') if hand_is_open else hidden}")
+    return f"{agent_name(seat)}: {score(state, config, seat):.0f} points; {'; '.join(facts)}"
+
+
+def text_view(state: State, config: Config, cards: CardSet, seat: int | None) -> str:
+    lines = ["Pawn 2a is player_2's first; G is a guard."]
+    lines += [_course_line(state, config, place) for place in range(finish_of(state) + 1)]
+    for other in range(config.num_players):
+        lines.append(_seat_line(state, config, other, seat in (None, other)))
+    if config.with_cards:
+        discs = " ".join(f"+{disc}" for disc in config.discs[state.discs_taken : config.num_discs])
+        lines.append(f"Discs left: {discs or 'none'}. Draw pile: {state.pile_size}.")
+        lines.append(f"Discards: {listed(state.discards, card_names(config))}")
+    return "\n".join([*lines, status_line(state, config, prompt(state, config))])

@@ -1,0 +1,1 @@
+"""Vudù: Zombi vs Barbari: dice, curses, stubbornness and contagion."""

@@ -1,0 +1,1 @@
+"""One-seat envs and learners."""
