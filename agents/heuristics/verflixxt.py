@@ -1,0 +1,337 @@
+"""Rules of thumb for Verflixxt.
+
+Each move is valued in points of lead: what it scores at once, how it changes who is likely to end
+up with the tiles that it leaves and reaches, what it does to the hats, and the time that it uses.
+The weights were tuned in games against this heuristic itself.
+"""
+
+from vexzoo.agents.rules_of_thumb import register
+from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.memory import int_scratch
+from vexzoo.envs.core.moves import Offers, decode
+from vexzoo.envs.core.records import NOTHING, Floats
+from vexzoo.envs.core.seats import seat_after
+from vexzoo.envs.verflixxt.actions import Move, offer_pieces
+from vexzoo.envs.verflixxt.board import (
+    disc_for,
+    first_pawn,
+    hat_is_on,
+    hat_on,
+    is_home,
+    is_path,
+    landing,
+    own_pawns_on,
+    owner_of,
+    pieces_on,
+    would_take,
+)
+from vexzoo.envs.verflixxt.scoring import score, worth_of
+from vexzoo.envs.verflixxt.state import (
+    CURSED_CAP,
+    HAPPY_HAT,
+    MAX_GUARDS,
+    MAX_PAWNS,
+    Config,
+    Face,
+    Phase,
+    State,
+)
+
+# The chance that a pawn ends up with the tile that it stands on.
+KEEPS_PRIZE = 0.85  # a good tile, shared out among the pawns on it
+PRIZE_PER_GUARD = 0.6  # ... times this for each guard there
+STUCK_ALONE = 0.7  # a bad tile, with nobody else there
+STUCK_IN_COMPANY = 0.6  # ... divided by the number of rivals there, who move first
+STUCK_GUARDED = 0.15  # ... under a guard, which a rival can move away
+RIVAL_STUCK = 0.3  # the chance that a rival who shares a bad tile ends up with it
+
+SPARE_CLOVER = 11.0  # what a clover is worth before there is anything to turn
+RISK_SETTLES = 0.6  # how much of a risk tile's swing lasts while others are still to be had
+HAT_STAYS = 0.45  # the chance of keeping a hat for a whole course; it grows towards the finish
+HAT_IN_COMPANY = 0.8  # ... times this while a rival stands on the same tile
+TILE_OF_TIME = 0.35  # the cost of one tile of a pawn's way: who stays behind can pick and choose
+COMING_HOME = 1.0  # the further cost of a pawn that can move no more
+LEADER_WEIGHT = 1.0  # how much a rival's point counts, against an even share of one of mine
+SECOND_CARD = 0.0  # the least that the second move of a double turn must bring
+TWO_CARDS = 0.5  # what an attack must bring beyond a plain move
+KEEP_LOW_CARD = 0.3  # a 0 or a −1 is a way out of a later fix
+
+_MOST_OFFERS = 2 + MAX_PAWNS + MAX_GUARDS
+
+
+@compiled
+def _rival_weight(config: Config) -> float:
+    return LEADER_WEIGHT / (config.num_players - 1)
+
+
+@compiled
+def _game_left(state: State, config: Config, seat: int) -> float:
+    """The share of the course that the seat's hindmost pawn has yet to see, from 0 to 1."""
+    hindmost = state.length + 1
+    for pawn in range(first_pawn(seat), first_pawn(seat) + config.num_pawns):
+        hindmost = min(hindmost, state.pawns[pawn])
+    return (state.length + 1 - hindmost) / (config.num_tiles + 1)
+
+
+@compiled
+def _lasting_worth(state: State, config: Config, seat: int, place: int) -> float:
+    """A tile's worth to a seat by the end of the game, when more tiles will have come."""
+    tile = config.tiles[state.course[place]]
+    now = float(worth_of(state, config, seat, state.course[place]))
+    if tile.face == Face.PLUS:
+        return now
+    left = min(1.0, 2 * _game_left(state, config, seat))
+    if tile.face == Face.CLOVER:
+        spare = state.standings[seat].turned_from == 0
+        return max(now, SPARE_CLOVER * left * (0.6 if spare else 1.0))
+    if tile.face == Face.RISK:
+        return now * (1 - left * (1 - RISK_SETTLES))
+    uses_a_clover = state.standings[seat].turned_from == 0
+    return now - SPARE_CLOVER * left if uses_a_clover else now
+
+
+@compiled
+def _chance_of_tile(worth: float, own: int, others: int, guards: int, moves_last: bool) -> float:
+    if worth > 0:
+        chance = KEEPS_PRIZE * own / (own + others)
+        for _ in range(guards):
+            chance *= PRIZE_PER_GUARD
+        return chance
+    if guards > 0:
+        return STUCK_GUARDED / guards
+    if others == 0:
+        return STUCK_ALONE
+    return (STUCK_IN_COMPANY if moves_last else RIVAL_STUCK) / others
+
+
+@compiled
+def _prospect(state: State, config: Config, place: int, more_own: int, more_guards: int) -> float:
+    """The lead that the seat to act can expect from a tile, were there that many more pieces."""
+    if not is_path(state, place):
+        return 0.0
+    pawns, guards = state.pawns_on[place] + more_own, state.guards_on[place] + more_guards
+    lead, unseen = 0.0, pawns
+    for places in range(config.num_players):
+        if unseen == 0:
+            break
+        seat = seat_after(config, state.player, places)
+        own = own_pawns_on(state, config, seat, place) + (more_own if places == 0 else 0)
+        if own > 0:
+            worth = _lasting_worth(state, config, seat, place)
+            expected = worth * _chance_of_tile(worth, own, pawns - own, guards, places == 0)
+            lead += expected if places == 0 else -expected * _rival_weight(config)
+            unseen -= own
+    return lead
+
+
+@compiled
+def _change_at(state: State, config: Config, place: int, more_own: int, more_guards: int) -> float:
+    after = _prospect(state, config, place, more_own, more_guards)
+    return after - _prospect(state, config, place, 0, 0)
+
+
+@compiled
+def _hat_worth(state: State, config: Config, hat: int, seat: int, place: int) -> float:
+    """The points that a seat can expect from a hat that its pawn wears on a place."""
+    if place > state.length:
+        return float(config.hat_points[hat])
+    stays = 1 - (1 - HAT_STAYS) * (state.length + 1 - place) / (config.num_tiles + 1)
+    if state.pawns_on[place] > own_pawns_on(state, config, seat, place):
+        stays *= HAT_IN_COMPANY
+    return config.hat_points[hat] * stays
+
+
+@compiled
+def _passing(state: State, config: Config, hat: int, giver: int, taker: int, place: int) -> float:
+    """My gain in lead when a hat passes from one seat to another."""
+    giver_counts = 1.0 if giver == state.player else -_rival_weight(config)
+    taker_counts = 1.0 if taker == state.player else -_rival_weight(config)
+    return _hat_worth(state, config, hat, taker, place) * (taker_counts - giver_counts)
+
+
+@compiled
+def _taking(state: State, config: Config, pawn: int, hat: int, place: int) -> float:
+    loser, worn = owner_of(state.wearers[hat]), hat_on(state, pawn)
+    gain = _passing(state, config, hat, loser, state.player, place)
+    if worn != NOTHING:
+        gain += _passing(state, config, worn, state.player, loser, place)
+    return gain
+
+
+@compiled
+def _hats_on_arrival(state: State, config: Config, pawn: int, place: int) -> float:
+    """The best that a pawn could do about the hats on reaching a place."""
+    if place > state.length or state.pawns_on[place] == own_pawns_on(
+        state, config, state.player, place
+    ):
+        return 0.0
+    best = 0.0
+    if hat_is_on(state, HAPPY_HAT, place):
+        best = _taking(state, config, pawn, HAPPY_HAT, place)
+    if state.wearers[CURSED_CAP] == pawn:
+        rival = seat_after(config, state.player)
+        best = max(best, _passing(state, config, CURSED_CAP, state.player, rival, place))
+    return best
+
+
+@compiled
+def _pawn_move(state: State, config: Config, pawn: int, tiles: int) -> float:
+    seat, origin = state.player, state.pawns[pawn]
+    target = landing(state, origin, tiles)
+    if target == origin:
+        return 0.0
+    value = disc_for(state, config, origin, tiles) - TILE_OF_TIME * (target - origin)
+    value += _change_at(state, config, origin, -1, 0) + _change_at(state, config, target, 1, 0)
+    if would_take(state, origin):
+        value += _lasting_worth(state, config, seat, origin)
+    if target > state.length:
+        value -= COMING_HOME
+    worn = hat_on(state, pawn)
+    if worn != NOTHING:
+        value += _hat_worth(state, config, worn, seat, target)
+        value -= _hat_worth(state, config, worn, seat, origin)
+    return value + _hats_on_arrival(state, config, pawn, target)
+
+
+@compiled
+def _guard_move(state: State, config: Config, guard: int, tiles: int) -> float:
+    origin = state.guards[guard]
+    target = landing(state, origin, tiles)
+    if target == origin:
+        return 0.0
+    change = _change_at(state, config, origin, 0, -1) + _change_at(state, config, target, 0, 1)
+    return change + disc_for(state, config, origin, tiles)
+
+
+@compiled
+def _piece_move(state: State, config: Config, move: int, index: int, tiles: int) -> float:
+    if move == Move.GUARD:
+        return _guard_move(state, config, index, tiles)
+    if move == Move.REVERSE:
+        return _pawn_move(state, config, state.wearers[CURSED_CAP], -tiles)
+    return _pawn_move(state, config, first_pawn(state.player) + index, tiles)
+
+
+@compiled
+def _best_move(state: State, config: Config, tiles: int) -> float:
+    if tiles == 0:
+        return 0.0
+    offers = int_scratch(_MOST_OFFERS)
+    offer_pieces(state, config, tiles, offers)
+    best = -1e9
+    for place in range(1, offers[0] + 1):
+        move, index = decode(config, offers[place])
+        best = max(best, _piece_move(state, config, move, index, tiles))
+    return best
+
+
+@compiled
+def _card(state: State, config: Config, card: int) -> float:
+    value = _best_move(state, config, config.cards[card].value)
+    if config.cards[card].value <= 0:
+        value -= KEEP_LOW_CARD
+    if state.phase == Phase.DOUBLE:
+        return value - SECOND_CARD
+    hand = state.hands[state.player]
+    if config.cards[card].yellow:
+        other = hand[0] + hand[1] - card
+        value += 0.5 * max(0.0, _best_move(state, config, config.cards[other].value))
+    return value
+
+
+@compiled
+def _attack(state: State, config: Config, attacker: int) -> float:
+    """An attack leaves my pawns alone on their tile, and the others wherever they land."""
+    seat, origin = state.player, state.pawns[attacker]
+    tiles = config.cards[state.hands[seat, 0]].value
+    target = landing(state, origin, tiles)
+    if target == origin:
+        return -TWO_CARDS
+    value = -_prospect(state, config, origin, 0, 0) - TWO_CARDS
+    if is_path(state, origin):
+        worth = _lasting_worth(state, config, seat, origin)
+        value += worth * _chance_of_tile(worth, 1, 0, 0, True)
+    guards = state.guards_on[origin]
+    if guards > 0:
+        value += disc_for(state, config, origin, tiles)
+        value += _change_at(state, config, target, 0, guards)
+    pushed = state.pawns_on[origin] - own_pawns_on(state, config, seat, origin)
+    for places in range(1, config.num_players):
+        rival = seat_after(config, seat, places)
+        own = own_pawns_on(state, config, rival, origin)
+        theirs = -TILE_OF_TIME * own * (target - origin)
+        if own > 0 and is_path(state, target):
+            worth = _lasting_worth(state, config, rival, target)
+            others = pieces_on(state, target) + pushed - own
+            theirs += worth * _chance_of_tile(worth, own, others, guards, False)
+        value -= theirs * _rival_weight(config)
+    return value
+
+
+@compiled
+def _hat_change(state: State, config: Config, move: int, index: int) -> float:
+    place = state.pawns[state.arrived]
+    if move == Move.TAKE_HAT:
+        return _taking(state, config, state.arrived, index, place)
+    taker = seat_after(config, state.player, index)
+    gain = _passing(state, config, hat_on(state, state.arrived), state.player, taker, place)
+    # Among rivals, the one with the most points gets the cap.
+    return gain * (1 + 0.001 * score(state, config, taker))
+
+
+@compiled
+def _value_of(state: State, config: Config, move: int, index: int) -> float:
+    if move == Move.CARD:
+        return _card(state, config, index)
+    if move == Move.ATTACK:
+        return _attack(state, config, first_pawn(state.player) + index)
+    if move == Move.TAKE_HAT or move == Move.GIVE_HAT:
+        return _hat_change(state, config, move, index)
+    if move == Move.PASS:
+        return 1e-6  # when nothing is gained, leave things as they are
+    return _piece_move(state, config, move, index, state.value)
+
+
+@compiled
+def choose(state: State, config: Config, offers: Offers) -> int:
+    best, best_value = offers[1], -1e9
+    for place in range(1, offers[0] + 1):
+        move, index = decode(config, offers[place])
+        value = _value_of(state, config, move, index)
+        if value > best_value:
+            best, best_value = offers[place], value
+    return best
+
+
+@compiled
+def _outlook(state: State, config: Config, seat: int) -> float:
+    """A seat's score, and what its pawns can expect from their tiles, hats and time."""
+    points = score(state, config, seat)
+    if state.standings[seat].turned_from == 0:
+        points += SPARE_CLOVER * min(1.0, 2 * _game_left(state, config, seat))
+    for pawn in range(first_pawn(seat), first_pawn(seat) + config.num_pawns):
+        place = state.pawns[pawn]
+        if is_home(state, pawn):
+            continue
+        points += COMING_HOME + TILE_OF_TIME * (state.length + 1 - place)
+        if hat_on(state, pawn) != NOTHING:
+            points += _hat_worth(state, config, hat_on(state, pawn), seat, place)
+        if is_path(state, place):
+            worth = _lasting_worth(state, config, seat, place)
+            own = own_pawns_on(state, config, seat, place)
+            others, guards = state.pawns_on[place] - own, state.guards_on[place]
+            points += worth * _chance_of_tile(worth, own, others, guards, False) / own
+    return points
+
+
+@compiled
+def estimate(state: State, config: Config, strengths: Floats) -> None:
+    left = 0.0
+    for seat in range(config.num_players):
+        left += _game_left(state, config, seat) / config.num_players
+    spread = 2.0 + 12.0 * left**0.5  # in points: the more game is left, the less a lead says
+    for seat in range(config.num_players):
+        strengths[seat] = _outlook(state, config, seat) / spread
+
+
+register(State, 1, choose, estimate)

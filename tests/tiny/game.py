@@ -1,0 +1,36 @@
+from pathlib import Path
+
+from tests.tiny import card_set, heuristic, observation, position, rules, text  # noqa: F401
+from tests.tiny.state import Config, Ending, Event, State
+from vexzoo.envs.core.game import Game
+
+GAME = Game(
+    name="tiny",
+    title="Tiny Bids",
+    version=1,
+    variants=[{"num_players": 2}, {"num_players": 3}],
+    state=State,
+    config=Config,
+    options=card_set.Options,
+    card_set=card_set.CardSet,
+    position=position.Position,
+    endings=Ending,
+    events=Event,
+    default_set=Path(__file__).with_name("default_set.toml"),
+    configure=card_set.configure,
+    blocks=rules.blocks,
+    parts=observation.parts,
+    reset=rules.reset,
+    legal=rules.legal,
+    step=rules.step,
+    observe=observation.observe,
+    reveal=observation.reveal,
+    redeal=rules.redeal,
+    progress=rules.score,
+    score=rules.score,
+    write_position=position.write_position,
+    read_position=position.read_position,
+    action_name=text.action_name,
+    event_text=text.event_text,
+    text_view=text.text_view,
+)
