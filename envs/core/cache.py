@@ -79,7 +79,8 @@ class DiskCache:
         self._sources_for = sources_for
 
     def _path(self, signature: Any, codegen: Any) -> Path:
-        toolchain = sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK
+        flags = numba.config.BOUNDSCHECK, numba.config.OPT
+        toolchain = sys.version, numba.__version__, np.__version__, flags
         variant = _digest(self._name, str(signature), codegen.magic_tuple(), toolchain)
         sources = _digest(sorted(self._sources_for(signature).items()))
         return cache_folder() / variant / sources
