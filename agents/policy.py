@@ -1,0 +1,151 @@
+"""Trained policies: their safetensors files, and playing them with NumPy alone."""
+
+import hashlib
+import json
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from pydantic import Field
+
+from vexzoo.agents.agent import Agent
+from vexzoo.agents.network import Candidates, Network, Wiring
+from vexzoo.envs.core.chance import spread_seed
+from vexzoo.envs.core.errors import InputError
+from vexzoo.envs.core.files import check_format, format_header, write_bytes
+from vexzoo.envs.core.options import HOUSEKEEPING
+from vexzoo.envs.core.records import Array
+from vexzoo.envs.core.setup import Setup
+from vexzoo.envs.core.table import Table
+from vexzoo.envs.core.validation import Model, between, quoted, require
+
+POLICY_FORMAT = 1
+POLICY_FILE = "policy.safetensors"  # in a run folder
+_PRETRAINED = Path(__file__).with_name("pretrained")
+
+Width = Annotated[int, between(1, 8192)]
+
+
+class Header(Model):
+    """What a policy file says of itself, as JSON under the metadata key `vexzoo`."""
+
+    format: str
+    format_version: int
+    rules: dict[str, Any]
+    context: Annotated[list[Width], Field(min_length=1)]
+    scorer: list[Width]
+    checksum: str
+    warm_start: str | None  # the agent that it began by imitating
+    training: dict[str, Any]  # the command, seed, steps and time that made it
+
+
+class PolicyAgent(Agent):
+    """Plays the action with the best score, or samples if `temperature` is above 0."""
+
+    def __init__(
+        self, setup: Setup, label: str, seed: int | None, network: Network, temperature: float = 0.0
+    ) -> None:
+        super().__init__(setup, label)
+        self.network, self.temperature = network, temperature
+        self._chance = np.random.default_rng(spread_seed(seed, 1, "choices"))
+
+    def _scores(self, table: Table, rows: Array, temperature: float = 0.0) -> Array:
+        observations, masks = table.observe(rows)
+        legal = Candidates(masks)
+        scores = self.network.scores(observations, self.network.context(observations), legal)
+        if temperature > 0:  # the best score under Gumbel noise is a sample from the softmax
+            scores += temperature * self._chance.gumbel(size=len(scores))
+        spread = np.full(masks.shape, -np.inf, np.float32)
+        spread[legal.games, legal.actions] = np.nan_to_num(scores)  # overflow must stay legal
+        return spread
+
+    def choose(self, table: Table, rows: Array) -> Array:
+        actions: Array = self._scores(table, rows, self.temperature).argmax(axis=1)
+        return actions
+
+    def probabilities(self, table: Table, rows: Array) -> Array:
+        """The softmax of the scores in these running games: [games, actions], 0 where illegal."""
+        scores = self._scores(table, rows)
+        odds: Array = np.exp(scores - scores.max(axis=1, keepdims=True))
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
+
+
+def with_warm_start(label: str, teacher: str | None) -> str:
+    """The label for tables, which always tell of a warm start."""
+    note = "" if teacher is None else f" (warm start: {teacher})"
+    return label.removesuffix(note) + note
+
+
+def _checksum(weights: Mapping[str, Array]) -> str:
+    return hashlib.sha256(b"".join(weights[name].tobytes() for name in sorted(weights))).hexdigest()
+
+
+def save_policy(
+    path: Path, setup: Setup, network: Network, warm_start: str | None, training: Mapping[str, Any]
+) -> None:
+    header = Header(
+        **format_header("policy", POLICY_FORMAT),
+        rules=setup.identity(),
+        context=list(network.wiring.context),
+        scorer=list(network.wiring.scorer),
+        checksum=_checksum(network.weights),
+        warm_start=warm_start,
+        training=dict(training),
+    )
+    metadata = {"vexzoo": header.model_dump_json()}
+    write_bytes(path, safetensors.numpy.save(dict(network.weights), metadata))
+
+
+def read_policy(path: Path) -> tuple[Header, dict[str, Array]]:
+    """The header and the weights of a policy file, or of a run folder's policy."""
+    if path.is_dir():
+        seeds = sorted(path.glob(f"seed_*/{POLICY_FILE}"))
+        if seeds and not (path / POLICY_FILE).exists():
+            raise InputError(f"{path} holds several seeds: name one, such as {seeds[0].parent}")
+        require((path / POLICY_FILE).exists(), f"{path} is not a run: it has no {POLICY_FILE}")
+        path = path / POLICY_FILE
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            data = json.loads((file.metadata() or {}).get("vexzoo", "null"))
+            weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (safetensors.SafetensorError, OSError, ValueError, TypeError, RecursionError) as error:
+        raise InputError(f"{path} is cut short or is not a policy: {error}") from error
+    check_format(data, "policy", POLICY_FORMAT, str(path))
+    header = Header.checked(data, str(path))
+    require(_checksum(weights) == header.checksum, f"{path} is damaged: its checksum is wrong")
+    return header, weights
+
+
+def load_policy(
+    setup: Setup, label: str, seed: int | None, path: Path, *, temperature: float = 0.0
+) -> PolicyAgent:
+    require(
+        type(temperature) in (int, float) and 0 <= temperature < math.inf,
+        f"temperature must be a number of at least 0, not {quoted(temperature)}",
+    )
+    header, weights = read_policy(path)
+    setup.require_rules(header.rules, f"the policy {path}")
+    wiring = Wiring.of(setup, header.context, header.scorer)
+    shapes = {name: each.shape for name, each in weights.items() if each.dtype == np.float32}
+    require(shapes == wiring.shapes(), f"the weights in {path} do not fit this game's spaces")
+    label = with_warm_start(label, header.warm_start)
+    return PolicyAgent(setup, label, seed, Network(wiring, weights), temperature)
+
+
+def pretrained_path(setup: Setup) -> Path:
+    """The file of the game's `pretrained` agent, if that was trained for these rules."""
+    path = _PRETRAINED / f"{setup.game.name}.safetensors"
+    require(path.exists(), f"{setup.game.name} has no pretrained agent")
+    rules = read_policy(path)[0].rules
+    try:
+        setup.require_rules(rules, "pretrained")
+    except InputError as error:
+        options = [f"{k}={v!r}" for k, v in rules["options"].items() if k not in HOUSEKEEPING]
+        supported = f"it supports only the default set with {', '.join(options)}"
+        raise InputError(f"{error}: {supported}") from None
+    return path
