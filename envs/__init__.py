@@ -3,6 +3,7 @@
 from vexzoo.envs.core.aec import GameEnv
 from vexzoo.envs.core.batch import Batch, Timestep
 from vexzoo.envs.core.errors import IllegalActionError, InputError, MissingExtraError
+from vexzoo.envs.core.replays import Replay, load_replay
 from vexzoo.envs.core.snapshots import Snapshot
 from vexzoo.envs.registry import GAMES, make, make_batch
 
@@ -13,8 +14,10 @@ __all__ = [
     "IllegalActionError",
     "InputError",
     "MissingExtraError",
+    "Replay",
     "Snapshot",
     "Timestep",
+    "load_replay",
     "make",
     "make_batch",
 ]

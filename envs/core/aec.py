@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium import spaces
@@ -10,12 +10,16 @@ from pettingzoo import AECEnv
 
 from vexzoo.envs.core.chance import checked_seed
 from vexzoo.envs.core.errors import IllegalActionError, InputError
+from vexzoo.envs.core.files import PathLike
 from vexzoo.envs.core.records import Array, Status
 from vexzoo.envs.core.seats import agent_name
 from vexzoo.envs.core.setup import Setup
 from vexzoo.envs.core.snapshots import Snapshot, snapshot_of
 from vexzoo.envs.core.table import Table
 from vexzoo.envs.core.validation import plain, quoted, require, unknown
+
+if TYPE_CHECKING:
+    from vexzoo.envs.core.replays import Replay
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
 _ROW = np.zeros(1, np.int64)
@@ -201,6 +205,16 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def position(self) -> dict[str, Any]:
         """The whole game as JSON-ready data, for `reset(options={"position": ...})`."""
         return self.setup.write_position(self.table.states[0])
+
+    def replay(self) -> "Replay":
+        """The game so far, from its deal or from the position that it started at."""
+        from vexzoo.envs.core.replays import Replay  # which makes envs, so it imports this module
+
+        return Replay.of(self.table, 0)
+
+    def save_replay(self, path: PathLike) -> None:
+        """Write the game so far to a file, for `envs.load_replay` and `vexzoo replay`."""
+        self.replay().save(path)
 
     def snapshot(self) -> Snapshot:
         """The game as it stands, for a batch's `restore`."""

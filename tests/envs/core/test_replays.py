@@ -1,0 +1,162 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.tiny.game import GAME
+from vexzoo import agents, envs
+from vexzoo.cli import main
+
+# Seat 0 scores its 4. Seat 1's 2 beats nothing; seat 0's 3 beats it; seat 1's 4 beats that;
+# seat 0's 1 beats nothing; seat 1's 2 beats it. That makes 7 to 6.
+STORED = """{
+ "format": "vexzoo-replay",
+ "format_version": 1,
+ "rules": {"game": "tiny", "version": 1, "options": {"num_players": 2},
+           "set_hash": "0cd2c2bac73fcb83"},
+ "agents": ["ours", "theirs"],
+ "position": {"points": [0, 0], "hands": [["1", "3", "4"], ["2", "2", "4"]]},
+ "actions": [3, 1, 2, 3, 0, 1],
+ "results": {"shares": [1.0, 0.0], "scores": [7.0, 6.0], "ending": "hands_empty", "steps": 6}
+}"""
+
+
+def played(game=GAME, steps=10_000, seed=5, **options):
+    env = envs.make(game, **options)
+    env.reset(seed=seed)
+    return play_on(env, steps)
+
+
+def play_on(env, steps=10_000):
+    bot = agents.load("random", env, seed=1)
+    while steps and not env.results()["ending"]:
+        env.step(bot.act(env))
+        steps -= 1
+    return env
+
+
+def through_a_file(env, folder):
+    env.save_replay(folder / "game.json")
+    return envs.load_replay(folder / "game.json", game=env.setup.game)
+
+
+def edited(folder, **changes):
+    (folder / "game.json").write_text(json.dumps(json.loads(STORED) | changes))
+    return folder / "game.json"
+
+
+def test_the_stored_format_still_plays(tmp_path):
+    replay = envs.load_replay(edited(tmp_path), game=GAME)
+    assert replay.env_at().results()["scores"] == [7, 6]
+    assert replay.agents == ["ours", "theirs"]
+    assert replay.story(step=1) == ["player_0 plays the 4 for 4"]
+
+
+@pytest.mark.parametrize("seed", [0, 5, 2**64 - 1])
+def test_a_seeded_game_is_kept_as_its_seed(tmp_path, seed):
+    env = played(seed=seed)
+    replay = through_a_file(env, tmp_path)
+    assert (replay.seed, replay.position) == (seed, None)
+    assert replay.env_at().position() == env.position()
+
+
+def test_an_unseeded_game_gets_the_seed_that_deals_it(tmp_path):
+    env = played()
+    env.reset()
+    other = envs.make(GAME)
+    other.reset(seed=through_a_file(env, tmp_path).seed)
+    assert other.position() == env.position()
+
+
+def test_a_redealt_game_is_kept_from_its_position(tmp_path):
+    env = play_on(played(steps=2).redeal("player_0", seed=3))
+    replay = through_a_file(env, tmp_path)
+    assert replay.seed is None
+    assert len(replay) == 4
+    assert replay.env_at().position() == env.position()
+
+
+def test_there_is_an_env_for_each_step():
+    positions = [env.position() for env in played().replay().envs()]
+    assert positions == [played(steps=steps).position() for steps in range(7)]
+    assert played().replay().env_at(np.int64(2)).position() == positions[2]
+    with pytest.raises(envs.InputError, match="has 6 steps"):
+        played().replay().env_at(7)
+
+
+def test_unfinished_truncated_and_forfeited_games_replay(tmp_path):
+    assert through_a_file(played(steps=2), tmp_path).results is None
+    assert through_a_file(played(max_steps=3), tmp_path).results["ending"] == "truncated"
+    env = played(steps=1, on_illegal="forfeit")
+    env.step(int(np.argmin(env.observe(env.agent_selection)["action_mask"])))
+    replay = through_a_file(env, tmp_path)
+    assert replay.actions[-1] == "forfeit"
+    assert replay.env_at().position() == env.position()
+
+
+def test_a_seat_hears_no_secret():
+    replay = played().replay()
+    assert sum("draws a card" in line for line in replay.story("player_0")) == 3
+    assert not any("draws a card" in line for line in replay.story())
+
+
+@pytest.mark.parametrize(
+    ("changes", "problem"),
+    [
+        ({"actions": [3, 1, 3]}, r"step 3 does not fit.*play the 4.*illegal for player_0"),
+        ({"actions": [3, 10**30]}, r"step 2 does not fit.*not in the action space"),
+        ({"actions": [3, -1]}, "step 2 does not fit"),
+        ({"actions": [True]}, r"step 1 does not fit.*an integer"),
+        ({"actions": ["forfeit"]}, r"step 1 does not fit.*nobody can forfeit"),
+        ({"actions": [3, 1, 2, 3, 0, 1, 0]}, r"step 7 does not fit.*over"),
+        ({"actions": [3, 1, 2]}, "step 3, the last, leads to shares"),
+        ({"actions": [0, 1, 3, 3, 2, 1]}, r"step 6, the last, leads to scores=\[5.0, 2.0\]"),
+        ({"seed": 1}, "a seed or a position"),
+        ({"agents": ["one"]}, "each of the 2 seats"),
+        ({"format_version": 2}, "upgrade vexzoo"),
+        ({"format": "vexzoo-policy"}, "not a vexzoo replay"),
+        ({"rules": json.loads(STORED)["rules"] | {"version": 9}}, "is for version=9"),
+        ({"rules": None}, "rules"),
+        ({"action": []}, "did you mean 'actions'"),
+    ],
+)
+def test_a_replay_that_does_not_fit_says_why(tmp_path, changes, problem):
+    with pytest.raises(envs.InputError, match=problem):
+        envs.load_replay(edited(tmp_path, **changes), game=GAME)
+
+
+def test_a_set_that_moved_can_be_named_and_another_is_refused(tmp_path):
+    cards = tmp_path / "cards.toml"
+    cards.write_text("highest_card = 6\ncopies = 3\n")
+    env = played(card_set=cards)
+    assert through_a_file(env, tmp_path).results == env.results()
+    moved = cards.rename(tmp_path / "moved.toml")
+    with pytest.raises(envs.InputError, match="cannot read the set"):
+        envs.load_replay(tmp_path / "game.json", game=GAME)
+    assert len(envs.load_replay(tmp_path / "game.json", game=GAME, card_set=moved)) == 6
+    with pytest.raises(envs.InputError, match="set_hash"):
+        envs.load_replay(tmp_path / "game.json", game=GAME, card_set=GAME.default_set)
+
+
+@pytest.mark.parametrize("game", envs.GAMES)
+def test_the_command_tells_each_game(tmp_path, capsys, game):
+    env, path = played(game), str(tmp_path / "game.json")
+    env.save_replay(path)
+    assert main(["replay", path]) == 0
+    assert capsys.readouterr().out.endswith(env.text() + "\n")
+    assert main(["replay", path, "--seat", "1", "--json"]) == 0
+    told = json.loads(capsys.readouterr().out)
+    assert told["events"] == [env.event_text(event) for event in env.history("player_1")]
+    assert told["table"] == env.text("player_1")
+
+
+def test_the_command_refuses_a_cut_file_and_a_seat_that_is_not_there(tmp_path, capsys):
+    path = str(tmp_path / "game.json")
+    played("verflixxt").save_replay(path)
+    assert main(["replay", path, "--seat", "4"]) == 2
+    Path(path).write_text(Path(path).read_text()[:300])
+    assert main(["replay", path]) == 2
+    first, second = capsys.readouterr().err.splitlines()[-2:]
+    assert "no seat 4" in first
+    assert "cut short" in second
