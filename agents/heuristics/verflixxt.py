@@ -38,30 +38,29 @@ from vexzoo.envs.verflixxt.state import (
 )
 
 # The chance that a pawn ends up with the tile that it stands on.
-KEEPS_PRIZE = 0.85  # a good tile, shared out among the pawns on it
-PRIZE_PER_GUARD = 0.6  # ... times this for each guard there
-STUCK_ALONE = 0.7  # a bad tile, with nobody else there
-STUCK_IN_COMPANY = 0.6  # ... divided by the number of rivals there, who move first
-STUCK_GUARDED = 0.15  # ... under a guard, which a rival can move away
-RIVAL_STUCK = 0.3  # the chance that a rival who shares a bad tile ends up with it
+KEEPS_PRIZE = 0.62  # a good tile, shared out among the pawns on it
+PRIZE_PER_GUARD = 0.62  # ... times this for each guard there
+STUCK_ALONE = 0.82  # a bad tile, with nobody else there
+STUCK_IN_COMPANY = 0.88  # ... divided by the number of rivals there, who move first
+STUCK_GUARDED = 0.48  # ... divided by the number of guards there, which rivals can move away
+RIVAL_STUCK = 0.51  # the chance that a rival who shares a bad tile ends up with it
 
-SPARE_CLOVER = 11.0  # what a clover is worth before there is anything to turn
-RISK_SETTLES = 0.6  # how much of a risk tile's swing lasts while others are still to be had
-HAT_STAYS = 0.45  # the chance of keeping a hat for a whole course; it grows towards the finish
-HAT_IN_COMPANY = 0.8  # ... times this while a rival stands on the same tile
-TILE_OF_TIME = 0.35  # the cost of one tile of a pawn's way: who stays behind can pick and choose
-COMING_HOME = 1.0  # the further cost of a pawn that can move no more
-LEADER_WEIGHT = 1.0  # how much a rival's point counts, against an even share of one of mine
-SECOND_CARD = 0.0  # the least that the second move of a double turn must bring
-TWO_CARDS = 0.5  # what an attack must bring beyond a plain move
-KEEP_LOW_CARD = 0.3  # a 0 or a −1 is a way out of a later fix
+SPARE_CLOVER = 10.0  # what a clover is worth before there is anything to turn
+HAT_AT_LEAST = 0.02  # the chance that a hat stays where it is until the finish
+HAT_HORIZON = 0.47  # ... which grows to 1 over this last share of the course
+HAT_CHANGE = 0.38  # how much a change of hats counts, as the loser can often undo it
+HEAD_START = 0.22  # for each tile that a pawn advances: the first to come can pick and choose
+COMING_HOME = 1.35  # the cost of a pawn that can move no more
+EXTRA_MOVE = 0.56  # what the second move of a double turn is worth for its own sake
+FRESH_HAND = 1.8  # what it is worth to trade a pair, which gives no choice, for two new cards
+SHED_LOW_CARD = 1.35  # a 0 or a −1 that is kept leaves little choice later
 
 _MOST_OFFERS = 2 + MAX_PAWNS + MAX_GUARDS
 
 
 @compiled
 def _rival_weight(config: Config) -> float:
-    return LEADER_WEIGHT / (config.num_players - 1)
+    return 1 / (config.num_players - 1)
 
 
 @compiled
@@ -85,7 +84,7 @@ def _lasting_worth(state: State, config: Config, seat: int, place: int) -> float
         spare = state.standings[seat].turned_from == 0
         return max(now, SPARE_CLOVER * left * (0.6 if spare else 1.0))
     if tile.face == Face.RISK:
-        return now * (1 - left * (1 - RISK_SETTLES))
+        return now * (1 - left)  # the next risk tile turns it all round again
     uses_a_clover = state.standings[seat].turned_from == 0
     return now - SPARE_CLOVER * left if uses_a_clover else now
 
@@ -131,14 +130,12 @@ def _change_at(state: State, config: Config, place: int, more_own: int, more_gua
 
 
 @compiled
-def _hat_worth(state: State, config: Config, hat: int, seat: int, place: int) -> float:
-    """The points that a seat can expect from a hat that its pawn wears on a place."""
+def _hat_worth(state: State, config: Config, hat: int, place: int) -> float:
+    """The points that can be expected from a hat that a pawn wears on a place."""
     if place > state.length:
         return float(config.hat_points[hat])
-    stays = 1 - (1 - HAT_STAYS) * (state.length + 1 - place) / (config.num_tiles + 1)
-    if state.pawns_on[place] > own_pawns_on(state, config, seat, place):
-        stays *= HAT_IN_COMPANY
-    return config.hat_points[hat] * stays
+    stays = 1 - (state.length + 1 - place) / (HAT_HORIZON * (config.num_tiles + 1))
+    return config.hat_points[hat] * max(stays, HAT_AT_LEAST)
 
 
 @compiled
@@ -146,7 +143,7 @@ def _passing(state: State, config: Config, hat: int, giver: int, taker: int, pla
     """My gain in lead when a hat passes from one seat to another."""
     giver_counts = 1.0 if giver == state.player else -_rival_weight(config)
     taker_counts = 1.0 if taker == state.player else -_rival_weight(config)
-    return _hat_worth(state, config, hat, taker, place) * (taker_counts - giver_counts)
+    return HAT_CHANGE * _hat_worth(state, config, hat, place) * (taker_counts - giver_counts)
 
 
 @compiled
@@ -180,7 +177,7 @@ def _pawn_move(state: State, config: Config, pawn: int, tiles: int) -> float:
     target = landing(state, origin, tiles)
     if target == origin:
         return 0.0
-    value = disc_for(state, config, origin, tiles) - TILE_OF_TIME * (target - origin)
+    value = disc_for(state, config, origin, tiles) + HEAD_START * (target - origin)
     value += _change_at(state, config, origin, -1, 0) + _change_at(state, config, target, 1, 0)
     if would_take(state, origin):
         value += _lasting_worth(state, config, seat, origin)
@@ -188,8 +185,8 @@ def _pawn_move(state: State, config: Config, pawn: int, tiles: int) -> float:
         value -= COMING_HOME
     worn = hat_on(state, pawn)
     if worn != NOTHING:
-        value += _hat_worth(state, config, worn, seat, target)
-        value -= _hat_worth(state, config, worn, seat, origin)
+        value += _hat_worth(state, config, worn, target)
+        value -= _hat_worth(state, config, worn, origin)
     return value + _hats_on_arrival(state, config, pawn, target)
 
 
@@ -229,9 +226,9 @@ def _best_move(state: State, config: Config, tiles: int) -> float:
 def _card(state: State, config: Config, card: int) -> float:
     value = _best_move(state, config, config.cards[card].value)
     if config.cards[card].value <= 0:
-        value -= KEEP_LOW_CARD
+        value += SHED_LOW_CARD
     if state.phase == Phase.DOUBLE:
-        return value - SECOND_CARD
+        return value + EXTRA_MOVE
     hand = state.hands[state.player]
     if config.cards[card].yellow:
         other = hand[0] + hand[1] - card
@@ -246,8 +243,8 @@ def _attack(state: State, config: Config, attacker: int) -> float:
     tiles = config.cards[state.hands[seat, 0]].value
     target = landing(state, origin, tiles)
     if target == origin:
-        return -TWO_CARDS
-    value = -_prospect(state, config, origin, 0, 0) - TWO_CARDS
+        return FRESH_HAND
+    value = FRESH_HAND - _prospect(state, config, origin, 0, 0)
     if is_path(state, origin):
         worth = _lasting_worth(state, config, seat, origin)
         value += worth * _chance_of_tile(worth, 1, 0, 0, True)
@@ -259,7 +256,7 @@ def _attack(state: State, config: Config, attacker: int) -> float:
     for places in range(1, config.num_players):
         rival = seat_after(config, seat, places)
         own = own_pawns_on(state, config, rival, origin)
-        theirs = -TILE_OF_TIME * own * (target - origin)
+        theirs = HEAD_START * own * (target - origin)
         if own > 0 and is_path(state, target):
             worth = _lasting_worth(state, config, rival, target)
             others = pieces_on(state, target) + pushed - own
@@ -313,9 +310,9 @@ def _outlook(state: State, config: Config, seat: int) -> float:
         place = state.pawns[pawn]
         if is_home(state, pawn):
             continue
-        points += COMING_HOME + TILE_OF_TIME * (state.length + 1 - place)
+        points += COMING_HOME - HEAD_START * (state.length + 1 - place)
         if hat_on(state, pawn) != NOTHING:
-            points += _hat_worth(state, config, hat_on(state, pawn), seat, place)
+            points += _hat_worth(state, config, hat_on(state, pawn), place)
         if is_path(state, place):
             worth = _lasting_worth(state, config, seat, place)
             own = own_pawns_on(state, config, seat, place)
@@ -329,7 +326,7 @@ def estimate(state: State, config: Config, strengths: Floats) -> None:
     left = 0.0
     for seat in range(config.num_players):
         left += _game_left(state, config, seat) / config.num_players
-    spread = 2.0 + 12.0 * left**0.5  # in points: the more game is left, the less a lead says
+    spread = 2.0 + 20.0 * left**0.5  # fitted to outcomes: early on, a lead says little
     for seat in range(config.num_players):
         strengths[seat] = _outlook(state, config, seat) / spread
 

@@ -1,4 +1,4 @@
-"""The checks that faults are planted against. Each takes envs and asserts one line of the contract."""
+"""The checks that faults are planted against. Each asserts one line of the contract."""
 
 import numpy as np
 import pytest

@@ -72,6 +72,6 @@ def test_a_wrong_mask_bit_is_caught(game, bit):
 
 @every_game
 def test_a_lost_final_reward_is_caught(game):
-    with pytest.raises(AssertionError, match="last.. and rewards disagree"):
+    with pytest.raises(AssertionError, match=r"last\(\) and rewards disagree"):
         for seed in range(3):  # a draw has no loss to lose
             checks.aec_returns(LostFinalReward(make_setup(game)), seed)

@@ -1,0 +1,74 @@
+"""A game's facts, and the tools for people who type in their own set."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vexzoo.envs.core.batch import Batch
+from vexzoo.envs.core.errors import InputError
+from vexzoo.envs.core.files import PathLike, write_bytes
+from vexzoo.envs.core.validation import checked_count, require
+from vexzoo.envs.registry import find_game, make_setup
+
+
+def describe_game(game: str, **options: Any) -> dict[str, Any]:
+    """A game's id, version, options and the sizes of its spaces. It compiles nothing."""
+    setup = make_setup(game, **options)
+    values = setup.options.model_dump(mode="json")
+    return {
+        "name": setup.game.name,
+        "title": setup.game.title,
+        "id": setup.game.env_id,
+        "version": setup.game.version,
+        "set_hash": setup.identity()["set_hash"],
+        "actions": setup.num_actions,
+        "observation": setup.layout.observation_size,
+        "state": setup.layout.state_size,
+        "options": {
+            name: {"value": values[name], "meaning": field.description}
+            for name, field in setup.game.options.model_fields.items()
+        },
+    }
+
+
+def export_set(game: str, path: PathLike) -> None:
+    """Write the default set, with the comments that explain it, to a new file."""
+    content = find_game(game).default_set.read_bytes()
+    require(not Path(path).exists(), f"{path} exists already: choose another name")
+    write_bytes(path, content)
+
+
+def check_set(
+    game: str, path: PathLike, *, games: int = 200, seed: int = 0, **options: Any
+) -> dict[str, Any]:
+    """Validate a set and play random games with it. A bad set raises `InputError`."""
+    require("card_set" not in options, "name the set once, not as an option too")
+    setup = make_setup(game, card_set=path, **options)
+    batch = Batch(setup, checked_count("games", games), auto_reset=False)
+    step = batch.reset(seed)
+    while not (step.terminated | step.truncated).all():
+        step = batch.step(batch.random_actions())
+    results = batch.results()
+    endings, counts = np.unique(results["ending"], return_counts=True)
+    return {
+        "set_hash": setup.identity()["set_hash"],
+        "actions": setup.num_actions,
+        "observation": setup.layout.observation_size,
+        "games": games,
+        "mean_steps": float(results["steps"].mean()),
+        "endings": dict(zip(endings.tolist(), counts.tolist(), strict=True)),
+        "does_not_fit": _misfits(game, path),
+    }
+
+
+def _misfits(game: str, path: PathLike) -> list[str]:
+    """What is wrong with the set under the game's other editions and player counts."""
+    problems = []
+    for variant in find_game(game).variants:
+        shape = {key: variant[key] for key in ("edition", "num_players") if key in variant}
+        try:
+            make_setup(game, card_set=path, **shape)
+        except InputError as error:
+            problems.append(f"{shape}: {error}")
+    return list(dict.fromkeys(problems))

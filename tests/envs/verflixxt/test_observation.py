@@ -1,0 +1,66 @@
+"""The observation's previews agree with the rules, and bad positions and options are named."""
+
+import pytest
+
+from tests.envs.tables import play
+from tests.envs.verflixxt.positions import HOME, base, card, hoch2
+from vexzoo import envs
+
+
+def test_a_pawns_row_shows_the_tile_it_would_take_and_what_lies_ahead():
+    env = base([2, 0, 0], theirs=[5, 0, 0], die=3, tiles=(["clover"], []))
+    row = env.describe("player_0")["my_pawns"][0]
+    assert row[0] == pytest.approx(0.3)  # it leaves the +3 alone
+    assert row[4:10] == pytest.approx([0.8, 0, 0, 0, 0.5, 0])  # a -8 that my clover turns; a rival
+    assert row[-6:] == pytest.approx([0.2, 0.4, 0.8, 0.5, 0.9, 0.6])
+
+
+@pytest.mark.parametrize(
+    ("held", "tile", "worth"),
+    [
+        (["clover", "-3"], "-8", 8 - 3 - 3),  # the clover moves to the worse tile
+        (["clover", "-10"], "-8", -8),
+        (["-10"], "clover", 20),
+        (["risk 4"], "risk 5", 4 + 9),
+        (["risk 4", "risk 6"], "risk 5", -10 - 15),
+    ],
+)
+def test_a_tiles_worth_is_the_change_of_my_score(held, tile, worth):
+    env = hoch2([1, HOME, HOME], course=[tile, "-1", "-2"], tiles=held)
+    play(env, *card(env, "orange 1"))
+    assert env.describe("player_0")["my_pawns"][0, 0] == pytest.approx(worth / 10)
+
+
+@pytest.mark.parametrize(
+    ("facts", "problem"),
+    [
+        ({"mine": [0, 0]}, "a seat has 3 pawns"),
+        ({"mine": [0, 0, 9]}, "a place is 0 to 8"),
+        ({"tiles": ["+3"]}, r"fewer of the tile '\+3'"),
+        ({"tiles": ["clovr"]}, "did you mean 'clover'"),
+        ({"hand": ["orange 1"]}, "seat 0 should hold 2 cards"),
+        ({"cap": (2, 0)}, "one hat at a time"),
+        ({"third": [HOME, 0, 0]}, "the happy hat comes home last"),
+        ({"mine": [HOME] * 3}, "no pawn out"),
+        ({"discs_taken": 1}, "disc_points must add up"),
+        ({"phase": "hat", "mine": [1, 1, 1], "hand": ["orange 1"]}, "can change no hat"),
+        ({"guard": [1]}, "did you mean 'guards'"),
+    ],
+)
+def test_an_impossible_position_is_refused(facts, problem):
+    with pytest.raises(ValueError, match=problem):
+        hoch2(**{"mine": [0, 0, 0]} | facts)
+
+
+@pytest.mark.parametrize(
+    ("options", "problem"),
+    [
+        ({"num_players": 7}, "from 2 to 6"),
+        ({"edition": "base", "attack": True}, "needs edition='hoch2'"),
+        ({"course": "standard"}, "needs edition='base'"),
+        ({"edition": "nochmal"}, "'hoch2' or 'base'"),
+    ],
+)
+def test_options_that_do_not_fit_are_refused(options, problem):
+    with pytest.raises(ValueError, match=problem):
+        envs.make("verflixxt", **options)
