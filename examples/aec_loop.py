@@ -1,4 +1,4 @@
-"""The plain PettingZoo loop: player_0 picks at random among its legal actions, against heuristics."""
+"""The plain PettingZoo loop: player_0 picks legal actions at random, against heuristics."""
 
 from vexzoo import agents, envs
 

@@ -39,7 +39,7 @@ def inlined(function: Function) -> Function:
 
 
 def entry(function: Function) -> Function:
-    """A function that Python calls into compiled code. It releases the GIL."""
+    """Compiled code that Python calls. It releases the GIL. Arrays it writes must not overlap."""
     return _dispatcher(_Entry, function, _OPTIONS | {"nogil": True})
 
 

@@ -9,6 +9,9 @@ from typing import Any
 from llvmlite import binding
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.typed_passes import NativeLowering
+
+from vexzoo.envs.core.indexing import PlainIndexLowering
 
 
 class InnerLibrary(JITCodeLibrary):  # type: ignore[misc]
@@ -42,17 +45,27 @@ class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
         manager.run(self._final_module, builder)
 
 
-class InnerCompiler(Compiler):  # type: ignore[misc]
-    def define_pipelines(self) -> Any:
+class _Compiler(Compiler):  # type: ignore[misc]
+    def _pipelines_into(self, library: Any) -> Any:
         state = self.state
-        state.flags.no_compile = True
-        state.library = InnerLibrary(state.targetctx.codegen(), state.func_id.func_qualname)
-        return super().define_pipelines()
-
-
-class EntryCompiler(Compiler):  # type: ignore[misc]
-    def define_pipelines(self) -> Any:
-        state = self.state
-        state.library = _EntryLibrary(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library = library(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
-        return super().define_pipelines()
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [
+            (PlainIndexLowering if step is NativeLowering else step, name)
+            for step, name in pipeline.passes
+        ]
+        return [pipeline]
+
+
+class InnerCompiler(_Compiler):
+    def define_pipelines(self) -> Any:
+        self.state.flags.no_compile = True
+        return self._pipelines_into(InnerLibrary)
+
+
+class EntryCompiler(_Compiler):
+    def define_pipelines(self) -> Any:
+        # No entry point is given one array twice to write to, so a write forces no reload.
+        self.state.flags.noalias = True
+        return self._pipelines_into(_EntryLibrary)
