@@ -1,0 +1,122 @@
+"""The network of `agents/network.py` as a torch module."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from vexzoo.agents.network import Candidates, Network, Wiring
+from vexzoo.envs import Batch
+from vexzoo.envs.core.records import Array
+from vexzoo.envs.core.setup import Setup
+
+ILLEGAL = -1e8  # the score of an illegal action; finite, so that 0 × it is 0
+
+# An input is multiplied by gain / sqrt(its variance + floor). The floor keeps rare inputs small.
+# The whole observation has a lower gain, or its many inputs would drown an action's own few.
+_CONTEXT_GAIN, _CONTEXT_FLOOR = 0.3, 0.05
+_ROWS_GAIN, _ROWS_FLOOR = 1.0, 0.01
+
+
+class _TorchOperations(Network):
+    def linear(self, name: str, inputs: Any) -> Tensor:
+        weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        return nn.functional.linear(torch.as_tensor(inputs), weight, bias)
+
+    def relu(self, values: Tensor) -> Tensor:
+        return values.relu_()
+
+    def take(self, values: Tensor, rows: Array) -> Tensor:
+        return values.index_select(0, torch.from_numpy(rows))
+
+    def join(self, blocks: list[Tensor]) -> Tensor:
+        return torch.cat(blocks)
+
+
+def _first_weights(name: str, shape: tuple[int, ...]) -> Tensor:
+    if len(shape) == 1 or name == "actions" or 0 in shape:
+        return torch.zeros(shape)
+    gain = {"score.weight": 0.01, "value.weight": 0.1, "scorer.0.weight": 0.3}.get(name, 1.0)
+    return torch.randn(shape) * gain / shape[1] ** 0.5
+
+
+class TrainableNetwork(nn.Module):
+    """It learns on standardised inputs. That is folded into the weights, so it costs no time."""
+
+    def __init__(self, wiring: Wiring) -> None:
+        super().__init__()
+        self.wiring = wiring
+        shapes = wiring.shapes()
+        self._names = list(shapes)
+        self.learnt = nn.ParameterList(_first_weights(*each) for each in shapes.items())
+        rows = [f"rows.{kind.name}" for kind in wiring.kinds if kind.width and wiring.scorer]
+        self._input_layers = ["context.0", *rows]
+        for place, layer in enumerate(self._input_layers):
+            inputs = shapes[f"{layer}.weight"][1]
+            self.register_buffer(f"mean_{place}", torch.zeros(inputs))
+            self.register_buffer(f"scale_{place}", torch.ones(inputs))
+
+    def _standards(self) -> list[tuple[str, Tensor, Tensor]]:
+        return [
+            (layer, getattr(self, f"mean_{place}"), getattr(self, f"scale_{place}"))
+            for place, layer in enumerate(self._input_layers)
+        ]
+
+    def _folded(self) -> dict[str, Tensor]:
+        weights: dict[str, Tensor] = dict(zip(self._names, self.parameters(), strict=True))
+        for layer, mean, scale in self._standards():
+            weight = weights[f"{layer}.weight"] = weights[f"{layer}.weight"] * scale
+            weights[f"{layer}.bias"] = torch.addmv(weights[f"{layer}.bias"], weight, mean, alpha=-1)
+        return weights
+
+    def forward(self, observations: Tensor, masks: Array) -> tuple[Tensor, Tensor]:
+        """The scores [games, actions], `ILLEGAL` where the mask is 0, and the values [games, 1]."""
+        network = _TorchOperations(self.wiring, self._folded())
+        inputs, legal = observations.float().numpy(), Candidates(masks)
+        context = network.context(inputs)
+        scores = torch.full((masks.size,), ILLEGAL)
+        if len(legal.games):
+            places = torch.from_numpy(legal.games * masks.shape[1] + legal.actions)
+            scores.index_copy_(0, places, network.scores(inputs, context, legal))
+        return scores.view(masks.shape), network.values(context)
+
+    @torch.no_grad()
+    def export(self) -> Network:
+        """A copy that plays with NumPy."""
+        weights = {name: each.detach().numpy().copy() for name, each in self._folded().items()}
+        return Network(self.wiring, weights)
+
+    @torch.no_grad()
+    def copy_from(self, network: Network) -> None:
+        """Become the same function as a network of the same wiring."""
+        weights = {name: torch.tensor(each) for name, each in network.weights.items()}
+        for layer, mean, scale in self._standards():
+            weights[f"{layer}.bias"] += weights[f"{layer}.weight"] @ mean
+            weights[f"{layer}.weight"] /= scale
+        for name, parameter in zip(self._names, self.parameters(), strict=True):
+            parameter.copy_(weights[name])
+
+    def calibrate(self, setup: Setup, seed: int) -> None:
+        """Measure each input's mean and spread in random play. Call it before any learning."""
+        observations, masks = _random_play(setup, seed)
+        rows = Candidates(masks).rows_by_kind(self.wiring, observations)
+        inputs = {f"rows.{kind.name}": (each, _ROWS_GAIN, _ROWS_FLOOR) for kind, each in rows}
+        inputs["context.0"] = observations, _CONTEXT_GAIN, _CONTEXT_FLOOR
+        for layer, mean, scale in self._standards():
+            if layer in inputs:
+                sample, gain, floor = inputs[layer]
+                mean.copy_(torch.from_numpy(sample.mean(axis=0)))
+                scale.copy_(torch.from_numpy(gain / np.sqrt(sample.var(axis=0) + floor)))
+
+
+def _random_play(setup: Setup, seed: int) -> tuple[Array, Array]:
+    batch = Batch(setup, 64, skip_forced=True)
+    batch.reset(seed)
+    observations, masks = [], []
+    for _ in range(100):
+        for _ in range(5):
+            step = batch.step(batch.random_actions())
+        observations.append(step.observation.copy())
+        masks.append(step.action_mask.copy())
+    return np.concatenate(observations), np.concatenate(masks)
