@@ -1,0 +1,138 @@
+"""Hex Effects' actions, and which are legal."""
+
+from enum import IntEnum
+
+from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.moves import Block, Offers, offer
+from vexzoo.envs.core.records import NOBODY, Ints
+from vexzoo.envs.core.seats import includes, seat_after
+from vexzoo.envs.hex_effects.alchemy import kinds_to_pay_with, may_pay_with
+from vexzoo.envs.hex_effects.deals import is_partner, may_offer
+from vexzoo.envs.hex_effects.disasters import counterpart
+from vexzoo.envs.hex_effects.shadows import is_remedy, target_index, would_treat
+from vexzoo.envs.hex_effects.state import ALCHEMY_CARDS, Config, Phase, State
+
+
+class Move(IntEnum):
+    # The first six use up one of the turn's moves.
+    TREAT = 0
+    SNAKE_OIL = 1
+    GIVE_HEX = 2
+    DISASTER = 3
+    STEAL = 4
+    HEX_ALCHEMY = 5
+    OFFER = 6
+    PARTNER = 7
+    WANT = 8
+    ACCEPT = 9
+    JINX = 10
+    DISCARD = 11
+    TAKE = 12
+    PASS = 13
+
+
+def blocks(config: Config) -> dict[Move, Block]:
+    rivals, kinds, deals = config.num_players - 1, config.num_kinds, int(config.with_deals)
+    targets = rivals * config.num_hexes
+    return {
+        Move.TREAT: Block(config.num_remedies, "put this Remedy on my Hex"),
+        Move.SNAKE_OIL: Block(config.num_hexes, "put Snake Oil on this Hex of mine"),
+        Move.GIVE_HEX: Block(targets, "by rival, then Hex: give that Hex"),
+        Move.DISASTER: Block(targets, "by rival, then Hex: play a Disaster on it"),
+        Move.STEAL: Block(targets, "by rival, then Hex: begin a Remedy alchemy for its Remedy"),
+        Move.HEX_ALCHEMY: Block(1, "begin a Hex alchemy"),
+        Move.OFFER: Block(kinds * deals, "begin a deal by offering this card"),
+        Move.PARTNER: Block(rivals * deals, "make the offer to this rival"),
+        Move.WANT: Block(kinds * deals, "ask for this card in return"),
+        Move.ACCEPT: Block(deals, "accept the deal"),
+        Move.JINX: Block(1, "answer the Disaster with a Jinx"),
+        Move.DISCARD: Block(kinds, "discard this card: for an alchemy, a punishment or the limit"),
+        Move.TAKE: Block(kinds, "take this card from the hand that I am shown"),
+        Move.PASS: Block(1, "end the turn, decline the deal, or play no Jinx"),
+    }
+
+
+@compiled
+def legal(state: State, config: Config, offers: Offers) -> None:
+    me = state.seats[state.player]
+    if state.phase == Phase.MAIN:
+        if state.moves_left > 0:
+            _offer_treatments(state, config, offers)
+            _offer_attacks(state, config, offers)
+        if may_offer(state, config):
+            _offer_each_kind(config, Move.OFFER, me.hand, offers)
+        offer(offers, config, Move.PASS)
+    elif state.phase == Phase.PARTNER:
+        for places in range(1, config.num_players):
+            if is_partner(state, seat_after(config, state.player, places)):
+                offer(offers, config, Move.PARTNER, places - 1)
+    elif state.phase == Phase.WANT:
+        _offer_each_kind(config, Move.WANT, config.copies, offers)
+    elif state.phase == Phase.ANSWER:
+        _offer_reaction(config, Move.ACCEPT, me.hand[state.wanted], offers)
+    elif state.phase == Phase.JINX:
+        _offer_reaction(config, Move.JINX, me.hand[config.jinx], offers)
+    else:
+        _offer_picks(state, config, offers)
+
+
+@compiled
+def _offer_each_kind(config: Config, move: int, counts: Ints, offers: Offers) -> None:
+    for kind in range(config.num_kinds):
+        if counts[kind] > 0:
+            offer(offers, config, move, kind)
+
+
+@compiled
+def _offer_reaction(config: Config, move: int, cards_for_it: int, offers: Offers) -> None:
+    if cards_for_it > 0:
+        offer(offers, config, move)
+    offer(offers, config, Move.PASS)
+
+
+@compiled
+def _offer_treatments(state: State, config: Config, offers: Offers) -> None:
+    me = state.seats[state.player]
+    for kind in range(config.num_hexes, config.disaster):
+        if me.hand[kind] > 0 and would_treat(me.shadow, config, kind):
+            offer(offers, config, Move.TREAT, kind - config.num_hexes)
+    if me.hand[config.snake_oil] > 0:
+        for hex_ in range(config.num_hexes):
+            if includes(me.shadow.untreated, hex_):
+                offer(offers, config, Move.SNAKE_OIL, hex_)
+    if kinds_to_pay_with(state, config, False) >= ALCHEMY_CARDS:
+        offer(offers, config, Move.HEX_ALCHEMY)
+
+
+@compiled
+def _offer_attacks(state: State, config: Config, offers: Offers) -> None:
+    hand = state.seats[state.player].hand
+    may_steal = kinds_to_pay_with(state, config, True) >= ALCHEMY_CARDS
+    for places in range(1, config.num_players):
+        shadow = state.seats[seat_after(config, state.player, places)].shadow
+        for hex_ in range(config.num_hexes):
+            index = target_index(config, places, hex_)
+            if hand[hex_] > 0 and includes(shadow.vulnerable, hex_):
+                offer(offers, config, Move.GIVE_HEX, index)
+            if hand[config.disaster] > 0 and includes(shadow.untreated, hex_):
+                offer(offers, config, Move.DISASTER, index)
+            if may_steal and is_remedy(config, shadow.covers[hex_]):
+                offer(offers, config, Move.STEAL, index)
+
+
+@compiled
+def _offer_picks(state: State, config: Config, offers: Offers) -> None:
+    me = state.seats[state.player]
+    if state.phase == Phase.TAKE:
+        shown = state.seats[counterpart(state, state.player)].hand
+        _offer_each_kind(config, Move.TAKE, shown, offers)
+    elif state.phase == Phase.ALCHEMY:
+        for kind in range(config.disaster):
+            if may_pay_with(state, config, state.opponent != NOBODY, kind):
+                offer(offers, config, Move.DISCARD, kind)
+    elif state.phase == Phase.UNCOVER:
+        for hex_ in range(config.num_hexes):
+            if is_remedy(config, me.shadow.covers[hex_]):
+                offer(offers, config, Move.DISCARD, me.shadow.covers[hex_])
+    else:
+        _offer_each_kind(config, Move.DISCARD, me.hand, offers)

@@ -1,0 +1,71 @@
+"""Alchemy: three different Remedies steal a Remedy in use, and three different Hexes draw a card.
+
+The functions that play return whether a decision is still open.
+"""
+
+from vexzoo.envs.core.cards import move_all
+from vexzoo.envs.core.events import Log, report
+from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.records import NOBODY
+from vexzoo.envs.hex_effects.hands import gain_openly, lose_openly
+from vexzoo.envs.hex_effects.shadows import set_cover
+from vexzoo.envs.hex_effects.state import ALCHEMY_CARDS, BARE, Config, Event, Phase, State
+from vexzoo.envs.hex_effects.turns import draw
+
+
+@compiled
+def may_pay_with(state: State, config: Config, steals: bool, kind: int) -> bool:
+    first, end = (config.num_hexes, config.disaster) if steals else (0, config.num_hexes)
+    return first <= kind < end and state.seats[state.turn].hand[kind] > 0 and state.paid[kind] == 0
+
+
+@compiled
+def kinds_to_pay_with(state: State, config: Config, steals: bool) -> int:
+    kinds = 0
+    for kind in range(config.disaster):
+        kinds += int(may_pay_with(state, config, steals, kind))
+    return kinds
+
+
+@compiled
+def can_finish_alchemy(state: State, config: Config) -> bool:
+    return kinds_to_pay_with(state, config, state.opponent != NOBODY) >= state.picks_left
+
+
+@compiled
+def begin_alchemy(state: State, config: Config, owner: int, hex_: int, log: Log) -> bool:
+    """Name the Remedy to be stolen; NOBODY and NOTHING for Hex alchemy."""
+    state.opponent, state.target = owner, hex_
+    state.phase, state.picks_left = Phase.ALCHEMY, ALCHEMY_CARDS
+    report(log, Event.BEGAN_ALCHEMY, state.turn, hex_, owner)
+    if state.seats[state.turn].hand_size > ALCHEMY_CARDS:
+        return True
+    for kind in range(config.disaster):
+        if state.picks_left > 0 and state.seats[state.turn].hand[kind] > 0:
+            pay(state, config, kind, log)
+    return False
+
+
+@compiled
+def pay(state: State, config: Config, kind: int, log: Log) -> bool:
+    lose_openly(state, config, state.turn, kind)
+    state.paid[kind] = 1
+    state.picks_left -= 1
+    report(log, Event.DISCARDED, state.turn, kind)
+    if state.picks_left > 0:
+        return True
+    move_all(state.paid, state.discards, config.num_kinds)
+    if state.opponent == NOBODY:
+        draw(state, config, state.turn, 1, log)
+    else:
+        _steal(state, config, log)
+    return False
+
+
+@compiled
+def _steal(state: State, config: Config, log: Log) -> None:
+    shadow = state.seats[state.opponent].shadow
+    remedy = shadow.covers[state.target]
+    set_cover(shadow, config, state.target, BARE)
+    gain_openly(state, config, state.turn, remedy)
+    report(log, Event.STOLE, state.turn, remedy, state.opponent)

@@ -1,0 +1,134 @@
+"""Disasters, Jinxes and punishments.
+
+The functions that play return whether a decision is still open. Whether one is depends on public
+facts alone: hand sizes and Shadows.
+"""
+
+from vexzoo.envs.core.cards import pick_at_random
+from vexzoo.envs.core.events import Log, report
+from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.hex_effects.hands import discard, look_at_hand, play_card, take_secretly
+from vexzoo.envs.hex_effects.shadows import is_remedy, set_cover
+from vexzoo.envs.hex_effects.state import (
+    BARE,
+    WAITING_EFFECTS,
+    Config,
+    Effect,
+    Event,
+    Phase,
+    Punishment,
+    Seat,
+    State,
+)
+
+
+@compiled
+def counterpart(state: State, seat: int) -> int:
+    """The other one of the two seats in a Disaster or a deal."""
+    return state.opponent if seat == state.turn else state.turn
+
+
+@compiled
+def is_taking(effect: int) -> bool:
+    return effect == Effect.TAKE_RANDOM.value or effect == Effect.TAKE_CHOSEN.value
+
+
+@compiled
+def toll(seat: Seat, punishment: Punishment) -> int:
+    """How many turns, moves, draws, cards or Remedies a punishment would cost the seat now."""
+    if punishment.effect < WAITING_EFFECTS:
+        return max(0, punishment.amount - seat.waiting[punishment.effect])
+    if punishment.effect == Effect.DISCARD_REMEDIES:
+        return min(punishment.amount, seat.shadow.num_remedies)
+    return min(punishment.amount, seat.hand_size)
+
+
+@compiled
+def inflict(state: State, config: Config, victim: int, hex_: int, log: Log) -> bool:
+    play_card(state, config, state.turn, config.disaster)
+    state.opponent, state.target = victim, hex_
+    report(log, Event.INFLICTED, state.turn, hex_, victim)
+    if state.seats[victim].hand_size == 0:
+        return suffer(state, config, victim, log)
+    state.phase, state.player = Phase.JINX, victim
+    return True
+
+
+@compiled
+def play_jinx(state: State, config: Config, log: Log) -> None:
+    play_card(state, config, state.player, config.jinx)
+    state.jinxed = True
+    report(log, Event.JINXED, state.player)
+
+
+@compiled
+def suffer(state: State, config: Config, sufferer: int, log: Log) -> bool:
+    seat, punishment = state.seats[sufferer], config.punishments[state.target]
+    report(log, Event.SUFFERED, sufferer, state.target)
+    for hex_ in range(config.num_hexes):
+        if seat.shadow.covers[hex_] == config.snake_oil:
+            uncover(state, config, sufferer, hex_, log)
+    amount = toll(seat, punishment)
+    if punishment.effect < WAITING_EFFECTS:
+        seat.waiting[punishment.effect] += amount
+        return False
+    if punishment.effect == Effect.DISCARD_REMEDIES:
+        return _lose_remedies(state, config, sufferer, amount, log)
+    return _lose_cards(state, config, sufferer, punishment.effect, amount, log)
+
+
+@compiled
+def _ask_to_pick(state: State, phase: int, picker: int, cards: int) -> bool:
+    state.phase, state.player, state.picks_left = phase, picker, cards
+    return True
+
+
+@compiled
+def _lose_remedies(state: State, config: Config, sufferer: int, amount: int, log: Log) -> bool:
+    shadow = state.seats[sufferer].shadow
+    if amount < shadow.num_remedies:
+        return _ask_to_pick(state, Phase.UNCOVER, sufferer, amount)
+    for hex_ in range(config.num_hexes):
+        if is_remedy(config, shadow.covers[hex_]):
+            uncover(state, config, sufferer, hex_, log)
+    return False
+
+
+@compiled
+def _lose_cards(
+    state: State, config: Config, sufferer: int, effect: int, amount: int, log: Log
+) -> bool:
+    seat, inflictor = state.seats[sufferer], counterpart(state, sufferer)
+    if effect == Effect.TAKE_CHOSEN and amount < seat.hand_size:
+        look_at_hand(state, config, inflictor, sufferer, log)
+        return _ask_to_pick(state, Phase.TAKE, inflictor, amount)
+    if effect == Effect.DISCARD_CHOSEN and amount < seat.hand_size:
+        return _ask_to_pick(state, Phase.DISCARD, sufferer, amount)
+    for _ in range(amount):
+        kind = pick_at_random(state, seat.hand, seat.hand_size)
+        if is_taking(effect):
+            take_secretly(state, config, inflictor, sufferer, kind, log)
+        else:
+            discard(state, config, sufferer, kind, log)
+    return False
+
+
+@compiled
+def pick(state: State, config: Config, kind: int, log: Log) -> bool:
+    """The seat to act picks one of the cards that a punishment costs."""
+    if state.phase == Phase.TAKE:
+        take_secretly(state, config, state.player, counterpart(state, state.player), kind, log)
+    elif state.phase == Phase.UNCOVER:
+        uncover(state, config, state.player, config.hex_of[kind], log)
+    else:
+        discard(state, config, state.player, kind, log)
+    state.picks_left -= 1
+    return state.picks_left > 0
+
+
+@compiled
+def uncover(state: State, config: Config, owner: int, hex_: int, log: Log) -> None:
+    shadow = state.seats[owner].shadow
+    state.discards[shadow.covers[hex_]] += 1
+    report(log, Event.UNCOVERED, owner, hex_, shadow.covers[hex_])
+    set_cover(shadow, config, hex_, BARE)

@@ -1,0 +1,48 @@
+"""Hex Effects, as the engine sees it."""
+
+from pathlib import Path
+
+from vexzoo.envs.core.game import Game
+from vexzoo.envs.hex_effects import (
+    actions,
+    card_set,
+    dealing,
+    observation,
+    position,
+    rules,
+    shadows,
+    text,
+)
+from vexzoo.envs.hex_effects.options import Options
+from vexzoo.envs.hex_effects.state import Config, Ending, Event, State
+
+GAME = Game(
+    name="hex_effects",
+    title="Hex Effects",
+    version=1,
+    variants=[{"num_players": n, "deals": deals} for deals in (True, False) for n in range(2, 9)],
+    state=State,
+    config=Config,
+    options=Options,
+    card_set=card_set.CardSet,
+    position=position.Position,
+    endings=Ending,
+    events=Event,
+    default_set=Path(__file__).with_name("default_set.toml"),
+    configure=card_set.configure,
+    blocks=actions.blocks,
+    parts=observation.parts,
+    reset=dealing.reset,
+    legal=actions.legal,
+    step=rules.step,
+    observe=observation.observe,
+    reveal=observation.reveal,
+    redeal=dealing.redeal,
+    progress=shadows.progress,
+    score=shadows.progress,
+    write_position=position.write_position,
+    read_position=position.read_position,
+    action_name=text.action_name,
+    event_text=text.event_text,
+    text_view=text.text_view,
+)

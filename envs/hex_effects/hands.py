@@ -1,0 +1,127 @@
+"""Cards entering and leaving hands, and who knows what of them.
+
+Knowledge is a least number of each kind, never a mark on a card: with marks, playing one of two
+like cards would tell which of them it was. Each update reads only what its viewer saw, and each
+update of `glimpses` only what the whole table saw.
+"""
+
+from vexzoo.envs.core.cards import total
+from vexzoo.envs.core.events import Log, report, report_secret
+from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.records import Ints
+from vexzoo.envs.core.seats import includes, only
+from vexzoo.envs.hex_effects.state import BARE, Config, Event, Seat, State
+
+
+@compiled
+def add_card(seat: Seat, kind: int, copies: int) -> None:
+    seat.hand[kind] += copies
+    seat.hand_size += copies
+
+
+@compiled
+def show_card(state: State, config: Config, holder: int, kind: int) -> None:
+    """The table sees that a hand holds a card of this kind."""
+    seat = state.seats[holder]
+    if seat.known[holder, kind] > 0:
+        return
+    for viewer in range(config.num_players):
+        seat.known[viewer, kind] = max(1, seat.known[viewer, kind])
+        # For all that the table can tell, this is one of the cards that the viewer knew of.
+        seat.glimpses[viewer] = max(0, seat.glimpses[viewer] - 1)
+
+
+@compiled
+def gain_openly(state: State, config: Config, holder: int, kind: int) -> None:
+    _change_openly(state.seats[holder], config, kind, 1)
+
+
+@compiled
+def lose_openly(state: State, config: Config, holder: int, kind: int) -> None:
+    show_card(state, config, holder, kind)
+    _change_openly(state.seats[holder], config, kind, -1)
+
+
+@compiled
+def _change_openly(seat: Seat, config: Config, kind: int, copies: int) -> None:
+    add_card(seat, kind, copies)
+    for viewer in range(config.num_players):
+        seat.known[viewer, kind] += copies
+
+
+@compiled
+def play_card(state: State, config: Config, holder: int, kind: int) -> None:
+    """Move a card from a hand to the discards."""
+    lose_openly(state, config, holder, kind)
+    state.discards[kind] += 1
+
+
+@compiled
+def discard(state: State, config: Config, holder: int, kind: int, log: Log) -> None:
+    play_card(state, config, holder, kind)
+    report(log, Event.DISCARDED, holder, kind)
+
+
+@compiled
+def look_at_hand(state: State, config: Config, viewer: int, holder: int, log: Log) -> None:
+    seat = state.seats[holder]
+    seat.glimpses[viewer] = seat.hand_size - total(seat.known[holder], config.num_kinds)
+    for kind in range(config.num_kinds):
+        seat.known[viewer, kind] = seat.hand[kind]
+        for _ in range(seat.hand[kind]):
+            report_secret(log, Event.SAW, viewer, kind, only(viewer) | only(holder), holder)
+
+
+@compiled
+def take_secretly(
+    state: State, config: Config, taker: int, holder: int, kind: int, log: Log
+) -> None:
+    """Move a card between two hands, seen by those two seats alone."""
+    loser, gainer = state.seats[holder], state.seats[taker]
+    public_before = total(loser.known[holder], config.num_kinds)
+    for viewer in range(config.num_players):
+        if viewer != taker:
+            _doubt_each_kind(loser, config, viewer)
+    # The taker's knowledge shrinks by one card at most, however much the table's does.
+    no_longer_public = public_before - total(loser.known[holder], config.num_kinds)
+    loser.glimpses[taker] = max(0, loser.glimpses[taker] + no_longer_public - 1)
+    loser.known[taker, kind] = max(0, loser.known[taker, kind] - 1)
+    gainer.known[holder, kind] += 1
+    gainer.glimpses[holder] += 1
+    add_card(loser, kind, -1)
+    add_card(gainer, kind, 1)
+    report_secret(log, Event.TOOK, taker, kind, only(taker) | only(holder), holder)
+
+
+@compiled
+def _doubt_each_kind(seat: Seat, config: Config, viewer: int) -> None:
+    """A card has left the hand unseen, and could have been any of those that the viewer knew."""
+    seat.glimpses[viewer] = 0
+    for kind in range(config.num_kinds):
+        seat.known[viewer, kind] = max(0, seat.known[viewer, kind] - 1)
+
+
+@compiled
+def count_unseen(state: State, config: Config, viewer: int, unseen: Ints) -> None:
+    """Write how many of each kind the viewer cannot place. It reads no hidden card."""
+    hand = state.seats[viewer].hand
+    for kind in range(config.num_kinds):
+        unseen[kind] = config.copies[kind] - state.discards[kind] - state.paid[kind] - hand[kind]
+    for holder in range(config.num_players):
+        seat = state.seats[holder]
+        for hex_ in range(config.num_hexes):
+            unseen[hex_] -= int(includes(seat.shadow.hexes, hex_))
+            unseen[seat.shadow.covers[hex_]] -= int(seat.shadow.covers[hex_] != BARE)
+        if holder != viewer:
+            for kind in range(config.num_kinds):
+                unseen[kind] -= seat.known[viewer, kind]
+
+
+@compiled
+def hexes_treated_by(config: Config, cards: Ints) -> int:
+    """The set of Hexes for which there is a Remedy among these cards."""
+    hexes = 0
+    for kind in range(config.num_hexes, config.disaster):
+        if cards[kind] > 0:
+            hexes |= config.treats[kind]
+    return hexes

@@ -1,0 +1,345 @@
+"""What a seat sees of a game of Hex Effects.
+
+Copies of a kind, and covers, count 1/2 each; the cards of a hand and untreated Hexes 1/4 each.
+"""
+
+from enum import IntEnum
+
+from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.layout import Part, piece
+from vexzoo.envs.core.memory import int_scratch
+from vexzoo.envs.core.records import NOBODY, NOTHING, Floats, Ints
+from vexzoo.envs.core.seats import includes, places_from, seat_after
+from vexzoo.envs.hex_effects.actions import Move
+from vexzoo.envs.hex_effects.disasters import counterpart, is_taking, toll
+from vexzoo.envs.hex_effects.hands import count_unseen, hexes_treated_by
+from vexzoo.envs.hex_effects.shadows import count_hexes, is_remedy, target_index, would_treat
+from vexzoo.envs.hex_effects.state import (
+    MAX_AMOUNT,
+    MAX_KINDS,
+    WAITING_EFFECTS,
+    Config,
+    Effect,
+    Phase,
+    Seat,
+    State,
+)
+
+_HALF = 0.5
+_QUARTER = 0.25
+
+# Floats a row.
+_HARM = 4
+_SLOT = 4 + _HARM
+_TARGET = _SLOT + 3
+_REMEDY = 2 + _HARM
+_SEAT = 4 + WAITING_EFFECTS
+_PARTNER = 4
+_CARD = 13
+
+
+class Piece(IntEnum):
+    PHASE = 0
+    ROLES = 1
+    TURN = 2
+    TARGET = 3
+    DEAL = 4
+    JINX = 5
+    SEATS = 6
+    PARTNERS = 7
+    MY_SHADOW = 8
+    MY_REMEDIES = 9
+    RIVAL_SHADOWS = 10
+    COVERS = 11
+    CARDS = 12
+    PUBLIC = 13
+    KNOWN = 14
+    EXPOSED = 15
+    GLIMPSES = 16
+    HANDS = 17
+    DECK = 18
+
+
+def parts(config: Config) -> dict[Piece, Part]:
+    seats, hexes, kinds = config.num_players, config.num_hexes, config.num_kinds
+    rivals, remedies, deals = seats - 1, config.num_remedies, int(config.with_deals)
+    most = float(max(_HALF * config.num_cards, MAX_AMOUNT))
+
+    def counts(shape: int | tuple[int, ...], meaning: str, *moves: Move) -> Part:
+        in_use = tuple(m for m in moves if deals or not Move.OFFER <= m <= Move.ACCEPT)
+        return Part(shape, meaning, high=most, rows_for=in_use)
+
+    return {
+        Piece.PHASE: Part(len(Phase), f"one-hot: {', '.join(p.name.lower() for p in Phase)}"),
+        Piece.ROLES: Part((3, seats), "one-hot: the seat to act; whose turn it is; its opponent"),
+        Piece.TURN: counts(5, "moves left; may deal; picks left; is Jinxed; the deck's share"),
+        Piece.TARGET: Part(hexes, "one-hot: the Hex that is triggered, or is to be robbed"),
+        Piece.DEAL: counts(
+            (deals, 9),
+            "if I am to answer: the offerer's untreated Hexes; then for the card offered and the "
+            "card wanted: copies I hold; treats me; treats the offerer; is an Action card",
+            Move.ACCEPT,
+        ),
+        Piece.JINX: counts(
+            (1, 1 + _HARM),
+            "if I am asked: the inflictor's untreated Hexes; the *harm* to it",
+            Move.JINX,
+        ),
+        Piece.SEATS: counts(
+            (seats, _SEAT),
+            "untreated Hexes; cards in hand; Remedies in use; Snake Oils in use; turns, moves "
+            "and draws to be lost",
+        ),
+        Piece.PARTNERS: counts(
+            (rivals * deals, _PARTNER),
+            "while I pick one: untreated Hexes; cards in hand; my offer treats it; my untreated "
+            "Hexes for which I know that it holds a Remedy",
+            Move.PARTNER,
+        ),
+        Piece.MY_SHADOW: counts(
+            (hexes, _SLOT + 1), "the *slot*; I hold a Remedy for it", Move.SNAKE_OIL
+        ),
+        Piece.MY_REMEDIES: counts(
+            (remedies, _REMEDY),
+            "if I hold it and it treats me: 1; the Hexes it would newly open me to; the *harm* "
+            "of the Hex it treats",
+            Move.TREAT,
+        ),
+        Piece.RIVAL_SHADOWS: counts(
+            (rivals * hexes, _TARGET),
+            "by rival, then Hex, if it has or can be given it: the *slot*; 1 / the rival's "
+            "untreated Hexes; I could give it, or use its Remedy; I know that the rival holds a "
+            "Remedy for it",
+            Move.GIVE_HEX,
+            Move.DISASTER,
+            Move.STEAL,
+        ),
+        Piece.COVERS: Part(
+            (seats, remedies if _has_rival_remedies(config) else 0),
+            "the Remedies in use; only in sets with several for one Hex",
+        ),
+        Piece.CARDS: counts(
+            (kinds, _CARD),
+            "copies I hold; is a Hex; a Disaster; a Jinx; Snake Oil; treats me; the share of "
+            "rivals that it treats or can be given to; that, for the seat I deal with or fight; "
+            "copies I know it to hold; copies unseen; copies discarded; is offered or paid; is "
+            "wanted",
+            Move.OFFER,
+            Move.WANT,
+            Move.DISCARD,
+            Move.TAKE,
+        ),
+        Piece.PUBLIC: counts((seats, kinds), "the cards that everybody knows a hand to hold"),
+        Piece.KNOWN: counts((rivals, kinds), "the cards that I know a rival to hold"),
+        Piece.EXPOSED: counts((rivals, kinds), "the cards of mine that a rival knows of"),
+        Piece.GLIMPSES: counts(
+            (seats, seats), "by holder, then viewer: the least number of cards known in private"
+        ),
+        Piece.HANDS: Part((seats, kinds), "cards in hand, by kind", high=most, secret=True),
+        Piece.DECK: Part(
+            config.num_cards, "the deck from the top: (kind + 1) / kinds", secret=True
+        ),
+    }
+
+
+def _has_rival_remedies(config: Config) -> bool:
+    treated = config.hex_of[config.num_hexes : config.disaster].tolist()
+    return len(set(treated)) < len(treated)
+
+
+@compiled
+def observe(state: State, config: Config, seat: int, out: Floats) -> None:
+    _write_turn(state, config, seat, out)
+    for places in range(config.num_players):
+        _write_seat(state, config, seat, places, out)
+        _write_knowledge(state, config, seat, places, out)
+    _write_my_shadow(state.seats[seat], config, out)
+    _write_cards(state, config, seat, piece(out, config, Piece.CARDS))
+    if seat != state.player:
+        return
+    if state.phase == Phase.ANSWER:
+        _write_deal(state, config, piece(out, config, Piece.DEAL))
+    elif state.phase == Phase.PARTNER:
+        _write_partners(state, config, piece(out, config, Piece.PARTNERS))
+    elif state.phase == Phase.JINX:
+        row, inflictor = piece(out, config, Piece.JINX), state.seats[state.turn]
+        row[0] = _QUARTER * inflictor.shadow.num_untreated
+        _write_harm(inflictor, config, state.target, row, 1)
+
+
+@compiled
+def _write_turn(state: State, config: Config, seat: int, out: Floats) -> None:
+    piece(out, config, Piece.PHASE)[state.phase] = 1.0
+    roles = piece(out, config, Piece.ROLES)
+    roles[places_from(config, seat, state.player)] = 1.0
+    roles[config.num_players + places_from(config, seat, state.turn)] = 1.0
+    if state.opponent != NOBODY:
+        roles[2 * config.num_players + places_from(config, seat, state.opponent)] = 1.0
+    if state.target != NOTHING:
+        piece(out, config, Piece.TARGET)[state.target] = 1.0
+    turn = piece(out, config, Piece.TURN)
+    turn[0], turn[1] = _HALF * state.moves_left, int(state.may_deal)
+    turn[2], turn[3] = _HALF * state.picks_left, int(state.jinxed)
+    turn[4] = state.deck_size / config.num_cards
+
+
+@compiled
+def _write_harm(seat: Seat, config: Config, hex_: int, row: Floats, start: int) -> None:
+    """What a Hex's punishment would cost: covers; cards taken; cards discarded; time."""
+    effect, amount = config.punishments[hex_].effect, toll(seat, config.punishments[hex_])
+    row[start] = _HALF * seat.shadow.num_oils
+    if effect == Effect.DISCARD_REMEDIES:
+        row[start] += _HALF * amount
+    elif effect < WAITING_EFFECTS:
+        row[start + 3] = amount * (1.0 if effect == Effect.LOSE_TURNS else _QUARTER)
+    else:
+        row[start + (1 if is_taking(effect) else 2)] = _QUARTER * amount
+
+
+@compiled
+def _write_slot(seat: Seat, config: Config, hex_: int, row: Floats, start: int) -> None:
+    """A Hex is untreated; under a Remedy; under Snake Oil; can be given; and its harm."""
+    if includes(seat.shadow.untreated, hex_):
+        row[start] = 1.0
+    elif includes(seat.shadow.hexes, hex_):
+        row[start + 1 + int(seat.shadow.covers[hex_] == config.snake_oil)] = 1.0
+    else:
+        row[start + 3] = 1.0
+    _write_harm(seat, config, hex_, row, start + 4)
+
+
+@compiled
+def _write_seat(state: State, config: Config, viewer: int, places: int, out: Floats) -> None:
+    seat = state.seats[seat_after(config, viewer, places)]
+    row = piece(out, config, Piece.SEATS)[places * _SEAT :]
+    row[0], row[1] = _QUARTER * seat.shadow.num_untreated, _QUARTER * seat.hand_size
+    row[2], row[3] = _HALF * seat.shadow.num_remedies, _HALF * seat.shadow.num_oils
+    for effect in range(WAITING_EFFECTS):
+        row[4 + effect] = _HALF * seat.waiting[effect]
+    if config.first_float[Piece.COVERS.value] < config.first_float[Piece.CARDS.value]:
+        row = piece(out, config, Piece.COVERS)[places * config.num_remedies :]
+        for hex_ in range(config.num_hexes):
+            if is_remedy(config, seat.shadow.covers[hex_]):
+                row[seat.shadow.covers[hex_] - config.num_hexes] = 1.0
+    if places > 0:
+        rows = piece(out, config, Piece.RIVAL_SHADOWS)[target_index(config, places, 0) * _TARGET :]
+        _write_rival_shadow(state.seats[viewer], seat, config, seat.known[viewer], rows)
+
+
+@compiled
+def _write_rival_shadow(me: Seat, rival: Seat, config: Config, known: Ints, rows: Floats) -> None:
+    shadow, ready = rival.shadow, hexes_treated_by(config, known)
+    nearness = 1.0 / max(1, shadow.num_untreated)
+    for hex_ in range(config.num_hexes):
+        if not includes(shadow.hexes | shadow.vulnerable, hex_):
+            continue
+        start, cover = hex_ * _TARGET, shadow.covers[hex_]
+        _write_slot(rival, config, hex_, rows, start)
+        may_give = includes(shadow.vulnerable, hex_) and me.hand[hex_] > 0
+        of_use = is_remedy(config, cover) and includes(me.shadow.untreated, hex_)
+        rows[start + _SLOT] = nearness
+        rows[start + _SLOT + 1] = int(may_give or of_use)
+        rows[start + _SLOT + 2] = int(includes(ready, hex_))
+
+
+@compiled
+def _write_my_shadow(me: Seat, config: Config, out: Floats) -> None:
+    rows, ready = piece(out, config, Piece.MY_SHADOW), hexes_treated_by(config, me.hand)
+    for hex_ in range(config.num_hexes):
+        if includes(me.shadow.hexes | me.shadow.vulnerable, hex_):
+            _write_slot(me, config, hex_, rows, hex_ * (_SLOT + 1))
+        rows[hex_ * (_SLOT + 1) + _SLOT] = int(includes(ready, hex_))
+    rows = piece(out, config, Piece.MY_REMEDIES)
+    for kind in range(config.num_hexes, config.disaster):
+        if me.hand[kind] > 0 and would_treat(me.shadow, config, kind):
+            start = (kind - config.num_hexes) * _REMEDY
+            opened = config.causes[kind] & ~(me.shadow.hexes | me.shadow.vulnerable)
+            rows[start], rows[start + 1] = 1.0, _HALF * count_hexes(opened)
+            _write_harm(me, config, config.hex_of[kind], rows, start + 2)
+
+
+@compiled
+def _write_counts(config: Config, counts: Ints, rows: Floats, row: int) -> None:
+    floats = rows[row * config.num_kinds :]
+    for kind in range(config.num_kinds):
+        floats[kind] = _HALF * counts[kind]
+
+
+@compiled
+def _write_knowledge(state: State, config: Config, viewer: int, places: int, out: Floats) -> None:
+    holder = seat_after(config, viewer, places)
+    seat = state.seats[holder]
+    _write_counts(config, seat.known[holder], piece(out, config, Piece.PUBLIC), places)
+    if places > 0:
+        exposed = state.seats[viewer].known[holder]
+        _write_counts(config, seat.known[viewer], piece(out, config, Piece.KNOWN), places - 1)
+        _write_counts(config, exposed, piece(out, config, Piece.EXPOSED), places - 1)
+    row = piece(out, config, Piece.GLIMPSES)[places * config.num_players :]
+    for further in range(config.num_players):
+        row[further] = _QUARTER * seat.glimpses[seat_after(config, viewer, further)]
+
+
+@compiled
+def _concerns(seat: Seat, config: Config, kind: int) -> bool:
+    """Whether a card would treat the seat, or could be given to it."""
+    if kind < config.num_hexes:
+        return includes(seat.shadow.vulnerable, kind)
+    return would_treat(seat.shadow, config, kind)
+
+
+@compiled
+def _write_cards(state: State, config: Config, viewer: int, rows: Floats) -> None:
+    me, unseen = state.seats[viewer], int_scratch(MAX_KINDS)
+    count_unseen(state, config, viewer, unseen)
+    share = 1.0 / (config.num_players - 1)
+    for kind in range(config.num_kinds):
+        start, concerned = kind * _CARD, 0
+        for other in range(config.num_players):
+            concerned += int(other != viewer and _concerns(state.seats[other], config, kind))
+        rows[start] = _HALF * me.hand[kind]
+        rows[start + 1] = int(kind < config.num_hexes)
+        if kind >= config.disaster:
+            rows[start + 2 + kind - config.disaster] = 1.0
+        rows[start + 5] = int(would_treat(me.shadow, config, kind))
+        rows[start + 6] = share * concerned
+        rows[start + 9] = _QUARTER * unseen[kind]
+        rows[start + 10] = _QUARTER * state.discards[kind]
+        rows[start + 11] = int(kind == state.offered or state.paid[kind] > 0)
+        rows[start + 12] = int(kind == state.wanted)
+    if state.opponent != NOBODY:
+        rival = state.seats[counterpart(state, viewer)]
+        for kind in range(config.num_kinds):
+            rows[kind * _CARD + 7] = int(_concerns(rival, config, kind))
+            rows[kind * _CARD + 8] = _HALF * rival.known[viewer, kind]
+
+
+@compiled
+def _write_deal(state: State, config: Config, row: Floats) -> None:
+    me, offerer = state.seats[state.player], state.seats[state.turn]
+    row[0] = _QUARTER * offerer.shadow.num_untreated
+    for start, kind in ((1, state.offered), (5, state.wanted)):
+        row[start] = _HALF * me.hand[kind]
+        row[start + 1] = int(would_treat(me.shadow, config, kind))
+        row[start + 2] = int(would_treat(offerer.shadow, config, kind))
+        row[start + 3] = int(kind >= config.disaster)
+
+
+@compiled
+def _write_partners(state: State, config: Config, rows: Floats) -> None:
+    needs = state.seats[state.player].shadow.untreated
+    for places in range(1, config.num_players):
+        rival = state.seats[seat_after(config, state.player, places)]
+        row = rows[(places - 1) * _PARTNER :]
+        row[0], row[1] = _QUARTER * rival.shadow.num_untreated, _QUARTER * rival.hand_size
+        row[2] = int(would_treat(rival.shadow, config, state.offered))
+        row[3] = _HALF * count_hexes(needs & hexes_treated_by(config, rival.known[state.player]))
+
+
+@compiled
+def reveal(state: State, config: Config, seat: int, out: Floats) -> None:
+    for places in range(config.num_players):
+        hand = state.seats[seat_after(config, seat, places)].hand
+        _write_counts(config, hand, piece(out, config, Piece.HANDS), places)
+    deck = piece(out, config, Piece.DECK)
+    for depth in range(state.deck_size):
+        deck[depth] = (state.deck[state.deck_size - 1 - depth] + 1) / config.num_kinds

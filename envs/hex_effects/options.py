@@ -1,0 +1,16 @@
+"""Hex Effects' options."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from vexzoo.envs.core.options import GameOptions, MaxSteps
+from vexzoo.envs.core.records import MAX_PLAYERS
+from vexzoo.envs.core.validation import between
+
+
+class Options(GameOptions):
+    num_players: Annotated[int, between(2, MAX_PLAYERS)] = Field(4, description="2 to 8")
+    # Over 3,000 turns of any play: a turn averages at most 11 decisions with the default set.
+    max_steps: MaxSteps = 40_000
+    deals: bool = Field(True, description="one offer of a swap of cards a turn")

@@ -1,0 +1,71 @@
+"""Shadows: the Hexes in front of a player, and the cards that cover them."""
+
+from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.seats import includes, only, seat_after
+from vexzoo.envs.hex_effects.state import BARE, Config, Shadow, State
+
+
+@compiled
+def is_remedy(config: Config, kind: int) -> bool:
+    return config.num_hexes <= kind < config.disaster
+
+
+@compiled
+def survey(shadow: Shadow, config: Config) -> None:
+    """Work out all that follows from a Shadow's Hexes and covers."""
+    shadow.untreated = shadow.vulnerable = 0
+    shadow.num_untreated = shadow.num_remedies = shadow.num_oils = 0
+    for hex_ in range(config.num_hexes):
+        cover = shadow.covers[hex_]
+        if cover == config.snake_oil:
+            shadow.num_oils += 1
+        elif cover != BARE:
+            shadow.num_remedies += 1
+            shadow.vulnerable |= config.causes[cover] & ~shadow.hexes
+        elif includes(shadow.hexes, hex_):
+            shadow.untreated |= only(hex_)
+            shadow.num_untreated += 1
+
+
+@compiled
+def add_hex(shadow: Shadow, config: Config, hex_: int) -> None:
+    shadow.hexes |= only(hex_)
+    survey(shadow, config)
+
+
+@compiled
+def set_cover(shadow: Shadow, config: Config, hex_: int, cover: int) -> None:
+    shadow.covers[hex_] = cover
+    survey(shadow, config)
+
+
+@compiled
+def would_treat(shadow: Shadow, config: Config, kind: int) -> bool:
+    """Whether a card of this kind could go on one of the Shadow's untreated Hexes."""
+    return shadow.untreated & config.treats[kind] != 0
+
+
+@compiled
+def count_hexes(hexes: int) -> int:
+    count = 0
+    while hexes != 0:
+        hexes &= hexes - 1
+        count += 1
+    return count
+
+
+@compiled
+def target_index(config: Config, places: int, hex_: int) -> int:
+    """The index that names a Hex of the rival `places` further on, in a block of actions."""
+    return (places - 1) * config.num_hexes + hex_
+
+
+@compiled
+def target_of(state: State, config: Config, index: int) -> tuple[int, int]:
+    """The seat and the Hex that an index names for the seat to act."""
+    return seat_after(config, state.player, 1 + index // config.num_hexes), index % config.num_hexes
+
+
+@compiled
+def progress(state: State, config: Config, seat: int) -> float:
+    return float(-state.seats[seat].shadow.num_untreated)

@@ -1,0 +1,169 @@
+"""Hex Effects in words: actions, events and the table."""
+
+from vexzoo.envs.core.events import HIDDEN, Happening
+from vexzoo.envs.core.records import NOBODY
+from vexzoo.envs.core.seats import agent_name, includes, seat_after
+from vexzoo.envs.core.words import counted, listed, status_line
+from vexzoo.envs.hex_effects.actions import Move
+from vexzoo.envs.hex_effects.card_set import CardSet, card_names
+from vexzoo.envs.hex_effects.disasters import counterpart
+from vexzoo.envs.hex_effects.shadows import target_of
+from vexzoo.envs.hex_effects.state import BARE, Config, Event, Phase, Seat, State
+
+# What passing is in a phase: as an action, and as an event.
+_PASSES = {
+    Phase.ANSWER: ("decline the deal", "declines the deal"),
+    Phase.JINX: ("play no Jinx", "plays no Jinx"),
+}
+_END_OF_TURN = "end the turn", "ends the turn"
+
+
+def action_name(state: State, config: Config, cards: CardSet, move: int, index: int) -> str:
+    names = card_names(cards)
+    match Move(move):
+        case Move.TREAT:
+            return f"treat {cards.remedies[index].treats} with {cards.remedies[index].name}"
+        case Move.SNAKE_OIL:
+            return f"treat {names[index]} with Snake Oil"
+        case Move.GIVE_HEX | Move.DISASTER | Move.STEAL:
+            return _attack_name(cards, move, *target_of(state, config, index))
+        case Move.HEX_ALCHEMY:
+            return "discard three different Hexes to draw a card"
+        case Move.OFFER:
+            return f"offer {names[index]} in a deal"
+        case Move.PARTNER:
+            return f"make the offer to {agent_name(seat_after(config, state.player, index + 1))}"
+        case Move.WANT:
+            return f"ask for {names[index]} in return"
+        case Move.ACCEPT:
+            terms = f": give {names[state.wanted]} for {names[state.offered]}"
+            return f"accept the deal{terms if state.phase == Phase.ANSWER else ''}"
+        case Move.JINX:
+            return "play a Jinx"
+        case Move.DISCARD:
+            source = " from the Shadow" if state.phase == Phase.UNCOVER else ""
+            return f"discard {names[index]}{source}"
+        case Move.TAKE:
+            return f"take {names[index]}"
+        case Move.PASS:
+            return _PASSES.get(Phase(state.phase), _END_OF_TURN)[0]
+
+
+def _attack_name(cards: CardSet, move: int, rival: int, hex_: int) -> str:
+    who, card = agent_name(rival), cards.hexes[hex_]
+    if move == Move.GIVE_HEX:
+        return f"give {card.name} to {who}"
+    if move == Move.DISASTER:
+        return f"play a Disaster on {who}'s {card.name} ({card.punishment()})"
+    return f"discard three different Remedies to steal the one on {who}'s {card.name}"
+
+
+def event_text(config: Config, cards: CardSet, event: Happening) -> str:
+    if event.kind == Event.RESHUFFLED:
+        return "the discards are shuffled into a new deck"
+    return f"{agent_name(event.seat)} {_deed(cards, event)}"
+
+
+def _deed(cards: CardSet, event: Happening) -> str:
+    names, a, b = card_names(cards), event.a, event.b
+    secret = "a card" if event.secret == HIDDEN else names[event.secret]
+    match Event(event.kind):
+        case Event.DEALT_HEX:
+            return f"starts with {names[a]}"
+        case Event.DREW:
+            return f"draws {secret}"
+        case Event.BEGAN_TURN:
+            return "begins a turn"
+        case Event.LOST_TURN:
+            return "loses a turn"
+        case Event.TREATED:
+            return f"treats {names[a]} with {names[b]}"
+        case Event.GAVE_HEX:
+            return f"gives {names[a]} to {agent_name(b)}"
+        case Event.INFLICTED:
+            return f"plays a Disaster on {agent_name(b)}'s {names[a]}"
+        case Event.JINXED:
+            return "plays a Jinx"
+        case Event.SUFFERED:
+            return f"suffers {names[a]}: {cards.hexes[a].punishment()}"
+        case Event.UNCOVERED:
+            return f"loses the {names[b]} on {names[a]}"
+        case Event.SAW:
+            return f"sees {secret} in {agent_name(a)}'s hand"
+        case Event.TOOK:
+            return f"takes {secret} from {agent_name(a)}"
+        case Event.DISCARDED:
+            return f"discards {names[a]}"
+        case Event.BEGAN_ALCHEMY if b == NOBODY:
+            return "begins a Hex alchemy"
+        case Event.BEGAN_ALCHEMY:
+            return f"begins a Remedy alchemy on {agent_name(b)}'s {names[a]}"
+        case Event.STOLE:
+            return f"steals {names[a]} from {agent_name(b)}"
+        case Event.OFFERED:
+            return f"offers {names[a]}"
+        case Event.ASKED:
+            return f"asks {agent_name(b)} for {names[a]} in return"
+        case Event.ACCEPTED:
+            return f"accepts, and gives {agent_name(event.c)} {names[b]} for {names[a]}"
+        case _:
+            return _PASSES.get(Phase(a), _END_OF_TURN)[1]
+
+
+def prompt(state: State, config: Config, cards: CardSet) -> str:
+    """What the seat to act has to decide."""
+    names, picks = card_names(cards), counted(state.picks_left, "more card")
+    other = agent_name(counterpart(state, state.player))
+    offered, target = names[state.offered], names[state.target]
+    loot = "a card" if state.opponent == NOBODY else f"the Remedy on {other}'s {target}"
+    return {
+        Phase.MAIN: "play, or end the turn",
+        Phase.PARTNER: f"pick who is offered {offered}",
+        Phase.WANT: f"name the card that {other} should give for {offered}",
+        Phase.ANSWER: f"answer {other}'s offer of {offered} for {names[state.wanted]}",
+        Phase.ALCHEMY: f"discard {picks} in an alchemy for {loot}",
+        Phase.JINX: f"decide on a Jinx against {other}'s Disaster on {target}",
+        Phase.DISCARD: f"discard {picks} for {target}",
+        Phase.UNCOVER: f"discard {picks} from the Shadow for {target}",
+        Phase.TAKE: f"take {picks} from {other}",
+        Phase.LIMIT: f"discard down to {counted(config.hand_limit, 'card')}",
+    }[Phase(state.phase)]
+
+
+def waiting_punishments(seat: Seat) -> list[str]:
+    amounts = zip(seat.waiting, ("turn", "move", "draw"), strict=True)
+    return [counted(amount, noun) for amount, noun in amounts if amount]
+
+
+def _seat_lines(state: State, cards: CardSet, holder: int, viewer: int | None) -> list[str]:
+    seat, names = state.seats[holder], card_names(cards)
+    hand = listed(seat.hand, names)
+    if viewer is not None and viewer != holder:
+        hand = f"{counted(seat.hand_size, 'card')}; known: {listed(seat.known[viewer], names)}"
+    lines = [f"{agent_name(holder)}: {seat.shadow.num_untreated} untreated; hand: {hand}"]
+    for hex_, card in enumerate(cards.hexes):
+        if includes(seat.shadow.untreated, hex_):
+            lines.append(f"  ! {card.name}: {card.punishment()}")
+        elif seat.shadow.covers[hex_] != BARE:
+            lines.append(f"  + {card.name}, under {names[seat.shadow.covers[hex_]]}")
+    if open_to := [
+        name for kind, name in enumerate(names) if includes(int(seat.shadow.vulnerable), kind)
+    ]:
+        lines.append(f"  can be given: {', '.join(open_to)}")
+    if waiting := waiting_punishments(seat):
+        lines.append(f"  will lose: {', '.join(waiting)}")
+    return lines
+
+
+def text_view(state: State, config: Config, cards: CardSet, seat: int | None) -> str:
+    names = card_names(cards)
+    lines = ["! is an untreated Hex, and + a treated one."]
+    for holder in range(config.num_players):
+        lines += _seat_lines(state, cards, holder, seat)
+    lines.append(f"Deck: {state.deck_size}. Discards: {listed(state.discards, names)}")
+    facts = [f"{counted(state.moves_left, 'move')} left"]
+    facts += ["may offer a deal"] if state.may_deal else []
+    facts += ["is Jinxed"] if state.jinxed else []
+    facts += [f"has paid {listed(state.paid, names)}"] if any(state.paid) else []
+    lines.append(f"Turn of {agent_name(state.turn)}: {'; '.join(facts)}.")
+    return "\n".join([*lines, status_line(state, config, prompt(state, config, cards))])
