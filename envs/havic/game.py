@@ -1,0 +1,42 @@
+"""Havic, as the engine sees it."""
+
+from itertools import product
+from pathlib import Path
+
+from vexzoo.envs.core.game import Game
+from vexzoo.envs.havic import actions, card_set, dealing, observation, position, rules, text
+from vexzoo.envs.havic.options import Options
+from vexzoo.envs.havic.state import SEATS, Config, Ending, Event, State
+
+_DECKS = "kegger", "lounge", "dorm"
+
+GAME = Game(
+    name="havic",
+    title="Havic",
+    version=1,
+    variants=[{}, *({"decks": list(pairing)} for pairing in product(_DECKS, repeat=SEATS))],
+    state=State,
+    config=Config,
+    options=Options,
+    card_set=card_set.CardSet,
+    position=position.Position,
+    endings=Ending,
+    events=Event,
+    default_set=Path(__file__).with_name("default_set.toml"),
+    configure=card_set.configure,
+    blocks=actions.blocks,
+    parts=observation.parts,
+    reset=dealing.reset,
+    legal=actions.legal,
+    step=rules.step,
+    observe=observation.observe,
+    reveal=observation.reveal,
+    redeal=dealing.redeal,
+    progress=dealing.progress,
+    score=dealing.score,
+    write_position=position.write_position,
+    read_position=position.read_position,
+    action_name=text.action_name,
+    event_text=text.event_text,
+    text_view=text.text_view,
+)

@@ -1,0 +1,155 @@
+"""Havic in words: actions, events and the table."""
+
+from vexzoo.envs.core.events import HIDDEN, Happening
+from vexzoo.envs.core.seats import agent_name
+from vexzoo.envs.core.words import counted, listed, status_line
+from vexzoo.envs.havic.actions import Move, card_named
+from vexzoo.envs.havic.board import active_seat, damage_of, damage_to_assign, ready
+from vexzoo.envs.havic.card_set import CardSet
+from vexzoo.envs.havic.state import DAZED, RESOURCES, SEATS, Config, Event, Peon, Phase, State
+
+_PASSES = {
+    Phase.PROPERTY: "drop no property",
+    Phase.MAIN: "end the turn",
+    Phase.ATTACK: "add no more attackers",
+    Phase.BLOCK: "add no blocker to this attacker",
+}
+
+_EVENTS = {
+    Event.BEGAN_TURN: "{who} begins a turn",
+    Event.DROPPED: "{who} drops a {card}",
+    Event.HAD_NO_PROPERTY: "{who} drops no property",
+    Event.PLAYED: "{who} plays {card}",
+    Event.USED: "{who} uses {card}",
+    Event.LOST_SANITY: "{who} loses {a} sanity",
+    Event.GAINED_SANITY: "{who} gains {a} sanity",
+    Event.DISCARDED: "{who} discards {card}",
+    Event.RETURNED: "{who} takes {card} back from the hospital",
+    Event.DESTROYED: "{who}'s {card} goes to the hospital",
+    Event.WOUNDED: "{who}'s {card} #{b} takes {c} damage",
+    Event.RAISED: "{who}'s {card} #{b} gets +{c}/+{c}",
+    Event.GOT_STEALTH: "{who}'s {card} #{b} gets stealth",
+    Event.WHACKED: "{who}'s {card} #{b} is whacked, and will miss an unwhacking",
+    Event.ATTACKED: "{who} attacks with {card} #{b}",
+    Event.BLOCKED: "{who} blocks attacker #{c} with {card} #{b}",
+    Event.LINED_UP: "{who}'s {card} #{b} is in line for {c} damage",
+    Event.FELL: "{who}'s {card} #{b} goes to the hospital",
+}
+
+
+def card_text(cards: CardSet, kind: int) -> str:
+    """A card's name, with its cost and what it does."""
+    if kind < RESOURCES:
+        return cards.names[kind]
+    card = cards.playable[kind - RESOURCES]
+    return f"{card.name} ({card.cost}; {card.text()})"
+
+
+def peon_numbers(config: Config, peon: Peon) -> str:
+    return f"{damage_of(config, peon)}/{config.cards[peon.kind].toughness + peon.raised}"
+
+
+def peon_marks(peon: Peon) -> list[str]:
+    marks = {
+        "stealth": peon.stealth,
+        f"{peon.wounds} damage taken": peon.wounds,
+        "hung over": peon.hung_over,
+        "whacked": peon.whacked and not peon.attacking,
+        "misses an unwhacking": peon.whacked == DAZED,
+        "attacking": peon.attacking,
+        f"blocking #{peon.blocking - 1}": peon.blocking,
+        f"in line for {peon.assigned} damage": peon.assigned,
+    }
+    return [mark for mark, holds in marks.items() if holds]
+
+
+def _peon_text(state: State, config: Config, cards: CardSet, seat: int, slot: int) -> str:
+    if slot >= state.sides[seat].num_peons:
+        return f"peon #{slot}"
+    peon = state.sides[seat].peons[slot]
+    facts = ", ".join([peon_numbers(config, peon), *peon_marks(peon)])
+    return f"{cards.names[peon.kind]} #{slot} ({facts})"
+
+
+def _target_text(state: State, config: Config, cards: CardSet, move: Move, index: int) -> str:
+    if move == Move.AIM_PLAYER:
+        return "the opponent" if index else "myself"
+    if move == Move.AIM_OWN_PEON:
+        return f"my {_peon_text(state, config, cards, state.player, index)}"
+    if move == Move.AIM_ENEMY_PEON:
+        return f"the opponent's {_peon_text(state, config, cards, 1 - state.player, index)}"
+    card = card_text(cards, card_named(config, move, index))
+    return f"{card} in my hospital" if move == Move.AIM_HOSPITAL else f"the opponent's {card}"
+
+
+def action_name(state: State, config: Config, cards: CardSet, move: int, index: int) -> str:
+    match kind := Move(move):
+        case Move.PASS:
+            return _PASSES.get(Phase(state.phase), "pass")
+        case Move.DROP | Move.RECRUIT | Move.CAST | Move.INSTALL | Move.USE:
+            return f"{kind.name.lower()} {card_text(cards, card_named(config, move, index))}"
+        case Move.ATTACK | Move.BLOCK:
+            return (
+                f"{kind.name.lower()} with {_peon_text(state, config, cards, state.player, index)}"
+            )
+        case Move.HIT:
+            return f"hurt {_peon_text(state, config, cards, 1 - state.player, index)} next"
+        case _:
+            card = cards.names[state.card] if state.phase == Phase.TARGET else "a card"
+            return f"aim {card} at {_target_text(state, config, cards, kind, index)}"
+
+
+def event_text(config: Config, cards: CardSet, event: Happening) -> str:
+    who = agent_name(event.seat)
+    if event.kind == Event.GOT_DECK:
+        return f"{who} plays the deck {cards.deck_names[event.a]}"
+    if event.kind == Event.DREW:
+        return f"{who} draws {'a card' if event.secret == HIDDEN else cards.names[event.secret]}"
+    pattern = _EVENTS[Event(event.kind)]
+    card = cards.names[event.a] if "{card}" in pattern else ""
+    return pattern.format(who=who, card=card, a=event.a, b=event.b, c=event.c)
+
+
+def prompt(state: State, config: Config, cards: CardSet) -> str:
+    """What the seat to act has to decide."""
+    attacker = _peon_text(state, config, cards, active_seat(state), state.focus)
+    match Phase(state.phase):
+        case Phase.PROPERTY:
+            return "drop a property"
+        case Phase.MAIN:
+            return "play or use a card, attack, or end the turn"
+        case Phase.TARGET:
+            return f"pick {counted(state.picks, 'target')} for {card_text(cards, state.card)}"
+        case Phase.ATTACK:
+            return "add attackers"
+        case Phase.BLOCK:
+            return f"pick blockers for {attacker}"
+        case Phase.ORDER:
+            return f"share out {damage_to_assign(state, config)} damage of {attacker}"
+
+
+def _side_lines(
+    state: State, config: Config, cards: CardSet, seat: int, is_open: bool
+) -> list[str]:
+    side, kinds = state.sides[seat], range(config.num_kinds)
+    lines = [f"Hand: {counted(side.hand_size, 'card')}"]
+    if any(side.shown):
+        lines[0] += f", known to include {listed(side.shown, cards.names)}"
+    if is_open:
+        lines += [f"  {side.hand[k]} × {card_text(cards, k)}" for k in kinds if side.hand[k]]
+    lines.append("In play:" if any(side.in_play) or side.num_peons else "In play: nothing")
+    for kind in kinds:
+        if side.in_play[kind]:
+            card = card_text(cards, kind)
+            lines.append(f"  {side.in_play[kind]} × {card}, {ready(side, kind)} ready")
+    lines += [f"  {_peon_text(state, config, cards, seat, slot)}" for slot in range(side.num_peons)]
+    lines.append(f"Hospital: {listed(side.hospital, cards.names)}")
+    deck = f"{cards.deck_names[side.deck]}, {counted(side.pile_size, 'card')} left"
+    return [f"{agent_name(seat)}: {side.sanity} sanity; deck {deck}", *(f"  {x}" for x in lines)]
+
+
+def text_view(state: State, config: Config, cards: CardSet, seat: int | None) -> str:
+    lines = []
+    for other in range(SEATS):
+        lines += _side_lines(state, config, cards, other, seat in (None, other))
+    return "\n".join([*lines, status_line(state, config, prompt(state, config, cards))])
