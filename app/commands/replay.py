@@ -1,26 +1,60 @@
-"""`vexzoo replay`: tell a recorded game."""
+"""`vexzoo replay`: tell a recorded game, show it in the browser, or animate it."""
 
 import argparse
 
 from vexzoo.commands.shared import add_json, show_json
-from vexzoo.envs import load_replay
+from vexzoo.envs import Replay, load_replay
+from vexzoo.envs.core.drawing_modes import RENDER_FPS, frames
 from vexzoo.envs.core.positions import require_seat
 from vexzoo.envs.core.seats import agent_name
+from vexzoo.envs.core.validation import require
+from vexzoo.web import DEFAULT_PORT, Viewing, serve
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a replay")
-    parser.add_argument("--seat", type=int, help="tell only what this seat saw; the first is 0")
+    parser.add_argument("--seat", type=int, help="show only what this seat saw; the first is 0")
     parser.add_argument("--step", type=int, help="stop after so many actions")
     parser.add_argument("--card-set", metavar="FILE", help="the game's set, if its file has moved")
     add_json(parser)
+    parser.add_argument("--web", action="store_true", help="step through it in the browser")
+    parser.add_argument("--gif", metavar="FILE", help="write an animation")
+    parser.add_argument("--start", type=int, default=0, help="the step at which a GIF begins")
+    parser.add_argument("--fps", type=float, default=RENDER_FPS, help="a GIF's steps a second")
+    add_server_flags(parser)
+
+
+def add_server_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="0 picks a free one")
+    parser.add_argument("--no-browser", action="store_true", help="only print the table's address")
 
 
 def run(arguments: argparse.Namespace) -> None:
+    forms = arguments.json + arguments.web + (arguments.gif is not None)
+    require(forms <= 1, "give only one of --json, --web and --gif")
     replay = load_replay(arguments.file, card_set=arguments.card_set)
-    viewer = None
     if arguments.seat is not None:
-        viewer = agent_name(require_seat(replay.setup.config, "--seat", arguments.seat))
+        require_seat(replay.setup.config, "--seat", arguments.seat)
+    if arguments.web:
+        viewing = Viewing(replay, arguments.seat, arguments.step or 0)
+        serve(viewing, arguments.port, not arguments.no_browser)
+    elif arguments.gif is not None:
+        _animate(replay, arguments)
+    else:
+        _tell(replay, arguments)
+
+
+def _animate(replay: Replay, arguments: argparse.Namespace) -> None:
+    table = replay.env_at(arguments.step).table
+    last = len(table.trail(0))
+    require(0 <= arguments.start <= last, f"--start is from 0 to {last}, not {arguments.start}")
+    steps = range(arguments.start, last + 1)
+    frames().write_gif(arguments.gif, table, arguments.seat, steps, arguments.fps)
+    print(f"Wrote steps {arguments.start} to {last} to {arguments.gif}")
+
+
+def _tell(replay: Replay, arguments: argparse.Namespace) -> None:
+    viewer = None if arguments.seat is None else agent_name(arguments.seat)
     env = replay.env_at(arguments.step)
     story = replay.story(viewer, arguments.step)
     if arguments.json:

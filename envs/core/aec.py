@@ -8,8 +8,10 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from vexzoo.envs.core import drawing_modes
 from vexzoo.envs.core.chance import checked_seed
-from vexzoo.envs.core.errors import IllegalActionError, InputError
+from vexzoo.envs.core.drawing_scene import bare_scene, scene_of
+from vexzoo.envs.core.errors import IllegalActionError, InputError, MissingExtraError
 from vexzoo.envs.core.files import PathLike
 from vexzoo.envs.core.records import Array, Status
 from vexzoo.envs.core.seats import agent_name
@@ -19,9 +21,11 @@ from vexzoo.envs.core.table import Table
 from vexzoo.envs.core.validation import plain, quoted, require, unknown
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
+
     from vexzoo.envs.core.replays import Replay
 
-RENDER_MODES = ("ansi", "rgb_array", "human")
+RENDER_MODES = drawing_modes.RENDER_MODES
 _ROW = np.zeros(1, np.int64)
 _RUNNING = Status.RUNNING.value
 
@@ -36,7 +40,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
             "name": setup.game.env_id.partition("/")[2].replace("-", "_"),
             "render_modes": list(RENDER_MODES),
             "is_parallelizable": False,
-            "render_fps": 2,
+            "render_fps": drawing_modes.RENDER_FPS,
         }
         self.render_mode = setup.options.render_mode
         self.possible_agents = [agent_name(seat) for seat in range(setup.num_players)]
@@ -243,15 +247,27 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         seat = self._seat_or_none(agent)
         return setup.game.text_view(self.table.states[0], setup.config, setup.cards, seat)
 
+    def picture(self, agent: str | None = None, *, last_move: bool = True) -> "Image":
+        """The table as the agent sees it; with all hands open for None."""
+        look = scene_of if last_move else bare_scene
+        return drawing_modes.picture(look(self.table, 0, self._seat_or_none(agent)))
+
+    def _repr_png_(self) -> bytes | None:
+        """What a notebook shows for the env: the view of the agent to act."""
+        if self._table is None:
+            return None
+        try:
+            image = self.picture(self.possible_agents[self.table.players[0]])
+        except MissingExtraError:
+            return None
+        png: bytes = drawing_modes.frames().as_png(image)
+        return png
+
     def render(self) -> Any:
         """The table as the agent to act sees it."""
-        if self.render_mode is None:
-            raise InputError(f"make the env with a render_mode: {', '.join(RENDER_MODES)}")
-        view = self.text(self.possible_agents[self.table.players[0]])
-        if self.render_mode == "human":
-            print(view)
-            return None
-        return view
+        seat = self.table.players.item(0)
+        return drawing_modes.render(self.table, 0, seat, self.metadata["render_fps"])
 
     def close(self) -> None:
-        pass
+        if self.render_mode == "human":
+            drawing_modes.close_window()

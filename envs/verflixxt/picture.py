@@ -1,0 +1,246 @@
+"""Verflixxt as a picture: the course, the supplies and the seats."""
+
+import math
+
+from vexzoo.envs.core import drawing as colours
+from vexzoo.envs.core.drawing import FAINT, INK, WHITE, Canvas, Choice
+from vexzoo.envs.core.drawing_boxes import Box
+from vexzoo.envs.core.drawing_parts import (
+    Card,
+    caption,
+    draw_card,
+    draw_cards,
+    face_down,
+    panel,
+    seat_panel,
+    seat_token,
+)
+from vexzoo.envs.core.drawing_scene import Scene
+from vexzoo.envs.core.records import NOTHING
+from vexzoo.envs.core.seats import agent_name, places_from
+from vexzoo.envs.core.words import counted, listed
+from vexzoo.envs.verflixxt.actions import Move
+from vexzoo.envs.verflixxt.board import finish_of, first_pawn, hat_on, is_path, owner_of
+from vexzoo.envs.verflixxt.card_set import card_names, tile_names
+from vexzoo.envs.verflixxt.scoring import score
+from vexzoo.envs.verflixxt.state import CURSED_CAP, HAPPY_HAT, START, Event, Face, Phase
+from vexzoo.envs.verflixxt.text import HAT_NAMES, pawn_name
+
+_FILLS = {
+    Face.MINUS: colours.ORANGE,
+    Face.PLUS: colours.BLUE,
+    Face.CLOVER: WHITE,
+    Face.RISK: colours.LILAC,
+}
+_LABELS = {Face.MINUS: "−{}", Face.PLUS: "+{}", Face.CLOVER: "♣", Face.RISK: "±{}"}
+_TIPS = {
+    Face.CLOVER: "Turns your worst minus tile into plus.",
+    Face.RISK: "Plus if you hold an even number of risk tiles, else minus.",
+}
+_TOP_HAT = [(0, 1), (0, 0.7), (0.22, 0.7), (0.15, 0), (0.85, 0), (0.78, 0.7), (1, 0.7), (1, 1)]
+_CAP = [(0.05, 1), (0.62, -0.1), (0.95, 1)]
+_TOWER = [(0, 1), (0, 0), (0.24, 0), (0.24, 0.16), (0.38, 0.16), (0.38, 0), (0.62, 0)]
+_TOWER += [(0.62, 0.16), (0.76, 0.16), (0.76, 0), (1, 0), (1, 1)]
+_GAP = 12
+
+
+def draw(canvas: Canvas, box: Box, scene: Scene) -> None:
+    seats, rest = box.cut_bottom(164, 8)
+    supplies, course = rest.cut_bottom(66, 10)
+    _draw_course(canvas, course, scene)
+    _draw_supplies(canvas, supplies, scene)
+    for seat, cell in enumerate(seats.split(scene.setup.num_players)):
+        _draw_seat(canvas, cell, scene, seat)
+
+
+def _tile(scene: Scene, kind: int, copies: int = 1, marked: bool = False) -> Card:
+    tile = scene.setup.config.tiles[kind]
+    face = Face(tile.face)
+    label = _LABELS[face].format(tile.points)
+    return Card(label, fill=_FILLS[face], copies=copies, tip=_TIPS.get(face, ""), marked=marked)
+
+
+def _winding_cells(box: Box, count: int) -> list[Box]:
+    rows = math.ceil(math.sqrt(count / 2.5))
+    columns = math.ceil(count / rows)
+    cells = box.split(columns, rows, _GAP)
+    lines = [cells[row * columns : (row + 1) * columns] for row in range(rows)]
+    return [cell for row, line in enumerate(lines) for cell in line[:: -1 if row % 2 else 1]]
+
+
+def _draw_arrow(canvas: Canvas, here: Box, there: Box) -> None:
+    if there.y > here.y:
+        middle = min(here, there, key=lambda box: box.width).at(0.5, 0)[0]
+        arrow = Box(middle - 12, here.bottom + 1, 24, _GAP - 2)
+        canvas.polygon(arrow, [(0, 0), (1, 0), (0.5, 1)], FAINT)
+    else:
+        tip = int(there.x > here.x)
+        arrow = Box(min(here.right, there.right) + 2, here.at(0, 0.5)[1] - 10, _GAP - 4, 20)
+        canvas.polygon(arrow, [(1 - tip, 0), (1 - tip, 1), (tip, 0.5)], FAINT)
+
+
+def _draw_course(canvas: Canvas, box: Box, scene: Scene) -> None:
+    # The start and the finish hold every pawn at some time, so each gets two cells if it can.
+    first, second, *others = _winding_cells(box, scene.setup.config.num_tiles + 4)
+    finish = finish_of(scene.state)
+    cells = [first.joined(second), *others]
+    if cells[finish].y == cells[finish + 1].y:
+        cells[finish] = cells[finish].joined(cells[finish + 1])
+    for place in range(finish):
+        _draw_arrow(canvas, cells[place], cells[place + 1])
+    for place in range(finish + 1):
+        _draw_place(canvas, cells[place], scene, place)
+
+
+def _draw_place(canvas: Canvas, box: Box, scene: Scene, place: int) -> None:
+    state, config = scene.state, scene.setup.config
+    heading, floor = box.inset(5, 3).cut_top(min(24, box.height / 4), 2)
+    if is_path(state, place):
+        tile = _tile(scene, state.course[place])
+        tip = f"Tile {place}: {tile_names(config)[state.course[place]]}\n{tile.tip}".strip()
+    else:
+        tile = Card("Start" if place == START else "Finish", fill=colours.GREY)
+        tip = tile.name
+    canvas.rectangle(box, tile.fill, FAINT)
+    canvas.text(heading, tile.name, 20, bold=True, align="left")
+    if is_path(state, place):
+        canvas.text(heading, str(place), 12, FAINT, align="right")
+
+    pawns = [
+        pawn
+        for seat in range(config.num_players)
+        for pawn in range(first_pawn(seat), first_pawn(seat) + config.num_pawns)
+        if state.pawns[pawn] == place
+    ]
+    guards = [guard for guard in range(config.num_guards) if state.guards[guard] == place]
+    own = [pawn - first_pawn(state.player) for pawn in pawns if owner_of(pawn) == state.player]
+    canvas.spot(box, tip, [(Move.ATTACK, pawn) for pawn in own])
+    if place == finish_of(state):
+        guards = []  # they are out of the game
+    cells = floor.pack(len(pawns) + len(guards), 36, 48, 2)
+    for pawn, cell in zip(pawns, cells, strict=False):
+        _draw_pawn(canvas, cell, scene, pawn, pawns)
+    for guard, cell in zip(guards, cells[len(pawns) :], strict=True):
+        _draw_tower(canvas, cell.part(0.1, 0.25, 0.8, 0.75), str(guard))
+        canvas.spot(cell, f"Guard {guard}", [(Move.GUARD, each) for each in guards])
+        if any(event.a == guard for event in scene.just(Event.MOVED_GUARD)):
+            canvas.mark(cell)
+
+
+def _draw_tower(canvas: Canvas, box: Box, label: str) -> None:
+    canvas.polygon(box, _TOWER, "#8b8e96", INK)
+    canvas.text(box.part(0, 0.2, 1, 0.8), label, 13, WHITE, bold=True)
+
+
+def _draw_hat(canvas: Canvas, box: Box, hat: int) -> None:
+    shape, fill = (_TOP_HAT, WHITE) if hat == HAPPY_HAT else (_CAP, INK)
+    canvas.polygon(box, shape, fill, INK)
+
+
+def _pawn_choices(scene: Scene, pawn: int, company: list[int]) -> list[Choice]:
+    state, seat, hat = scene.state, owner_of(pawn), hat_on(scene.state, pawn)
+    if state.phase == Phase.HAT:
+        if state.arrived not in company or pawn == state.arrived:
+            return []
+        places = places_from(scene.setup.config, state.player, seat)
+        return [(Move.GIVE_HAT, places) if hat == NOTHING else (Move.TAKE_HAT, hat)]
+    if seat != state.player:
+        return []
+    # Of pawns that are alike only the first is on offer, and a click on any of them means it.
+    alike = [each for each in company if owner_of(each) == seat and hat_on(state, each) == hat]
+    choices: list[Choice] = [(Move.PAWN, alike[0] - first_pawn(seat))]
+    return [*choices, (Move.REVERSE, 0)] if hat == CURSED_CAP else choices
+
+
+def _draw_pawn(canvas: Canvas, box: Box, scene: Scene, pawn: int, company: list[int]) -> None:
+    hat = hat_on(scene.state, pawn)
+    body = box.part(0, 0.25, 1, 0.75).square()
+    seat_token(canvas, body, owner_of(pawn), pawn_name(pawn))
+    tip = f"Pawn {pawn_name(pawn)} of {agent_name(owner_of(pawn))}"
+    if hat != NOTHING:
+        _draw_hat(canvas, body.part(0.05, -0.33, 0.9, 0.55), hat)
+        tip += f", with {HAT_NAMES[hat]}"
+    canvas.spot(box, tip, _pawn_choices(scene, pawn, company))
+    moved = [event.a for event in scene.just(Event.MOVED_PAWN)]
+    if pawn in moved + [event.b for event in scene.just(Event.GOT_HAT)]:
+        canvas.mark(box)
+
+
+def _draw_supplies(canvas: Canvas, box: Box, scene: Scene) -> None:
+    state, config = scene.state, scene.setup.config
+    value, rest = box.cut_left(104, 8)
+    value = panel(canvas, value, "Card in play" if config.with_cards else "Die")
+    if state.phase == Phase.MOVE and scene.to_act is not None:
+        fill = colours.YELLOW if state.may_double else colours.ORANGE
+        draw_card(
+            canvas, value, Card(str(state.value), fill=fill if config.with_cards else WHITE), 24
+        )
+    if config.with_cards:
+        discs, rest = rest.cut_left(250, 8)
+        left = config.discs[state.discs_taken : config.num_discs]
+        discs = panel(canvas, discs, "Discs for an exact finish, next first")
+        draw_cards(canvas, discs, [Card(f"+{points}") for points in left], 34, 34)
+        discards, rest = rest.cut_left(470, 8)
+        _draw_discards(canvas, discards, scene)
+    _draw_key(canvas, panel(canvas, rest, "Key"), scene)
+
+
+def _draw_discards(canvas: Canvas, box: Box, scene: Scene) -> None:
+    state, config = scene.state, scene.setup.config
+    heading = f"Draw pile: {counted(state.pile_size, 'card')}. Discards, by value (» yellow):"
+    inside = panel(canvas, box, heading)
+    kinds = range(config.num_card_kinds)
+    for kind, cell in zip(kinds, inside.split(len(kinds), gap=2), strict=True):
+        face, count = cell.cut_top(20)
+        card = _card(scene, kind)
+        canvas.rectangle(face, card.fill, FAINT, radius=3)
+        canvas.text(face, card.name, 11, bold=True)
+        canvas.text(count, f"×{state.discards[kind]}", 12, INK if state.discards[kind] else FAINT)
+    canvas.spot(box, f"Discards: {listed(state.discards, card_names(config))}")
+
+
+def _draw_key(canvas: Canvas, box: Box, scene: Scene) -> None:
+    config = scene.setup.config
+    entries = ["guard", "♣ clover"]
+    if config.with_cards:
+        happy, cursed = config.hat_points
+        entries = ["guard", "♣ clover\n± risk", f"happy hat {happy:+}", f"cursed cap {cursed:+}"]
+    cells = box.pack(len(entries), 110, box.height)
+    for place, (entry, cell) in enumerate(zip(entries, cells, strict=True)):
+        sign, words = cell.cut_left(0 if place == 1 else 24, 4)
+        canvas.text(words, entry, 12, align="left")
+        if place == 0:
+            _draw_tower(canvas, sign.inset(1, 4), "")
+        elif place > 1:
+            _draw_hat(canvas, sign.inset(0, 9), place - 2)
+
+
+def _card(scene: Scene, kind: int, playable: bool = False) -> Card:
+    card = scene.setup.config.cards[kind]
+    return Card(
+        f"{card.value}{'»' if card.yellow else ''}",
+        fill=colours.YELLOW if card.yellow else colours.ORANGE,
+        tip="Yellow: you may play your other card too." if card.yellow else "Orange",
+        choices=[(Move.CARD, kind)] if playable else [],
+    )
+
+
+def _draw_seat(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
+    state, config = scene.state, scene.setup.config
+    inside = seat_panel(canvas, scene, box, seat, f"{score(state, config, seat):.0f} pts")
+    if config.with_cards:
+        top, inside = inside.cut_top(44, 4)
+        hand, discs = top.cut_left(104, 6)
+        held = [kind for kind in state.hands[seat] if kind != NOTHING]
+        cards = [face_down("?")] * len(held)
+        if scene.sees_hand_of(seat):
+            cards = [_card(scene, kind, seat == state.player) for kind in held]
+        draw_cards(canvas, hand, cards, 50, 44, 20)
+        canvas.text(discs, f"Discs +{state.disc_points[seat]}", 13, align="right")
+    taken = {event.a for event in scene.just(Event.TOOK_TILE) if event.seat == seat}
+    tiles = [
+        _tile(scene, kind, marked=kind in taken and copy == 0)
+        for kind in range(config.num_tile_kinds)
+        for copy in range(state.collected[seat, kind])
+    ]
+    draw_cards(canvas, caption(canvas, inside, "Tiles" if tiles else "No tiles"), tiles, 38, 26)
