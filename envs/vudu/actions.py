@@ -1,0 +1,201 @@
+"""Vudù's actions, and which are legal."""
+
+from enum import IntEnum
+
+from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.moves import Block, Offers, offer
+from vexzoo.envs.core.seats import seat_after
+from vexzoo.envs.vudu.curses import has_something_to_lose, may_lift
+from vexzoo.envs.vudu.dealing import can_draw
+from vexzoo.envs.vudu.dice import covers, is_lowest, pick_size, repeats
+from vexzoo.envs.vudu.state import DRAW_PRICE, FACES, Breaking, Config, Effect, Phase, State
+
+
+class Move(IntEnum):
+    END_TURN = 0
+    ACCEPT = 1
+    SHOUT_NO = 2
+    REROLL = 3
+    DRAW_CURSE = 4
+    DRAW_ARTIFACT = 5
+    CAST = 6
+    OPPONENT = 7
+    ARTIFACT = 8
+    TURN_DIE = 9
+    SHED = 10
+
+
+def blocks(config: Config) -> dict[Move, Block]:
+    return {
+        Move.END_TURN: Block(1, "end my turn, and test the curses on me"),
+        Move.ACCEPT: Block(1, "do not cancel the curse; or let the stubborn curse break"),
+        Move.SHOUT_NO: Block(1, 'shout "NO!" and keep the stubborn curse that slipped'),
+        Move.REROLL: Block(
+            2 ** int(config.num_dice) - 1,
+            "keep these dice (bit i is die i) and roll the others, less the one given up",
+        ),
+        Move.DRAW_CURSE: Block(config.num_pairs, "pay this pair of dice for a curse"),
+        Move.DRAW_ARTIFACT: Block(config.num_pairs, "pay this pair of dice for an artifact"),
+        Move.CAST: Block(config.num_curses, "pay for this curse and cast it"),
+        Move.OPPONENT: Block(
+            config.num_players - 1, "aim the curse or artifact at this opponent; 0 is the next seat"
+        ),
+        Move.ARTIFACT: Block(config.num_artifact_kinds, "play this artifact"),
+        Move.TURN_DIE: Block(config.num_dice * FACES, "turn a die to a face: 6 × die + face"),
+        Move.SHED: Block(
+            config.num_curses, "break this stubborn curse on me, or lift this curse by an artifact"
+        ),
+    }
+
+
+@compiled
+def legal(state: State, config: Config, offers: Offers) -> None:
+    if state.phase == Phase.ROLL or state.phase == Phase.SPEND:
+        _offer_spending(state, config, offers)
+    elif state.phase == Phase.CANCEL:
+        offer(offers, config, Move.ACCEPT)
+        _offer_artifacts(state, config, offers)
+    elif state.phase == Phase.STUBBORN:
+        offer(offers, config, Move.ACCEPT)
+        offer(offers, config, Move.SHOUT_NO)
+    elif state.phase == Phase.TURN_DIE:
+        _offer_faces(state, config, offers)
+    else:
+        offer_aims(state, config, offers)
+
+
+@compiled
+def offer_aims(state: State, config: Config, offers: Offers) -> None:
+    """Offer what the card just played can be used on. Public facts alone decide that."""
+    if state.phase == Phase.REROLL:
+        _offer_rerolls(state, config, offers)
+    elif state.phase == Phase.LIFT:
+        for place in range(state.num_suffered[state.player]):
+            if may_lift(config, state.suffered[state.player, place]):
+                offer(offers, config, Move.SHED, state.suffered[state.player, place])
+    else:
+        for places in range(1, config.num_players):
+            if may_aim_at(state, config, state.phase, seat_after(config, state.player, places)):
+                offer(offers, config, Move.OPPONENT, places - 1)
+
+
+@compiled
+def may_aim_at(state: State, config: Config, phase: int, opponent: int) -> bool:
+    if phase == Phase.VICTIM:
+        return opponent != state.target
+    if phase == Phase.STEAL:
+        return state.points[opponent] > 0
+    return has_something_to_lose(state, config, opponent)
+
+
+@compiled
+def _offer_spending(state: State, config: Config, offers: Offers) -> None:
+    seat = state.player
+    offer(offers, config, Move.END_TURN)
+    if state.phase == Phase.ROLL:
+        _offer_rerolls(state, config, offers)
+    _offer_draws(state, config, offers)
+    if state.num_dice >= config.fewest_ingredients:
+        for curse in range(config.num_curses):
+            affordable = covers(state.handful, config.curses[curse].ingredients)
+            if int(affordable) & state.curses.hands[seat, curse]:
+                offer(offers, config, Move.CAST, curse)
+    _offer_artifacts(state, config, offers)
+    for place in range(state.num_suffered[seat]):
+        if config.curses[state.suffered[seat, place]].breaking == Breaking.STUBBORN:
+            offer(offers, config, Move.SHED, state.suffered[seat, place])
+
+
+@compiled
+def dice_rolled(state: State, kept: int) -> int:
+    """How many dice a reroll throws. Which of those not kept is given up makes no difference."""
+    return state.num_dice - pick_size(kept) - int(state.phase == Phase.ROLL)
+
+
+@compiled
+def _offer_rerolls(state: State, config: Config, offers: Offers) -> None:
+    repeated = repeats(state)
+    for kept in range(1 << state.num_dice):
+        if is_lowest(kept, repeated) and dice_rolled(state, kept) > 0:
+            offer(offers, config, Move.REROLL, kept)
+
+
+@compiled
+def may_pay(state: State, pair: int, repeated: int) -> bool:
+    return pair < 1 << state.num_dice and is_lowest(pair, repeated)
+
+
+@compiled
+def _offer_draws(state: State, config: Config, offers: Offers) -> None:
+    repeated = repeats(state)
+    for index in range(config.num_pairs):
+        if may_pay(state, config.pairs[index], repeated):
+            if can_draw(state.curses):
+                offer(offers, config, Move.DRAW_CURSE, index)
+            if can_draw(state.artifacts):
+                offer(offers, config, Move.DRAW_ARTIFACT, index)
+
+
+@compiled
+def _offer_faces(state: State, config: Config, offers: Offers) -> None:
+    repeated = repeats(state)
+    for die in range(state.num_dice):
+        for face in range(FACES):
+            if is_lowest(1 << die, repeated) and face != state.dice[die]:
+                offer(offers, config, Move.TURN_DIE, die * FACES + face)
+
+
+@compiled
+def _offer_artifacts(state: State, config: Config, offers: Offers) -> None:
+    for kind in range(config.num_artifact_kinds):
+        held = state.artifacts.hands[state.player, kind] > 0
+        if held and _could_change_something(state, config, config.artifacts[kind].effect):
+            offer(offers, config, Move.ARTIFACT, kind)
+
+
+@compiled
+def _could_change_something(state: State, config: Config, effect: int) -> bool:
+    seat = state.player
+    if state.phase == Phase.CANCEL or effect == Effect.CANCEL:
+        return state.phase == Phase.CANCEL and effect == Effect.CANCEL
+    if effect == Effect.REROLL or effect == Effect.TURN_DIE:
+        return state.num_dice > 0
+    if effect == Effect.TAKE_TARGET:
+        return state.target != seat
+    if effect == Effect.LIFT:
+        for place in range(state.num_suffered[seat]):
+            if may_lift(config, state.suffered[seat, place]):
+                return True
+        return False
+    for opponent in range(config.num_players):
+        if opponent != seat and may_aim_at(state, config, phase_after(effect), opponent):
+            return True
+    return False
+
+
+@compiled
+def phase_after(effect: int) -> int:
+    """The phase of the choice that an effect leaves."""
+    if effect == Effect.REROLL:
+        return Phase.REROLL.value
+    if effect == Effect.TURN_DIE:
+        return Phase.TURN_DIE.value
+    if effect == Effect.STEAL:
+        return Phase.STEAL.value
+    return Phase.LIFT.value if effect == Effect.LIFT else Phase.TEST.value
+
+
+@compiled
+def is_plainly_done(state: State, config: Config) -> bool:
+    """Whether all can see that the spending seat has nothing left but to end its turn."""
+    seat = state.player
+    if state.artifacts.hand_sizes[seat] > 0:
+        return False
+    if state.num_dice >= DRAW_PRICE and (can_draw(state.curses) or can_draw(state.artifacts)):
+        return False
+    if state.num_dice >= config.fewest_ingredients and state.curses.hand_sizes[seat] > 0:
+        return False
+    for place in range(state.num_suffered[seat]):
+        if config.curses[state.suffered[seat, place]].breaking == Breaking.STUBBORN:
+            return False
+    return True

@@ -1,0 +1,76 @@
+"""The curses on a seat, and how likely each is to slip."""
+
+from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.records import NOTHING
+from vexzoo.envs.vudu.state import Breaking, Config, State
+
+
+@compiled
+def is_permanent(config: Config, curse: int) -> bool:
+    return curse >= config.num_curses
+
+
+@compiled
+def place_on(state: State, seat: int, curse: int) -> int:
+    """How many older curses are on the seat; NOTHING if this one is not on it."""
+    for place in range(state.num_suffered[seat]):
+        if state.suffered[seat, place] == curse:
+            return place
+    return NOTHING
+
+
+@compiled
+def put_on(state: State, seat: int, curse: int) -> None:
+    state.suffered[seat, state.num_suffered[seat]] = curse
+    state.num_suffered[seat] += 1
+
+
+@compiled
+def take_off(state: State, seat: int, curse: int) -> None:
+    place = place_on(state, seat, curse)
+    if place != NOTHING:
+        state.num_suffered[seat] -= 1
+        for later in range(place, state.num_suffered[seat]):
+            state.suffered[seat, later] = state.suffered[seat, later + 1]
+        state.suffered[seat, state.num_suffered[seat]] = 0
+
+
+@compiled
+def share_a_body_part(config: Config, curse: int, other: int) -> bool:
+    return config.curses[curse].body_parts & config.curses[other].body_parts != 0
+
+
+@compiled
+def slip_chance(state: State, config: Config, seat: int, curse: int) -> float:
+    """The chance that a curse slips in a test of this seat, were it on the seat."""
+    crowd = 0
+    for place in range(state.num_suffered[seat]):
+        other = state.suffered[seat, place]
+        crowd += int(other != curse and share_a_body_part(config, curse, other))
+    alone = config.curses[curse].slip_chance * config.clumsiness[seat]
+    return min(config.highest_chance, alone * (1 + config.crowding * crowd))
+
+
+@compiled
+def penalty(state: State, config: Config, seat: int, permanent: int) -> int:
+    """What a slip on a permanent curse costs: never a point up to the seat's milestone."""
+    above = state.points[seat] - state.milestone[seat]
+    return max(0, min(int(above), int(config.curses[permanent].breaking_points)))
+
+
+@compiled
+def may_lift(config: Config, curse: int) -> bool:
+    kind = config.curses[curse]
+    stays = kind.breaking == Breaking.CONTAGIOUS or kind.breaking == Breaking.PERMANENT
+    return not stays and not kind.hits_all
+
+
+@compiled
+def has_something_to_lose(state: State, config: Config, seat: int) -> bool:
+    """Whether a test of the seat could change anything."""
+    for place in range(state.num_suffered[seat]):
+        curse = state.suffered[seat, place]
+        harmless = is_permanent(config, curse) and penalty(state, config, seat, curse) == 0
+        if not harmless and slip_chance(state, config, seat, curse) > 0:
+            return True
+    return False

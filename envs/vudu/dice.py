@@ -1,0 +1,111 @@
+"""The dice. A *pick* is some of the unspent dice: one bit for each, by its place in `dice`."""
+
+import numpy as np
+
+from vexzoo.envs.core.chance import below
+from vexzoo.envs.core.events import Log, report
+from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.vudu.state import FACES, MAX_DICE, Event, State
+
+_TOP_BITS = 0x888888  # no digit of a handful reaches 8
+_PICK_SIZES = np.bitwise_count(np.arange(2**MAX_DICE))
+HALF_HANDFUL = 0x1000  # an event holds a handful as two digits in this base
+
+
+@compiled
+def one(face: int) -> int:
+    """The handful of one die. Handfuls are joined with `+`."""
+    return 1 << 4 * int(face)
+
+
+@compiled
+def showing(handful: int, face: int) -> int:
+    return int(handful) >> 4 * int(face) & 7
+
+
+@compiled
+def covers(handful: int, ingredients: int) -> bool:
+    # A digit borrows its top bit if and only if it is too small.
+    return ((handful | _TOP_BITS) - ingredients) & _TOP_BITS == _TOP_BITS
+
+
+@compiled
+def lacking(handful: int, ingredients: int) -> int:
+    """How many of the ingredients a handful lacks."""
+    excess = (int(ingredients) | _TOP_BITS) - int(handful)
+    short = excess & _TOP_BITS  # the top bit stays where the ingredients are no fewer
+    return dice_in(excess & (short - (short >> 3)))
+
+
+@compiled
+def dice_in(handful: int) -> int:
+    """The number of dice in a handful. The product adds all its digits up in the sixth."""
+    return int(handful) * 0x111111 >> 20 & 15
+
+
+@compiled
+def pick_size(pick: int) -> int:
+    return int(_PICK_SIZES[pick])
+
+
+@compiled
+def picked(state: State, pick: int) -> int:
+    """The handful that a pick is."""
+    handful = 0
+    for die in range(state.num_dice):
+        handful += (int(pick) >> die & 1) * one(state.dice[die])
+    return handful
+
+
+@compiled
+def pick_for(state: State, ingredients: int) -> int:
+    """The pick of the dice that supply any of the ingredients."""
+    pick = 0
+    for die in range(state.num_dice):
+        wanted = int(showing(ingredients, state.dice[die]) > 0)
+        ingredients -= wanted * one(state.dice[die])
+        pick |= wanted << die
+    return pick
+
+
+@compiled
+def repeats(state: State) -> int:
+    """The pick of the dice that show the same face as the one before."""
+    pick = 0
+    for die in range(1, state.num_dice):
+        pick |= int(state.dice[die] == state.dice[die - 1]) << die
+    return pick
+
+
+@compiled
+def is_lowest(pick: int, repeated: int) -> bool:
+    """Whether a pick takes the first ones among like dice, and so stands for its equals."""
+    return pick & repeated & ~(pick << 1) == 0
+
+
+@compiled
+def set_dice(state: State, handful: int) -> None:
+    state.handful = handful
+    count = 0
+    for face in range(FACES):
+        for _ in range(showing(handful, face)):
+            state.dice[count] = face
+            count += 1
+    state.num_dice = count
+    for die in range(count, MAX_DICE):
+        state.dice[die] = 0
+
+
+@compiled
+def report_dice(log: Log, kind: int, seat: int, handful: int, c: int) -> None:
+    report(log, kind, seat, handful % HALF_HANDFUL, handful // HALF_HANDFUL, c)
+
+
+@compiled
+def roll(state: State, kept: int, count: int, log: Log) -> None:
+    """The unspent dice become the handful `kept` and `count` fresh ones."""
+    fresh = 0
+    for _ in range(count):
+        fresh += one(below(state, FACES))
+    report_dice(log, Event.ROLLED, state.turn, fresh, 0)
+    set_dice(state, kept + fresh)

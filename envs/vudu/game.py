@@ -1,0 +1,52 @@
+"""Vudù, as the engine sees it."""
+
+from pathlib import Path
+
+from vexzoo.envs.core.game import Game
+from vexzoo.envs.vudu import (
+    actions,
+    card_set,
+    dealing,
+    observation,
+    position,
+    rules,
+    scoring,
+    text,
+)
+from vexzoo.envs.vudu.options import Options
+from vexzoo.envs.vudu.state import Config, Ending, Event, State
+
+GAME = Game(
+    name="vudu",
+    title="Vudù: Zombi vs Barbari",
+    version=1,
+    variants=[
+        *({"edition": "zombi_vs_barbari", "num_players": n} for n in range(3, 9)),
+        *({"edition": "base", "num_players": n} for n in range(3, 7)),
+        {"clumsiness": [0.0, 0.5, 1.0, 3.0]},
+    ],
+    state=State,
+    config=Config,
+    options=Options,
+    card_set=card_set.CardSet,
+    position=position.Position,
+    endings=Ending,
+    events=Event,
+    default_set=Path(__file__).with_name("default_set.toml"),
+    configure=card_set.configure,
+    blocks=actions.blocks,
+    parts=observation.parts,
+    reset=dealing.reset,
+    legal=actions.legal,
+    step=rules.step,
+    observe=observation.observe,
+    reveal=observation.reveal,
+    redeal=dealing.redeal,
+    progress=scoring.score,
+    score=scoring.score,
+    write_position=position.write_position,
+    read_position=position.read_position,
+    action_name=text.action_name,
+    event_text=text.event_text,
+    text_view=text.text_view,
+)

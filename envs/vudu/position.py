@@ -1,0 +1,280 @@
+"""A game of Vudù as readable data, and back."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from vexzoo.envs.core.events import new_log
+from vexzoo.envs.core.positions import (
+    Box,
+    GamePosition,
+    Seat,
+    require_each_seat,
+    require_seat,
+    write_counts,
+    write_pile,
+)
+from vexzoo.envs.core.records import NOBODY, NOTHING
+from vexzoo.envs.core.seats import includes, only
+from vexzoo.envs.core.validation import Model, between, find, require, require_distinct, word_of
+from vexzoo.envs.vudu.card_set import CardSet, Edition
+from vexzoo.envs.vudu.curses import is_permanent, place_on, put_on
+from vexzoo.envs.vudu.dice import one, roll, set_dice
+from vexzoo.envs.vudu.state import (
+    EXPANSION_SCHOOLS,
+    Breaking,
+    Config,
+    Deck,
+    Ending,
+    Phase,
+    State,
+)
+
+Names = Annotated[list[str], Field(default_factory=list)]
+
+
+class ActiveCurse(Model):
+    name: str
+    caster: Seat | None = None  # None for a permanent curse
+
+
+class Holding(Model):
+    points: Annotated[int, between(0, 1000)] = 0
+    milestone: int | None = None
+    curses: Names
+    artifacts: Names
+    suffers: list[ActiveCurse] = Field(default_factory=list)
+
+
+class Position(GamePosition):
+    """Cards that are not named lie shuffled under the named top of their pile. Dice that are
+    left out are rolled, and schools that are left out are the first that fit the named curses."""
+
+    phase: Annotated[Phase, word_of(Phase, "phase")] = Phase.ROLL
+    turn: Seat | None = None
+    dice: list[str] | None = None
+    curse: str | None = None
+    target: Seat | None = None
+    schools: list[str] | None = None
+    seats: list[Holding]
+    buried: Names
+    curse_discards: Names
+    curse_pile: Names
+    artifact_discards: Names
+    artifact_pile: Names
+    permanent_pile: Names
+
+
+def write_position(state: State, config: Config, cards: CardSet) -> dict[str, Any]:
+    edition = Edition(config, cards)
+    names, artifacts = edition.curse_names, edition.artifact_names
+    curses, permanents = names[: config.num_curses], names[config.num_curses :]
+
+    def active(curse: int) -> dict[str, Any]:
+        caster = None if is_permanent(config, curse) else state.casters[curse]
+        return {"name": names[curse], "caster": caster}
+
+    return {
+        "phase": Phase(state.phase).name.lower(),
+        "turn": state.turn,
+        "dice": [cards.faces[face] for face in state.dice[: state.num_dice]],
+        "curse": None if state.curse == NOTHING else names[state.curse],
+        "target": None if state.target == NOBODY else state.target,
+        "schools": [
+            name for n, name in enumerate(edition.school_names) if includes(state.schools, n)
+        ],
+        "seats": [
+            {
+                "points": state.points[seat],
+                "milestone": state.milestone[seat],
+                "curses": write_counts(state.curses.hands[seat], curses),
+                "artifacts": write_counts(state.artifacts.hands[seat], artifacts),
+                "suffers": list(map(active, state.suffered[seat][: state.num_suffered[seat]])),
+            }
+            for seat in range(config.num_players)
+        ],
+        "buried": write_counts(state.buried, curses),
+        "curse_discards": write_counts(state.curses.discards, curses),
+        "curse_pile": write_pile(state.curses.pile, state.curses.pile_size, curses),
+        "artifact_discards": write_counts(state.artifacts.discards, artifacts),
+        "artifact_pile": write_pile(state.artifacts.pile, state.artifacts.pile_size, artifacts),
+        "permanent_pile": write_pile(state.permanents, state.permanents_left, permanents),
+    }
+
+
+def read_position(state: State, config: Config, cards: CardSet, position: Position) -> None:
+    require_each_seat(config, "seats", position.seats)
+    edition = Edition(config, cards)
+    _read_turn(state, config, cards, position)
+    _read_points(state, config, position)
+    _read_schools(state, config, edition, position)
+    _read_curses(state, config, edition, position)
+    box = Box("artifact", edition.artifact_names, dict(enumerate(edition.artifact_copies)))
+    hands = [holding.artifacts for holding in position.seats]
+    _read_deck(
+        state, state.artifacts, box, hands, position.artifact_discards, position.artifact_pile
+    )
+    _check_curse_in_play(state, config)
+
+
+def _read_turn(state: State, config: Config, cards: CardSet, position: Position) -> None:
+    state.phase = phase = position.phase
+    turn, target = position.turn, position.target
+    state.turn = state.player if turn is None else require_seat(config, "turn", turn)
+    state.target = NOBODY if target is None else require_seat(config, "target", target)
+    if phase == Phase.CANCEL:
+        require(state.turn != state.player, "turn: name the caster, as the victim is to act")
+    elif phase != Phase.STUBBORN:
+        require(state.turn == state.player, "turn: in this phase it is that of the player to act")
+    turn_is_over = phase == Phase.STUBBORN and state.turn == state.player
+    require(not (turn_is_over and position.dice), "dice: none is left at the end of a turn")
+    if position.dice is not None:
+        require(len(position.dice) <= config.num_dice, f"the game has {config.num_dice} dice")
+        set_dice(state, sum(one(find("face", face, cards.faces)) for face in position.dice))
+    elif phase == Phase.ROLL:
+        no_log: Any = new_log(0)[:0]
+        roll(state, 0, config.num_dice, no_log)
+
+
+def _read_points(state: State, config: Config, position: Position) -> None:
+    milestones = [0, *config.milestones[: config.num_milestones].tolist()]
+    for seat, holding in enumerate(position.seats):
+        require(holding.points <= config.progress_span, f"seat {seat} has too many points")
+        least = max(each for each in milestones if each <= holding.points)
+        valid = [each for each in milestones if each >= least]
+        milestone = least if holding.milestone is None else holding.milestone
+        require(milestone in valid, f"seat {seat}: with its points, milestone is one of {valid}")
+        state.points[seat], state.milestone[seat] = holding.points, milestone
+    at_goal = [seat for seat in range(config.num_players) if state.points[seat] >= config.goal]
+    won = bool(state.ending == Ending.GOAL_REACHED)
+    require(
+        len(at_goal) == won and at_goal == position.winners * won,
+        f"the game ends, with one winner, when a seat has {config.goal} points",
+    )
+
+
+def _schools_named(config: Config, edition: Edition, position: Position) -> set[int]:
+    """The schools of the curses that the position names."""
+    names = [*position.buried, *position.curse_discards, *position.curse_pile]
+    names += filter(None, [position.curse])
+    for holding in position.seats:
+        names += [*holding.curses, *(curse.name for curse in holding.suffers)]
+    curses = {find("curse", name, edition.curse_names) for name in names}
+    return {config.curses[curse].school for curse in curses if not is_permanent(config, curse)}
+
+
+def _read_schools(state: State, config: Config, edition: Edition, position: Position) -> None:
+    needed = _schools_named(config, edition, position)
+    listed = {find("school", name, edition.school_names) for name in position.schools or ()}
+    base = range(config.num_base_schools)
+    added = range(config.num_base_schools, config.num_schools)
+    in_game = (
+        ("base", base, len(base) - int(config.with_expansion)),
+        ("expansion", added, min(EXPANSION_SCHOOLS, len(added))),
+    )
+    for what, schools, count in in_game:
+        chosen = [school for school in schools if school in listed]
+        if position.schools is None:
+            chosen = sorted(schools, key=lambda school: school not in needed)[:count]
+        require(len(chosen) == count, f"schools: a game has {count} of the {what} schools")
+        state.schools |= sum(map(only, chosen))
+    for school in needed:
+        require(
+            includes(state.schools, school),
+            f"it names a curse of the school {edition.school_names[school]!r}, which is left out",
+        )
+
+
+def _read_deck(
+    state: State,
+    deck: Deck,
+    box: Box,
+    hands: Sequence[Sequence[str]],
+    discards: Sequence[str],
+    pile: Sequence[str],
+) -> None:
+    for seat, hand in enumerate(hands):
+        box.take_into(deck.hands[seat], hand)
+        deck.hand_sizes[seat] = len(hand)
+    box.take_into(deck.discards, discards)
+    deck.num_discards = len(discards)
+    deck.pile_size = box.fill_pile(state, deck.pile, [box.take(name) for name in pile])
+
+
+def _read_curses(state: State, config: Config, edition: Edition, position: Position) -> None:
+    names, count = edition.curse_names, config.num_curses
+    in_game = {c: int(includes(state.schools, config.curses[c].school)) for c in range(count)}
+    box = Box("curse", names[:count], in_game)
+    permanents = Box("permanent curse", names[count:], dict.fromkeys(range(len(names)), 1))
+    for curse, victims in _read_suffering(state, config, names, position).items():
+        (permanents if is_permanent(config, curse) else box).take(names[curse])
+        _check_victims(state, config, curse, victims, names[curse])
+    state.curse = NOTHING
+    if position.curse is not None:
+        slipped = position.phase == Phase.STUBBORN
+        state.curse = find("curse", position.curse, names) if slipped else box.take(position.curse)
+    for name in position.buried:
+        curse = box.take(name)
+        require(config.curses[curse].breaking == Breaking.CONTAGIOUS, f"{name!r} is never buried")
+        state.buried[curse] = 1
+    hands = [holding.curses for holding in position.seats]
+    _read_deck(state, state.curses, box, hands, position.curse_discards, position.curse_pile)
+    top = [permanents.take(name) for name in position.permanent_pile]
+    state.permanents_left = permanents.fill_pile(state, state.permanents, top)
+
+
+def _read_suffering(
+    state: State, config: Config, names: Sequence[str], position: Position
+) -> dict[int, list[int]]:
+    """Put the active curses on their seats, and return each one's victims."""
+    victims: dict[int, list[int]] = {}
+    for seat, holding in enumerate(position.seats):
+        require_distinct(f"curse on seat {seat}", (active.name for active in holding.suffers))
+        reached = sum(
+            m <= state.milestone[seat] for m in config.milestones[: config.num_milestones]
+        )
+        for active in holding.suffers:
+            curse, what = find("curse", active.name, names), repr(active.name)
+            if is_permanent(config, curse):
+                require(active.caster is None, f"{what} is permanent, and has no caster")
+                reached -= 1
+                require(reached >= 0, f"seat {seat} has more permanent curses than milestones")
+            else:
+                require(active.caster not in (None, seat), f"{what} needs an opponent as caster")
+                caster = require_seat(config, what, active.caster or 0)
+                require(
+                    curse not in victims or state.casters[curse] == caster, f"{what}: two casters"
+                )
+                state.casters[curse] = caster
+            put_on(state, seat, curse)
+            victims.setdefault(curse, []).append(seat)
+    return victims
+
+
+def _check_victims(state: State, config: Config, curse: int, victims: list[int], name: str) -> None:
+    if config.curses[curse].hits_all:
+        require(len(victims) == config.num_players - 1, f"{name!r} is on every opponent")
+    else:
+        require(len(victims) == 1, f"{name!r} is on one seat only")
+    contagious = config.curses[curse].breaking == Breaking.CONTAGIOUS
+    require(not contagious or state.target != NOBODY, f"target: with {name!r} active, name a seat")
+
+
+def _check_curse_in_play(state: State, config: Config) -> None:
+    needs_one = state.phase in (Phase.VICTIM, Phase.CANCEL, Phase.STUBBORN)
+    require(
+        needs_one == (state.curse != NOTHING),
+        "curse: the phases victim, cancel and stubborn have one in play, and no other does",
+    )
+    if state.phase == Phase.STUBBORN:
+        stubborn = config.curses[state.curse].breaking == Breaking.STUBBORN
+        require(
+            stubborn and place_on(state, state.player, state.curse) != NOTHING,
+            "curse: name a stubborn curse on the player to act",
+        )
+    elif needs_one:
+        require(not config.curses[state.curse].hits_all, "curse: this one has no single victim")
+    if state.phase == Phase.CANCEL:
+        require(state.player != state.target, "the Target's holder cannot be the victim")
+        require(state.artifacts.hand_sizes[state.player], "a victim with no artifact is not asked")

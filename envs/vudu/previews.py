@@ -1,0 +1,99 @@
+"""The rows of the observation that show what each use of the dice could reach for my curses.
+
+A *hand* here is a list: the number of curses, then the curses.
+"""
+
+from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.records import Floats, Ints
+from vexzoo.envs.vudu.actions import dice_rolled, may_pay
+from vexzoo.envs.vudu.dice import is_lowest, lacking, one, pick_for, picked, repeats, showing
+from vexzoo.envs.vudu.odds import Reach, chance_of, shape_of
+from vexzoo.envs.vudu.state import DRAW_PRICE, FACES, MAX_CURSES, Config, Phase, State
+
+POINT = 0.25
+HAND_LIST = 1 + MAX_CURSES
+
+# Floats a row.
+REROLL = 5
+PAYMENT = 3
+
+
+@compiled
+def list_hand(state: State, config: Config, seat: int, hand: Ints) -> None:
+    count = 0
+    for curse in range(config.num_curses):
+        hand[1 + count] = curse  # written over unless it is held, which spares a branch
+        count += int(state.curses.hands[seat, curse])
+    hand[0] = count
+
+
+@compiled
+def _worth(config: Config, curse: int) -> float:
+    return POINT * (config.curses[curse].casting_points + config.curses[curse].breaking_points)
+
+
+@compiled
+def best_within(config: Config, hand: Ints, handful: int, dice: int) -> tuple[float, float]:
+    """The worth of the best curse that the dice pay for: as they are, and with one changed."""
+    now = with_one_changed = 0.0
+    for held in range(1, hand[0] + 1):
+        kind = config.curses[hand[held]]
+        short = lacking(handful, kind.ingredients)
+        worth = _worth(config, hand[held]) * int(kind.num_ingredients <= dice)
+        now = max(now, worth * int(short == 0))
+        with_one_changed = max(with_one_changed, worth * int(short <= 1))
+    return now, with_one_changed
+
+
+@compiled
+def write_rerolls(state: State, config: Config, hand: Ints, rows: Floats) -> None:
+    repeated = repeats(state)
+    for kept in range((1 << state.num_dice) - 1):
+        rolled = dice_rolled(state, kept) * int(is_lowest(kept, repeated))
+        rows[kept * REROLL] = rolled / config.num_dice
+    for held in range(1, hand[0] + 1):
+        # Only the ways to keep dice that the curse can use: each subset of `fitting`.
+        fitting = pick_for(state, config.curses[hand[held]].ingredients)
+        kept = fitting
+        while kept >= 0:
+            if is_lowest(kept, repeated) and dice_rolled(state, kept) > 0:
+                _add_odds(state, config, hand[held], kept, rows[kept * REROLL :])
+            kept = (kept - 1) & fitting if kept > 0 else -1
+
+
+@compiled
+def _add_odds(state: State, config: Config, curse: int, kept: int, row: Floats) -> None:
+    kind, rolled, worth = config.curses[curse], dice_rolled(state, kept), _worth(config, curse)
+    shape = shape_of(kind.ingredients - picked(state, kept))
+    at_once = in_the_end = chance_of(shape, rolled, Reach.AT_ONCE.value)
+    with_a_draw = at_once * int(state.num_dice - kind.num_ingredients >= DRAW_PRICE)
+    if state.phase == Phase.ROLL:
+        in_the_end = chance_of(shape, rolled, Reach.IN_THE_END.value)
+        with_a_draw = chance_of(shape, rolled, Reach.WITH_A_DRAW.value)
+    row[1] = max(row[1], in_the_end)
+    row[2] = max(row[2], in_the_end * worth)
+    row[3] = max(row[3], with_a_draw)
+    row[4] += at_once * worth
+
+
+@compiled
+def write_payments(state: State, config: Config, hand: Ints, rows: Floats) -> None:
+    repeated, dice_left = repeats(state), state.num_dice - DRAW_PRICE
+    for index in range(config.num_pairs):
+        if may_pay(state, config.pairs[index], repeated):
+            left, row = state.handful - picked(state, config.pairs[index]), rows[index * PAYMENT :]
+            if dice_left >= config.fewest_ingredients:
+                row[0], row[1] = best_within(config, hand, left, dice_left)
+            faces = 0
+            for face in range(FACES):
+                faces += int(showing(left, face) > 0)
+            row[2] = faces / FACES
+
+
+@compiled
+def write_turned_dice(state: State, config: Config, hand: Ints, rows: Floats) -> None:
+    for die in range(state.num_dice):
+        for face in range(FACES):
+            turned = state.handful - one(state.dice[die]) + one(face)
+            now, with_one_more = best_within(config, hand, turned, state.num_dice)
+            rows[die * FACES + face] = max(now, with_one_more / 4)
