@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,11 +12,13 @@ from vexzoo.agents.agent import Agent
 from vexzoo.envs import Batch
 from vexzoo.envs.core.chance import seeds_for
 from vexzoo.envs.core.errors import InputError
-from vexzoo.envs.core.records import Array, as_bytes
+from vexzoo.envs.core.records import NOTHING, Array, as_bytes
 from vexzoo.envs.core.setup import Setup
 from vexzoo.envs.core.snapshots import Snapshot
 from vexzoo.envs.core.table import Table
 from vexzoo.envs.core.validation import require
+
+_IDS_A_TABLE = 2**40
 
 
 class AgentError(InputError):
@@ -57,7 +60,7 @@ class Player(Protocol):
 
 
 @contextmanager
-def _viewing(table: Table, rows: Array) -> Iterator[View]:
+def _viewing(table: Table, rows: Array, game_ids: Array) -> Iterator[View]:
     seats = table.players[rows].astype(np.int64)
     lent = [table]
 
@@ -70,12 +73,14 @@ def _viewing(table: Table, rows: Array) -> Iterator[View]:
 
     def redeal(seed: Any) -> Batch:
         batch = Batch(games().setup, len(rows), auto_reset=False)
+        seeds = seeds_for(seed, len(rows))
+        batch.reset(seeds)  # so that the seed decides its `random_actions` too
         batch.restore(Snapshot(batch.setup, as_bytes(games().states)[rows]))
-        batch.redeal(seats, seeds_for(seed, len(rows)))
+        batch.redeal(seats, seeds)
         return batch
 
     try:
-        yield View(table.game_ids[rows], seats.copy(), *table.observe(rows), history, redeal)
+        yield View(game_ids, seats.copy(), *table.observe(rows), history, redeal)
     finally:
         lent.clear()
 
@@ -86,13 +91,16 @@ class CustomAgent(Agent):
     def __init__(self, setup: Setup, label: str, player: Player) -> None:
         super().__init__(setup, label)
         self.player = player
-        self._table: Table | None = None
-        self._started = np.empty(0, np.int64)  # by row of that table: the game last announced
+        # For each env or batch: where its game ids start, and by row the game last announced.
+        self._met: WeakKeyDictionary[Table, tuple[int, Array]] = WeakKeyDictionary()
+        self._next_first_id = 0
+
+    def __reduce__(self) -> tuple[type, tuple[Setup, str, Player]]:
+        return CustomAgent, (self.setup, self.label, self.player)
 
     def choose(self, table: Table, rows: Array) -> Array:
         try:
-            self._announce_new_games(table, rows)
-            with _viewing(table, rows) as view:
+            with _viewing(table, rows, self._announced_ids(table, rows)) as view:
                 actions = np.asarray(self.player.act(view))
         except Exception as error:
             problem = f"the agent {self.label} raised {type(error).__name__}: {error}"
@@ -109,10 +117,15 @@ class CustomAgent(Agent):
             raise AgentError(f"the agent {self.label}: {illegal}", [int(rows[place])])
         return actions
 
-    def _announce_new_games(self, table: Table, rows: Array) -> None:
-        if self._table is not table:
-            self._table, self._started = table, np.full(len(table), np.iinfo(np.int64).min)
-        new = rows[self._started[rows] != table.game_ids[rows]]
-        self._started[new] = table.game_ids[new]
+    def _announced_ids(self, table: Table, rows: Array) -> Array:
+        """Ids that no game of another env or batch shares. The agent hears of the new ones."""
+        if table not in self._met:
+            self._met[table] = self._next_first_id, np.full(len(table), NOTHING)
+            self._next_first_id += _IDS_A_TABLE
+        first_id, announced = self._met[table]
+        ids: Array = first_id + table.game_ids[rows]
+        new = ids[announced[rows] != ids]
+        announced[rows] = ids
         if len(new) and hasattr(self.player, "start"):
-            self.player.start(table.game_ids[new])
+            self.player.start(new)
+        return ids

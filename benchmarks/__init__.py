@@ -2,5 +2,7 @@
 
 from vexzoo.benchmarks.intervals import WinShare
 from vexzoo.benchmarks.matches import versus
+from vexzoo.benchmarks.standard import bench
+from vexzoo.benchmarks.tournament import arena
 
-__all__ = ["WinShare", "versus"]
+__all__ = ["WinShare", "arena", "bench", "versus"]

@@ -91,6 +91,9 @@ class Sample:
         means: Array = self._seed_sums[entrant] / self._seed_deals[entrant][:, None]
         return means
 
+    def deal_variance(self, side: int) -> float:
+        return float(self._products[side, side] / self.deals - self.means[side] ** 2)
+
     def _smoothed_means(self) -> Array:
         sides = self._same_match.sum(axis=1)
         means: Array = (self.means * self.games + 0.5) / (self.games + 0.5 * sides)

@@ -1,0 +1,83 @@
+"""`search:N`: information-set Monte Carlo tree search, for every game that has a heuristic."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from vexzoo.agents.agent import Agent
+from vexzoo.agents.baselines import heuristic_version
+from vexzoo.agents.search_root import Rival, search
+from vexzoo.agents.search_tree import new_tree
+from vexzoo.envs.core.chance import spread_seed
+from vexzoo.envs.core.records import Array, new_records
+from vexzoo.envs.core.setup import Setup
+from vexzoo.envs.core.table import Table, streams_from
+from vexzoo.envs.core.validation import checked_count, quoted, require
+
+SEARCH_VERSION = 1  # rises whenever a choice changes
+MOST_SIMULATIONS = 1_000_000
+MOST_TURNS = 1000
+_SIMULATIONS_A_CALL = 20_000  # Python hears of Ctrl-C only between compiled calls
+
+
+def _checked_weight(what: str, value: Any) -> float:
+    is_number = isinstance(value, int | float | np.integer | np.floating)
+    require(
+        is_number and not isinstance(value, bool) and 0 <= value < math.inf,
+        f"{what} must be a number of at least 0, not {quoted(value)}",
+    )
+    return float(value)
+
+
+class SearchAgent(Agent):
+    """Searches redeals of what its seat knows. One seed and one view always give one action."""
+
+    def __init__(
+        self,
+        setup: Setup,
+        label: str,
+        seed: int | None,
+        simulations: int,
+        *,
+        turns: int | None = None,
+        caution: float = 1.0,
+        exploration: float = 0.3,
+    ) -> None:
+        super().__init__(setup, label)
+        heuristic_version(setup)
+        self.simulations = checked_count("the number of simulations", simulations)
+        self.turns = 2 * setup.num_players if turns is None else checked_count("turns", turns)
+        require(simulations <= MOST_SIMULATIONS, f"simulations go up to {MOST_SIMULATIONS:,}")
+        require(self.turns <= MOST_TURNS, f"turns go up to {MOST_TURNS:,}")
+        self.caution = _checked_weight("caution", caution)
+        self.exploration = _checked_weight("exploration", exploration)
+        self._seeds = spread_seed(seed, 1, "search")
+
+    def visits(self, table: Table, rows: Array) -> Array:
+        """`[game, action]`: the simulations spent on it. The action to play has the most."""
+        setup = table.setup
+        heuristic_version(setup)  # an unpickled agent's process has yet to load the heuristic
+        sizes = setup.num_actions, setup.layout.observation_size
+        tree = new_tree(self.simulations, self.turns, self.exploration, *sizes)
+        rivals, seeds = new_records(Rival, setup.num_actions), streams_from(self._seeds)
+        visits = np.zeros((len(rows), setup.num_actions), np.int64)
+        games = table.states, setup.configs, table.offers
+        at_once = max(1, _SIMULATIONS_A_CALL // self.simulations)
+        for first in range(0, len(rows), at_once):
+            part = slice(first, first + at_once)
+            search(
+                *games,
+                rows[part],
+                tree,
+                rivals,
+                seeds,
+                self.simulations,
+                self.caution,
+                visits[part],
+            )
+        return visits
+
+    def choose(self, table: Table, rows: Array) -> Array:
+        actions: Array = self.visits(table, rows).argmax(axis=1)
+        return actions

@@ -1,0 +1,133 @@
+"""The search at its root: a race of the legal actions against the heuristic's move.
+
+Every action that is still in the race is tried in the same redeals, with the same dice, so that
+most of the luck drops out of their differences. The worse half is dropped at even intervals.
+"""
+
+import math
+
+import numpy as np
+
+from vexzoo.agents.loops import heuristic_action
+from vexzoo.agents.search_tree import Tree, fell, simulate, view_hash
+from vexzoo.envs.core import kernels
+from vexzoo.envs.core.chance import Stream, below, random_bits
+from vexzoo.envs.core.jit import compiled, entry
+from vexzoo.envs.core.memory import copy_of
+from vexzoo.envs.core.moves import Offers
+from vexzoo.envs.core.records import Array, GameConfig, GameState, Record
+
+_FEWEST_TRIES = 3  # with too few simulations for that, only some of the actions are tried
+
+
+class Rival(Record):
+    """An action other than the heuristic's, with sums of what it gained over that."""
+
+    action: int
+    gains: float
+    squared_gains: float
+
+
+@compiled
+def _line_up(offers: Offers, favourite: int, rivals: Array, luck: Stream) -> int:
+    """List the other offers in a random order, and count them."""
+    count = 0
+    for place in range(1, offers[0] + 1):
+        if offers[place] != favourite:
+            other = below(luck, count + 1)
+            rivals[count].action = rivals[other].action
+            rivals[other].action = offers[place]
+            rivals[count].gains = rivals[count].squared_gains = 0.0
+            count += 1
+    return count
+
+
+@compiled
+def _drop_worst(rivals: Array, count: int) -> None:
+    worst, last = rivals[0], rivals[count - 1]
+    for place in range(1, count):
+        if rivals[place].gains < worst.gains:
+            worst = rivals[place]
+    worst.action, worst.gains, worst.squared_gains = last.action, last.gains, last.squared_gains
+
+
+@compiled
+def _new_world(state: GameState, config: GameConfig, luck: Stream) -> None:
+    state.generator = random_bits(luck)
+    kernels.redeal(state, config, state.player)
+
+
+@compiled
+def _is_better(rival: Rival, worlds: int, caution: float) -> bool:
+    """Whether its mean gain is above `caution` standard errors."""
+    if worlds < 2:
+        return False
+    spread = max(0.0, rival.squared_gains - rival.gains**2 / worlds) / (worlds - 1)
+    return rival.gains > caution * math.sqrt(spread * worlds) + 1e-12
+
+
+@compiled
+def _race(
+    world: GameState,
+    config: GameConfig,
+    offers: Offers,
+    tree: Tree,
+    rivals: Array,
+    luck: Stream,
+    simulations: int,
+    caution: float,
+    visits: Array,
+) -> None:
+    favourite = heuristic_action(world, config, offers)
+    count = min(_line_up(offers, favourite, rivals, luck), max(1, simulations // _FEWEST_TRIES - 1))
+    stages = 1 + math.ceil(math.log2(count))
+    left, worlds = simulations, 0
+    for stage in range(1, stages + 1):
+        # At least one simulation is kept back, so that the winner ends with the most visits.
+        while left > count + 1 and left > simulations * (stages - stage) // stages:
+            _new_world(world, config, luck)
+            usual = simulate(world, config, tree, favourite, luck)
+            visits[favourite] += 1
+            for place in range(count):
+                rival = rivals[place]
+                gain = simulate(world, config, tree, rival.action, luck) - usual
+                rival.gains += gain
+                rival.squared_gains += gain**2
+                visits[rival.action] += 1
+            for _ in range(tree.turns):  # past the dice that this world has used
+                random_bits(luck)
+            left, worlds = left - count - 1, worlds + 1
+        for remaining in range(count, (count + 1) // 2, -1):
+            _drop_worst(rivals, remaining)
+        count = (count + 1) // 2
+    visits[rivals[0].action if _is_better(rivals[0], worlds, caution) else favourite] += left
+
+
+@entry
+def search(
+    states: Array,
+    configs: Array,
+    offers: Array,
+    rows: Array,
+    tree: Tree,
+    rivals: Array,
+    seeds: Array,
+    simulations: int,
+    caution: float,
+    visits: Array,
+) -> None:
+    """Add to `visits[place, action]`. The action to play gets the most."""
+    for place in range(len(rows)):
+        row = rows[place]
+        if offers[row, 0] == 1:
+            visits[place, offers[row, 1]] = simulations
+            continue
+        world, luck = copy_of(states[row]), copy_of(seeds[0])
+        # Chance comes from the seat's view, so a choice does not depend on the batch around it.
+        luck.generator ^= np.uint64(view_hash(world, configs[0], tree) + int(world.steps))
+        luck.generator = random_bits(luck)
+        _new_world(world, configs[0], luck)
+        fell(tree)
+        _race(
+            world, configs[0], offers[row], tree, rivals, luck, simulations, caution, visits[place]
+        )

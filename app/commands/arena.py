@@ -1,0 +1,140 @@
+"""`vexzoo arena`: fair matches among agents. `vexzoo bench` shares its flags and its table."""
+
+import argparse
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.table import Table
+
+from vexzoo.benchmarks import arena
+from vexzoo.benchmarks.running import Results
+from vexzoo.commands.shared import (
+    add_game,
+    add_json,
+    add_seed,
+    option_texts,
+    option_value,
+    show,
+    show_json,
+)
+from vexzoo.envs.core.validation import unknown
+from vexzoo.envs.registry import find_game
+
+AGENT_HELP = "random, heuristic, search:N, pretrained, a policy, a run, or module:Class"
+_COMMA_OUTSIDE_LISTS = re.compile(r",(?![^\[]*\])")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_game(parser)
+    parser.add_argument("agents", metavar="AGENT", nargs="+", help=AGENT_HELP)
+    parser.add_argument("--games", type=int, default=1000, help="for each match (default: 1000)")
+    parser.add_argument("--lineup", action="store_true", help="seat all the agents at one table")
+    parser.add_argument("--anchor", metavar="LABEL", help="the agent whose rating is 0")
+    add_seed(parser)
+    add_venue(parser)
+    parser.epilog = "Sweep an option with commas: -o num_players=2,3,4"
+
+
+def add_venue(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", metavar="FOLDER", help="keep the results here, and resume from it")
+    parser.add_argument("--record", action="store_true", help="keep a replay of every game")
+    parser.add_argument("--workers", type=int, help="processes (default: one for each core)")
+    parser.add_argument(
+        "--ray",
+        nargs="?",
+        const=True,
+        default=False,
+        metavar="ADDRESS",
+        help="play on a Ray cluster",
+    )
+    add_json(parser)
+
+
+def venue_of(arguments: argparse.Namespace) -> dict[str, Any]:
+    flags = {name: getattr(arguments, name) for name in ("out", "record", "workers", "ray")}
+    return flags | {"progress": True}
+
+
+def _options_and_sweep(arguments: argparse.Namespace) -> tuple[dict[str, Any], dict[str, Any]]:
+    options, sweep = {}, {}
+    valid = find_game(arguments.game).options.model_fields
+    for name, text in option_texts(arguments).items():
+        if name not in valid:  # here, as `arena` would take `seed` or `out` for its own
+            raise unknown(f"option of {arguments.game}", name, valid)
+        is_a_file = name == "card_set" and Path(text).exists()
+        parts = [text] if is_a_file else _COMMA_OUTSIDE_LISTS.split(text)
+        if len(parts) > 1:
+            sweep[name] = [option_value(name, part.strip()) for part in parts]
+        else:
+            options[name] = option_value(name, text)
+    return options, sweep
+
+
+def run(arguments: argparse.Namespace) -> None:
+    options, sweep = _options_and_sweep(arguments)
+    flags = {name: getattr(arguments, name) for name in ("games", "seed", "lineup", "anchor")}
+    with redirect_stdout(sys.stderr):  # whatever an agent prints
+        results = arena(
+            arguments.game, arguments.agents, sweep=sweep, **flags, **venue_of(arguments), **options
+        )
+    if arguments.json:
+        show_json(results)
+        return
+    for setting in results["settings"]:
+        show(
+            matches_table(results, setting["setting"]), _ratings_table(results, setting["setting"])
+        )
+
+
+def _table(title: str, names: Sequence[str], figures: Sequence[str]) -> Table:
+    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
+    for name in names:
+        table.add_column(name, overflow="fold")
+    for name in figures:
+        table.add_column(name, justify="right", overflow="fold")
+    return table
+
+
+def matches_table(results: Results, setting: str) -> Table:
+    rows = [row for row in results["matches"] if row["setting"] == setting]
+    figures = ["games", "win %", "95% interval", "score", "steps", "truncated", "by turn order"]
+    table = _table(
+        f"{setting}: the fair share is {rows[0]['fair']:.1%}", ["agent", "against"], figures
+    )
+    for row in rows:
+        seeds = f" ({len(row['by_seed'])} seeds)" if row["by_seed"] else ""
+        table.add_row(
+            row["agent"] + seeds,
+            ", ".join(dict.fromkeys(row["opponents"])),
+            f"{row['games']:,}",
+            f"{100 * row['share']:.1f}",
+            f"{100 * row['low']:.1f}–{100 * row['high']:.1f}",
+            f"{row['mean_score']:.1f}",
+            f"{row['mean_steps']:.0f}",
+            f"{row['truncated']:,}",
+            " ".join("-" if each is None else f"{100 * each:.0f}" for each in row["by_turn_order"]),
+        )
+    return table
+
+
+def _ratings_table(results: Results, setting: str) -> Table:
+    table = _table("", ["agent"], ["rating", "95% interval", "time a decision"])
+    for row in results["ratings"]:
+        if row["setting"] == setting:
+            interval = f"{row['low']:z.0f} to {row['high']:z.0f}"
+            table.add_row(row["agent"], f"{row['rating']:z.0f}", interval, time_of(results, row))
+    return table
+
+
+def time_of(results: Results, row: Mapping[str, Any]) -> str:
+    """The time that a row's agent took for a decision."""
+    timing = {(each["setting"], each["agent"]): each for each in results["timing"]}
+    seconds = timing[row["setting"], row["agent"]]["seconds_a_decision"]
+    if seconds is None:
+        return "-"
+    return f"{seconds * 1e6:.1f} µs" if seconds < 1e-3 else f"{seconds * 1e3:,.1f} ms"

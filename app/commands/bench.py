@@ -1,0 +1,35 @@
+"""`vexzoo bench`: the standard benchmark."""
+
+import argparse
+import sys
+from contextlib import redirect_stdout
+
+from vexzoo.benchmarks import bench
+from vexzoo.commands.arena import AGENT_HELP, add_venue, matches_table, time_of, venue_of
+from vexzoo.commands.shared import show, show_json
+from vexzoo.envs import GAMES
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", metavar="AGENT", help=AGENT_HELP)
+    parser.add_argument("--game", help=f"{', '.join(GAMES)} (default: all of them)")
+    parser.add_argument(
+        "--deals", type=int, help="at most so many for each match; the result is not standard"
+    )
+    add_venue(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    with redirect_stdout(sys.stderr):  # whatever the agent prints
+        results = bench(
+            arguments.agent, arguments.game, deals=arguments.deals, **venue_of(arguments)
+        )
+    if arguments.json:
+        show_json(results)
+        return
+    version, is_standard = results["benchmark"]["version"], results["benchmark"]["standard"]
+    show(f"vexzoo benchmark {version}" + ("" if is_standard else ", cut short: NOT STANDARD"), "")
+    for setting, row in {row["setting"]: row for row in results["matches"]}.items():
+        table = matches_table(results, setting)
+        table.title = f"{table.title}; {time_of(results, row)} a decision"
+        show(table)
