@@ -181,6 +181,12 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         observations, masks = self.table.observe(_ROW, self._seat_of(agent))
         return {"observation": observations[0], "action_mask": masks[0]}
 
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if not self.agents:
+            raise InputError("no agent is to act: call reset() first")
+        outcome: tuple[Any, float, bool, bool, dict[str, Any]] = super().last(observe)
+        return outcome
+
     def state(self) -> Array:
         """The observation of the seat to act, followed by all that is hidden from it."""
         state: Array = self.table.reveal(_ROW)[0]

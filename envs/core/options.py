@@ -1,6 +1,6 @@
 """The options of every game. Each game's own options extend these."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -15,6 +15,9 @@ MaxSteps = Annotated[
 
 
 class GameOptions(Model):
+    # Options whose None draws a value for each game, so a policy trained so can play any value.
+    DRAWN_IF_NONE: ClassVar[tuple[str, ...]] = ()
+
     num_players: int
     card_set: str | None = Field(None, description="the path of a TOML set; None for the default")
     reward: Literal["win", "shaped"] = Field(

@@ -7,11 +7,9 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import AfterValidator
-
 from vexzoo.envs.core.errors import InputError
 from vexzoo.envs.core.files import PathLike
-from vexzoo.envs.core.validation import Model, folded, require
+from vexzoo.envs.core.validation import Model, between, folded, require
 
 SET_FORMAT = 1
 MAX_SET_BYTES = 1_000_000
@@ -25,23 +23,22 @@ _MARKS = (
 )
 
 
-def _readable_format(version: int) -> int:
-    require(1 <= version <= SET_FORMAT, f"this vexzoo reads sets up to version {SET_FORMAT}")
-    return version
-
-
 class GameSet(Model):
     """What every set starts with."""
 
-    format_version: Annotated[int, AfterValidator(_readable_format)] = SET_FORMAT
+    format_version: Annotated[int, between(1, SET_FORMAT)] = SET_FORMAT
     game: str
 
     @classmethod
     def load(cls, path: PathLike, game: str) -> Self:
+        text = _read_text(Path(path))
         try:
-            data = tomllib.loads(_read_text(Path(path)))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            data = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is not valid TOML: {error}") from None
+        version = data.get("format_version")
+        newer = isinstance(version, int) and version > SET_FORMAT
+        require(not newer, f"{path} has format version {version}: upgrade vexzoo to read it")
         named = data.get("game", game)
         require(folded(str(named)) == folded(game), f"{path} is a set for {named!r}, not {game}")
         return cls.checked(data | {"game": game}, str(path))

@@ -105,7 +105,7 @@ class Setup:
             "set_hash": self._set_hash,
         }
 
-    def require_rules(self, stored: Any, source: str) -> None:
+    def require_rules(self, stored: Any, source: str, for_policy: bool = False) -> None:
         """Refuse what was stored under other rules. The housekeeping options do not count."""
         ours = self.identity()
         readable = isinstance(stored, Mapping) and isinstance(stored.get("options"), Mapping)
@@ -115,7 +115,9 @@ class Setup:
             if name not in HOUSEKEEPING:
                 # An option that is newer than the file was at its default.
                 default = self.game.options.model_fields[name].default
-                facts.append((name, stored["options"].get(name, default), value))
+                theirs = stored["options"].get(name, default)
+                if not (for_policy and theirs is None and name in self.options.DRAWN_IF_NONE):
+                    facts.append((name, theirs, value))
         facts.append(("set_hash", stored.get("set_hash"), ours["set_hash"]))
         for name, theirs, value in facts:
             require(theirs == value, f"{source} is for {name}={quoted(theirs)}, not {value!r}")

@@ -76,7 +76,7 @@ def action_name(state: State, config: Config, cards: CardSet, move: int, index: 
 def _distance(tiles: int, off_the_course: int) -> str:
     if off_the_course:
         return "to the finish"
-    return f"{abs(tiles)} {'forward' if tiles > 0 else 'back'}" if tiles else "nowhere"
+    return f"{'forward' if tiles > 0 else 'back'} by {abs(tiles)}" if tiles else "nowhere"
 
 
 def event_text(config: Config, cards: CardSet, event: Happening) -> str:

@@ -1,0 +1,30 @@
+import errno
+
+import pytest
+
+from vexzoo.envs.core.files import read_json, replacing, write_json
+
+
+def test_a_full_disk_names_the_file_and_keeps_the_old_one(tmp_path):
+    path = tmp_path / "kept.json"
+    write_json(path, {"format": "vexzoo-thing", "format_version": 1})
+    with pytest.raises(OSError, match=r"No space.*kept\.json"), replacing(path) as temporary:
+        temporary.write_text('{"form')
+        raise OSError(errno.ENOSPC, "No space left on device")
+    assert read_json(path, "thing", 1)["format_version"] == 1
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [
+        ('{"format": "vexzoo-th', "cut short"),
+        ("[]", "not a vexzoo thing"),
+        ('{"format": "vexzoo-thing"}', "no valid format_version"),
+        ('{"format": "vexzoo-thing", "format_version": 2}', "upgrade vexzoo"),
+    ],
+)
+def test_a_file_that_is_not_ours_to_read_is_named(content, problem, tmp_path):
+    (tmp_path / "x.json").write_text(content)
+    with pytest.raises(ValueError, match=f"x.json.*{problem}"):
+        read_json(tmp_path / "x.json", "thing", 1)
