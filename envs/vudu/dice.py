@@ -7,6 +7,7 @@ from vexzoo.envs.core.events import Log, report
 from vexzoo.envs.core.jit import compiled
 from vexzoo.envs.vudu.state import FACES, MAX_DICE, Event, State
 
+_LOW_BITS = 0x111111
 _TOP_BITS = 0x888888  # no digit of a handful reaches 8
 _PICK_SIZES = np.bitwise_count(np.arange(2**MAX_DICE))
 HALF_HANDFUL = 0x1000  # an event holds a handful as two digits in this base
@@ -30,17 +31,28 @@ def covers(handful: int, ingredients: int) -> bool:
 
 
 @compiled
-def lacking(handful: int, ingredients: int) -> int:
-    """How many of the ingredients a handful lacks."""
+def still_needed(handful: int, ingredients: int) -> int:
+    """The handful of the ingredients that a handful lacks."""
     excess = (int(ingredients) | _TOP_BITS) - int(handful)
     short = excess & _TOP_BITS  # the top bit stays where the ingredients are no fewer
-    return dice_in(excess & (short - (short >> 3)))
+    return excess & (short - (short >> 3))
 
 
 @compiled
-def dice_in(handful: int) -> int:
-    """The number of dice in a handful. The product adds all its digits up in the sixth."""
-    return int(handful) * 0x111111 >> 20 & 15
+def _dice_in(handful: int) -> int:
+    return handful * _LOW_BITS >> 20 & 15  # the product adds all digits up in the sixth
+
+
+@compiled
+def lacking(handful: int, ingredients: int) -> int:
+    """How many of the ingredients a handful lacks."""
+    return _dice_in(still_needed(handful, ingredients))
+
+
+@compiled
+def faces_in(handful: int) -> int:
+    """How many different faces a handful shows."""
+    return _dice_in(int(handful | handful >> 1 | handful >> 2) & _LOW_BITS)
 
 
 @compiled

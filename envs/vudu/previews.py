@@ -6,7 +6,7 @@ A *hand* here is a list: the number of curses, then the curses.
 from vexzoo.envs.core.jit import compiled
 from vexzoo.envs.core.records import Floats, Ints
 from vexzoo.envs.vudu.actions import dice_rolled, may_pay
-from vexzoo.envs.vudu.dice import is_lowest, lacking, one, pick_for, picked, repeats, showing
+from vexzoo.envs.vudu.dice import faces_in, is_lowest, lacking, one, pick_for, picked, repeats
 from vexzoo.envs.vudu.odds import Reach, chance_of, shape_of
 from vexzoo.envs.vudu.state import DRAW_PRICE, FACES, MAX_CURSES, Config, Phase, State
 
@@ -84,10 +84,7 @@ def write_payments(state: State, config: Config, hand: Ints, rows: Floats) -> No
             left, row = state.handful - picked(state, config.pairs[index]), rows[index * PAYMENT :]
             if dice_left >= config.fewest_ingredients:
                 row[0], row[1] = best_within(config, hand, left, dice_left)
-            faces = 0
-            for face in range(FACES):
-                faces += int(showing(left, face) > 0)
-            row[2] = faces / FACES
+            row[2] = faces_in(left) / FACES
 
 
 @compiled
