@@ -24,6 +24,7 @@ def scene_data(scene: Scene, sharp: bool = False) -> dict[str, Any]:
     setup, canvas = scene.setup, paint(scene)
     png = as_png(canvas.sharp if sharp else canvas.image())
     actions = {decode(setup.config, action): action for action in scene.legal}
+    kinds = [move.name.lower().replace("_", " ") for move in setup.blocks]
     results = scene.table.results(scene.table.rows)
     return {
         "picture": f"data:image/png;base64,{base64.b64encode(png).decode()}",
@@ -31,8 +32,8 @@ def scene_data(scene: Scene, sharp: bool = False) -> dict[str, Any]:
         "status": scene.status,
         "spots": [_spot_data(spot, actions) for spot in canvas.spots],
         "moves": [
-            {"action": action, "name": setup.action_name(scene.state, action)}
-            for action in scene.legal
+            {"action": action, "kind": kinds[move], "name": setup.action_name(scene.state, action)}
+            for (move, _), action in actions.items()
         ],
         "log": [{"seat": int(row[1]), "text": setup.event_text(row)} for row in scene.events],
         "results": None

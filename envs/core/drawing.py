@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PIL import Image, ImageDraw
 
 from vexzoo.envs.core.drawing_boxes import Box, Point
-from vexzoo.envs.core.drawing_text import SCALE, lettering
+from vexzoo.envs.core.drawing_text import SCALE, fits, lettering
 
 WIDTH, HEIGHT = 1280, 800
 
@@ -70,8 +70,9 @@ class Canvas:
     def line(self, start: Point, end: Point, colour: str, thickness: float = 2) -> None:
         self._pen.line([each * SCALE for each in (*start, *end)], colour, round(thickness * SCALE))
 
-    def fits(self, box: Box, text: str) -> bool:
-        return lettering(text, max(1, int(box.width)), int(box.height), 0, False, "left").whole
+    def fits(self, box: Box, text: str, bold: bool = False) -> bool:
+        """Whether the text fits whole, in the smallest lettering."""
+        return fits(text, int(box.width), int(box.height), bold)
 
     def text(
         self,
@@ -84,7 +85,7 @@ class Canvas:
         align: str = "centre",
         top: bool = False,
     ) -> None:
-        """Text that stays in its box: it wraps, then shrinks, and at last ends in an ellipsis."""
+        """Text that stays in its box: it wraps, shrinks, narrows, and at last is cut off."""
         width, height = max(1, int(box.width)), int(box.height)
         mask, whole = lettering(text, width, height, int(size), bold, align)
         spare = 0 if top else box.height * SCALE - mask.height

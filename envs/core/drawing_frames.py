@@ -34,7 +34,7 @@ def _artist(game: Game) -> Callable[[Canvas, Box, Scene], None]:
 
 def _draw_heading(canvas: Canvas, box: Box, scene: Scene) -> None:
     canvas.rectangle(box, INK, radius=0)
-    title, rest = box.inset(12, 2).cut_left(210, 10)
+    title, rest = box.inset(12, 2).cut_left(240, 10)
     view, status = rest.cut_right(130, 10)
     seen = "all hands open" if scene.seat is None else f"{agent_name(scene.seat)}'s view"
     canvas.text(title, scene.setup.game.title, 17, WHITE, bold=True, align="left")

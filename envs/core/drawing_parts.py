@@ -26,9 +26,10 @@ _SEAT_COLOURS = (
     ("#b84a00", WHITE),
     ("#56b4e9", INK),
     ("#cc79a7", INK),
-    ("#22252b", WHITE),
+    (WHITE, INK),
 )
-_ROOM_FOR_TEXT = 40  # a lower card shows only its name
+HEADING = 30  # the height of a seat's
+_TWO_LINES = 24  # of the smallest lettering
 
 
 @dataclass(frozen=True)
@@ -44,21 +45,27 @@ class Card:
 
     @property
     def title(self) -> str:
-        return self.name if self.copies == 1 else f"{self.copies}× {self.name}"
+        return self.name if self.copies == 1 else f"{self.copies}×\N{NO-BREAK SPACE}{self.name}"
 
 
 def face_down(name: str, choices: Sequence[Choice] = ()) -> Card:
     return Card(name, fill=SLATE, ink=WHITE, choices=choices)
 
 
-def draw_card(canvas: Canvas, box: Box, card: Card, size: float = 13) -> None:
+def draw_card(canvas: Canvas, box: Box, card: Card, size: float = 13, footer: float = 0) -> Box:
+    """Return a strip of the height `footer` at the card's foot, for the caller to fill."""
     canvas.rectangle(box, card.fill, FAINT, radius=5)
-    inside = box.inset(3, 1)
-    if card.text and box.height >= _ROOM_FOR_TEXT:
-        inside, below = inside.cut_top(26 if box.height >= 62 else 17)
-        canvas.text(below, card.text, size - 1, card.ink)
+    foot, inside = box.inset(4, 3 if box.height > 40 else 0).cut_bottom(footer)
+    if card.text:  # left to the tip where the card has no room for it
+        title, below = inside.cut_top(max(15, inside.height * 0.33))
+        if not canvas.fits(title, card.title, bold=True):
+            title, below = inside.cut_top(min(_TWO_LINES, inside.height))
+        if canvas.fits(below, card.text):
+            canvas.text(below, card.text, size - 1, card.ink)
+            inside = title
     canvas.text(inside, card.title, size, card.ink, bold=True)
     note_card(canvas, box, card)
+    return foot
 
 
 def note_card(canvas: Canvas, box: Box, card: Card) -> None:
@@ -103,15 +110,15 @@ def seat_panel(
     won = includes(scene.state.winners, seat)
     stressed = won or scene.to_act == seat
     canvas.rectangle(box, PANEL, INK if stressed else EDGE, 2 if stressed else 1)
-    heading, rest = box.cut_top(30)
+    heading, rest = box.cut_top(HEADING)
     if stressed:
         canvas.rectangle(heading, INK)
     ink = WHITE if stressed else INK
     token, words = heading.inset(6, 4).cut_left(22, 5)
     seat_token(canvas, token, seat)
     name = ("★ " if won else "") + agent_name(seat) + (" (you)" if scene.seat == seat else "")
-    points, words = words.cut_right(words.width * 0.36)
+    points, words = words.cut_right(words.width * 0.34 if score else 0)
     canvas.text(words, name, 14, ink, bold=True, align="left")
     canvas.text(points, score, 15, ink, bold=True, align="right")
-    canvas.spot(heading, f"{agent_name(seat)}: {score}", choices)
+    canvas.spot(heading, f"{agent_name(seat)}\n{score}".strip(), choices)
     return rest.inset(8, 6)

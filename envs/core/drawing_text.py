@@ -13,12 +13,21 @@ from PIL import Image, ImageDraw, ImageFont
 SCALE = 2  # Pillow does not smooth shapes, so all is drawn this much larger and then reduced
 SMALLEST = 10
 _LEADING = 1.18
+_NARROWING = 1.25  # how much wider than its box a text may be set, to be squeezed into it
 _FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
 
 
 class Lettering(NamedTuple):
     mask: Image.Image
     whole: bool  # nothing had to be cut off
+
+
+class _Setting(NamedTuple):
+    font: str
+    size: int
+    lines: list[str]
+    measure: int  # the width that the lines were broken for
+    whole: bool
 
 
 @functools.cache
@@ -70,46 +79,59 @@ def _longest_start(font: str, size: int, text: str, width: float) -> str:
 
 
 def _wrapped(font: str, size: int, text: str, width: float) -> list[str]:
-    """Lines that break between words; inside a word too, once the size cannot shrink."""
+    """Lines that break between words. One may be too wide."""
     lines = []
     for paragraph in text.split("\n"):
-        line = ""
-        for word in paragraph.split(" "):
-            if line and _length(font, size, f"{line} {word}") > width:
+        line, *words = paragraph.split(" ")
+        for word in words:
+            if _length(font, size, f"{line} {word}") > width:
                 lines.append(line)
-                line = ""
-            line = f"{line} {word}" if line else word
-            while size <= SMALLEST and (start := _longest_start(font, size, line, width)) != line:
-                lines.append(start)
-                line = line[len(start) :]
+                line = word
+            else:
+                line = f"{line} {word}"
         lines.append(line)
     return lines
 
 
-def _fitted(
-    font: str, largest: int, text: str, width: int, height: int
-) -> tuple[int, list[str], bool]:
-    for size in range(max(largest, SMALLEST), SMALLEST - 1, -1):
-        lines = _wrapped(font, size, text, width)
-        room = int(height / (size * _LEADING))
-        if len(lines) <= room and all(_length(font, size, line) <= width for line in lines):
-            return size, lines, True
-    kept = lines[: max(1, room)]
+def _chopped(font: str, text: str, width: float) -> list[str]:
+    """Lines of the smallest size that break inside words where they must."""
+    lines = []
+    for line in _wrapped(font, SMALLEST, text, width):
+        while line:
+            lines.append(_longest_start(font, SMALLEST, line, width))
+            line = line[len(lines[-1]) :]
+    return lines
+
+
+@functools.lru_cache(4096)
+def _fitted(text: str, width: int, height: int, largest: int, bold: bool) -> _Setting:
+    font, text = font_for(text, bold)
+    for measure in (width, int(width * _NARROWING)):
+        for size in range(max(largest, SMALLEST), SMALLEST - 1, -1):
+            lines = _wrapped(font, size, text, measure)
+            low_enough = len(lines) * size * _LEADING <= height
+            if low_enough and all(_length(font, size, line) <= measure for line in lines):
+                return _Setting(font, size, lines, measure, whole=True)
+    lines = _chopped(font, text, measure)
+    kept = lines[: max(1, int(height / (SMALLEST * _LEADING)))]
     if kept != lines:
-        kept[-1] = _longest_start(font, SMALLEST, kept[-1], width - SMALLEST) + "…"
-    return SMALLEST, kept, kept == lines
+        kept[-1] = _longest_start(font, SMALLEST, kept[-1], measure - SMALLEST) + "…"
+    return _Setting(font, SMALLEST, kept, measure, whole=kept == lines)
+
+
+def fits(text: str, width: int, height: int, bold: bool) -> bool:
+    return height >= SMALLEST * _LEADING and _fitted(text, width, height, SMALLEST, bold).whole
 
 
 @functools.lru_cache(1024)
 def lettering(text: str, width: int, height: int, size: int, bold: bool, align: str) -> Lettering:
     """The text at the largest size up to `size` that fits. `align` is left, centre or right."""
-    font, text = font_for(text, bold)
-    size, lines, whole = _fitted(font, size, text, width, height)
+    font, size, lines, measure, whole = _fitted(text, width, height, size, bold)
     pitch = size * _LEADING * SCALE
-    mask = Image.new("L", (width * SCALE, round(pitch * len(lines)) + SCALE))
+    mask = Image.new("L", (measure * SCALE, round(pitch * len(lines)) + SCALE))
     share, anchor = {"left": (0, "lm"), "centre": (0.5, "mm"), "right": (1, "rm")}[align]
     pen = ImageDraw.Draw(mask)
     for place, line in enumerate(lines):
         where = mask.width * share, (place + 0.5) * pitch + SCALE / 2
         pen.text(where, line, 255, _sized(font, size), anchor)
-    return Lettering(mask, whole)
+    return Lettering(mask.resize((width * SCALE, mask.height)), whole)

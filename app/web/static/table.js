@@ -148,13 +148,26 @@ function spotElement(spot) {
   return node;
 }
 
+// In a long list, the many moves of one kind fold away behind its name.
+function foldedMoves() {
+  const kinds = Map.groupBy(view.moves, (move) => move.kind);
+  const isLong = view.moves.length > 8 && kinds.size > 1;
+  return [...kinds].flatMap(([kind, moves]) => {
+    const buttons = moves.map((move) => moveButton(move.action));
+    if (!isLong || moves.length < 4) return buttons;
+    const fold = element("details", "");
+    fold.append(element("summary", "", `${kind}: ${moves.length} ways`), ...buttons);
+    return [fold];
+  });
+}
+
 function showMoves() {
   let help = "";
   let moves = [];
   if (mayMove()) {
     const framed = view.spots.some((spot) => spot.actions.length);
     help = `Your move: pick one below${framed ? ", or click what is framed in blue" : ""}.`;
-    moves = view.moves.map((move) => moveButton(move.action));
+    moves = foldedMoves();
   } else if (view.sitting && view.step < view.steps) {
     help = "“Latest” skips ahead to the game as it stands.";
   } else if (view.moves.length) {
