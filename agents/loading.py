@@ -50,17 +50,21 @@ class Description:
         return cls(name.strip(), label, {key: read_value(value) for key, value in typed.items()})
 
 
+def setup_of(env: Any) -> Setup:
+    """The game, set and options of an env of any kind, wrapped or not, or of a batch."""
+    setup = getattr(getattr(env, "unwrapped", env), "setup", env)
+    if not isinstance(setup, Setup):
+        raise InputError(f"expected a vexzoo env or batch, not {quoted(env)}")
+    return setup
+
+
 def load(agent: AgentLike, env: Any, seed: int | None = None) -> Agent:
     """An agent for the game of `env`, which is an env of any kind or a batch.
 
     `agent` is "random", "heuristic", "search:500", "pretrained", the path of a policy or a run,
     "my_module:MyAgent,key=value", or an object with `act(view)`.
     """
-    setup = (
-        env if isinstance(env, Setup) else getattr(getattr(env, "unwrapped", env), "setup", None)
-    )
-    if not isinstance(setup, Setup):
-        raise InputError(f"agents.load takes a vexzoo env or batch, not {quoted(env)}")
+    setup = setup_of(env)
     if isinstance(agent, Agent):
         setup.require_rules(agent.setup.identity(), f"the agent {agent.label}")
         return agent
