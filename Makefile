@@ -3,13 +3,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: train test lint links
+.PHONY: train test test-wheel lint links
 
 train: $(INSTALLED)
 	$(BIN)/vexzoo train verflixxt
 
+# A cache of the tests' own, which each game's own process fills: the engine test relies on that.
+test test-wheel: export VEXZOO_CACHE_DIR := $(CURDIR)/build/test-cache
+
 test: $(INSTALLED)
-	$(BIN)/pytest -n auto --dist loadgroup
+	$(BIN)/python -m tests.warm_up
+	$(BIN)/pytest -n auto --dist worksteal
+
+test-wheel:
+	PYTHON=$(PYTHON) tests/try_install.sh wheel
 
 lint: $(INSTALLED) links
 	$(BIN)/ruff check .
@@ -30,5 +37,21 @@ links:
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "vexzoo needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[train,dev]"
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
+	touch $@
+
+# Other learning libraries, each in a venv of its own because their requirements clash.
+# An example fails unless it has learnt.
+LIBRARY_TESTS := test-rllib test-torchrl test-tianshou
+.PHONY: test-libraries $(LIBRARY_TESTS)
+
+test-libraries: $(LIBRARY_TESTS)
+
+$(LIBRARY_TESTS): test-%: .venv-%/installed
+	.venv-$*/bin/python examples/libraries/$*_ppo.py
+
+.venv-%/installed: examples/libraries/requirements-%.txt pyproject.toml
+	$(PYTHON) -m venv .venv-$*
+	.venv-$*/bin/pip install --quiet --no-compile torch==2.13.0
+	.venv-$*/bin/pip install --quiet --no-compile -r $< -e .
 	touch $@

@@ -65,6 +65,8 @@ class Expansion(Model):
         require_distinct("card value", (str(card.value) for card in self.cards))
         copies = [card.orange + card.yellow for card in self.cards]
         require(sum(copies) <= MAX_CARDS, f"cards: there are more than {MAX_CARDS}")
+        forwards = any(card.value > 0 and card.orange + card.yellow for card in self.cards)
+        require(forwards, "cards: none moves forwards, so no game could end")
         # Else the hands could hold all but one value, and the draw for the hats would never end.
         in_hands = MAX_SEATS * HAND_SIZE
         require(

@@ -248,8 +248,9 @@ def _write_leg(state: State, config: Config, pawn: int, tiles: int, row: Floats)
     target = landing(state, state.pawns[pawn], tiles)
     row[0] = _points_at_once(state, config, pawn, tiles)
     row[1] = int(target > state.length)
-    row[2] = int(target <= state.length and hat_is_on(state, HAPPY_HAT, target))
-    row[3] = int(target <= state.length and hat_is_on(state, CURSED_CAP, target))
+    if target <= state.length and target != state.pawns[pawn]:
+        row[2] = int(hat_is_on(state, HAPPY_HAT, target))
+        row[3] = int(hat_is_on(state, CURSED_CAP, target))
     _write_spot(state, config, owner_of(pawn), target, row[4:])
 
 

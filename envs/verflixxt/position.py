@@ -19,7 +19,7 @@ from vexzoo.envs.core.validation import Model, between, require, word_of
 from vexzoo.envs.verflixxt.board import finish_of, first_pawn, is_home, owner_of, pawns_out
 from vexzoo.envs.verflixxt.card_set import CardSet, card_names, tile_names
 from vexzoo.envs.verflixxt.dealing import add_to_hand
-from vexzoo.envs.verflixxt.rules import may_change_hats
+from vexzoo.envs.verflixxt.rules import may_change_hats, top_scorers
 from vexzoo.envs.verflixxt.scoring import count_tiles
 from vexzoo.envs.verflixxt.state import (
     HAND_SIZE,
@@ -179,6 +179,7 @@ def _read_turn(state: State, config: Config, position: Position) -> None:
     require(config.with_cards or phase == Phase.MOVE, "the base game has only the phase 'move'")
     all_home = all(pawns_out(state, config, seat) == 0 for seat in range(config.num_players))
     require(all_home == (state.ending == Ending.ALL_HOME), "the game ends when all pawns are home")
+    require(not all_home or state.winners == top_scorers(state, config), "the top scores win")
     if state.ending == Status.RUNNING:
         require(pawns_out(state, config, state.player), "the player to act has no pawn out")
 

@@ -195,7 +195,8 @@ def finish_move(state: State, config: Config, log: Log) -> None:
     if config.with_cards:
         refill_hand(state, config, state.player, log)
     if state.pawns_on[finish_of(state)] == config.num_players * config.num_pawns:
-        end_game(state, config)
+        state.phase = Phase.CARD if config.with_cards else Phase.MOVE
+        finish(state, Ending.ALL_HOME, top_scorers(state, config))
         return
     state.player = seat_after(config, state.player)
     while pawns_out(state, config, state.player) == 0:
@@ -204,7 +205,7 @@ def finish_move(state: State, config: Config, log: Log) -> None:
 
 
 @compiled
-def end_game(state: State, config: Config) -> None:
+def top_scorers(state: State, config: Config) -> int:
     best, winners = score(state, config, 0), 0
     for seat in range(config.num_players):
         points = score(state, config, seat)
@@ -212,5 +213,4 @@ def end_game(state: State, config: Config) -> None:
             best, winners = points, 0
         if points == best:
             winners |= only(seat)
-    state.phase = Phase.CARD if config.with_cards else Phase.MOVE
-    finish(state, Ending.ALL_HOME, winners)
+    return winners

@@ -93,3 +93,9 @@ def test_with_no_path_left_the_happy_hat_is_pushed_home_with_its_fellows():
 @pytest.mark.parametrize(("value", "disc"), [(2, 2), (3, 0), (1, 0)])
 def test_guards_pushed_exactly_to_the_finish_earn_one_disc(value, disc):
     assert points(attacked([7, 0, 0], value, guards=[7, 7])) == disc
+
+
+@pytest.mark.parametrize("hat", [(0, 0), (1, 0)])
+def test_the_happy_hat_is_pushed_like_any_enemy_pawn_but_not_by_its_owner(hat):
+    env = attacked([2, 0, 0], 1, theirs=[2, 1, 0], hat=hat)
+    assert [seat(env, number)["pawns"][0] for number in (0, 1)] == [2, 3]

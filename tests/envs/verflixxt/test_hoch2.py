@@ -218,3 +218,9 @@ def test_a_redeal_is_even_over_the_unseen_cards():
     for cards in (states["hands"][:, 1], states["hands"][:, 2], states["pile"][:, [0, 49]]):
         seen = np.bincount(cards.ravel(), minlength=16)
         assert (np.abs(seen - 2 * expected) <= 4 * np.sqrt(2 * expected)).all()
+
+
+def test_the_tile_that_a_pawn_takes_does_not_shorten_its_own_way_to_the_finish():
+    env = hoch2([6, 0, 0], hand=["orange 3", "orange 1"])
+    move(env, "orange 3")
+    assert points(env) == 5 + 2

@@ -5,6 +5,7 @@ import pytest
 from tests.envs.tables import play
 from tests.envs.verflixxt.positions import HOME, base, card, hoch2
 from vexzoo import envs
+from vexzoo.envs.verflixxt.game import GAME
 
 
 def test_a_pawns_row_shows_the_tile_it_would_take_and_what_lies_ahead():
@@ -64,3 +65,25 @@ def test_an_impossible_position_is_refused(facts, problem):
 def test_options_that_do_not_fit_are_refused(options, problem):
     with pytest.raises(ValueError, match=problem):
         envs.make("verflixxt", **options)
+
+
+def test_a_pawn_that_stays_on_the_start_tile_reaches_no_hat():
+    env = hoch2([0, 1, 1], hand=["orange -1", "orange 2"])
+    play(env, *card(env, "orange -1"))
+    assert env.describe("player_0")["my_pawns"][:2, 2:4].tolist() == [[0, 0], [1, 1]]
+
+
+def test_the_winners_of_a_finished_position_are_its_top_scorers():
+    with pytest.raises(ValueError, match="the top scores win"):
+        base([HOME] * 3, [HOME] * 3, 0, tiles=([], ["+7"]), ending="all_home", winners=[0])
+
+
+@pytest.mark.parametrize(
+    ("values", "problem"), [((-1, 0), "no game could end"), ((1, 2), "more than 12 cards")]
+)
+def test_cards_with_which_a_game_could_not_start_or_end_are_refused(values, problem, tmp_path):
+    text = GAME.default_set.read_text(encoding="utf-8").partition("cards = [")[0]
+    cards = ", ".join(f"{{ value = {value}, orange = 12 }}" for value in values)
+    (tmp_path / "set.toml").write_text(f"{text}cards = [{cards}]", encoding="utf-8")
+    with pytest.raises(ValueError, match=problem):
+        envs.make("verflixxt", card_set=tmp_path / "set.toml")
