@@ -1,4 +1,4 @@
-"""The policy network. Its arithmetic is written once: NumPy plays with it and torch trains it.
+"""The shape and the weights of a policy network.
 
 A small MLP reads the whole observation into a *context*. A *scorer* then gives each legal action
 a score from the context and from that action's own rows of the observation, with weights that
@@ -8,14 +8,13 @@ all actions of a kind share. Without a scorer, the scores are a linear function 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
+from vexzoo.agents.network_loops import WORK_ROWS, Packed
 from vexzoo.envs.core.records import Array
 from vexzoo.envs.core.setup import Setup
 
-Weights = Mapping[str, Any]  # arrays or tensors, named as in `Wiring.shapes`
 
 
 @dataclass(frozen=True)
@@ -29,13 +28,6 @@ class Kind:
     @property
     def width(self) -> int:
         return sum(piece.stop - piece.start for piece in self.pieces) // len(self.actions)
-
-    def rows(self, observations: Array, games: Array, actions: Array) -> Array:
-        shape, places = (len(observations), len(self.actions), -1), actions - self.actions.start
-        rows = [observations[:, piece].reshape(shape)[games, places] for piece in self.pieces]
-        if len(rows) == 1:
-            return rows[0]
-        return np.concatenate([np.empty((len(games), 0), np.float32), *rows], axis=1)
 
 
 @dataclass(frozen=True)
@@ -81,60 +73,40 @@ class Wiring:
         yield "score", self.scorer[-1], 1
 
 
-class Candidates:
-    """The legal actions of a batch as pairs of a game and an action, in the order of actions."""
-
-    def __init__(self, masks: Array) -> None:
-        games, actions = np.divmod(np.flatnonzero(masks != 0), masks.shape[1])
-        order = np.argsort(actions.astype(np.int16), kind="stable")
-        self.games: Array = games[order]
-        self.actions: Array = actions[order]
-
-    def rows_by_kind(self, wiring: Wiring, observations: Array) -> Iterator[tuple[Kind, Array]]:
-        ends = np.searchsorted(self.actions, [kind.actions.stop for kind in wiring.kinds]).tolist()
-        for kind, (start, end) in zip(wiring.kinds, pairwise([0, *ends]), strict=True):
-            if start < end:
-                yield kind, kind.rows(observations, self.games[start:end], self.actions[start:end])
-
-
+@dataclass(frozen=True, eq=False)
 class Network:
-    """A network in NumPy. Training replaces the four operations with torch's."""
+    wiring: Wiring
+    weights: Mapping[str, Array]  # float32, named as in `Wiring.shapes`
 
-    def __init__(self, wiring: Wiring, weights: Weights) -> None:
-        self.wiring, self.weights = wiring, weights
+    def packed(self) -> Packed:
+        """The network as `network_loops` reads it, with scratch space of its own."""
+        wiring, weights = self.wiring, self.weights
+        blocks: list[Array] = []
 
-    def linear(self, name: str, inputs: Any) -> Any:
-        outputs = inputs @ self.weights[f"{name}.weight"].T
-        outputs += self.weights[f"{name}.bias"]
-        return outputs
+        def store(block: Array) -> int:
+            blocks.append(block.ravel())
+            return sum(map(len, blocks[:-1]))
 
-    def relu(self, values: Any) -> Any:
-        return np.maximum(values, 0, out=values)
+        def layer(name: str) -> tuple[int, ...]:
+            matrix = weights[f"{name}.weight"].T
+            return store(np.vstack([weights[f"{name}.bias"], matrix])), *matrix.shape
 
-    def take(self, values: Any, rows: Array) -> Any:
-        return values.take(rows, axis=0)
-
-    def join(self, blocks: list[Any]) -> Any:
-        return np.concatenate(blocks)
-
-    def context(self, observations: Array) -> Any:
-        hidden = observations
-        for depth in range(len(self.wiring.context)):
-            hidden = self.relu(self.linear(f"context.{depth}", hidden))
-        return hidden
-
-    def values(self, context: Any) -> Any:
-        return self.linear("value", context)
-
-    def scores(self, observations: Array, context: Any, legal: Candidates) -> Any:
-        """One score for each candidate, of which there is at least one."""
-        if not self.wiring.scorer:
-            places = legal.games * self.wiring.num_actions + legal.actions
-            return self.take(self.linear("score", context).reshape(-1), places)
-        rows = legal.rows_by_kind(self.wiring, observations)
-        hidden = self.join([self.linear(f"rows.{kind.name}", each) for kind, each in rows])
-        hidden += self.take(self.linear("scorer.0", context), legal.games)
-        hidden += self.take(self.weights["actions"], legal.actions)
-        for depth in range(1, len(self.wiring.scorer)):
-            hidden = self.linear(f"scorer.{depth}", self.relu(hidden))
-        return self.linear("score", self.relu(hidden)).reshape(-1)
+        context = [layer(f"context.{depth}") for depth in range(len(wiring.context))]
+        scorer = [layer(f"scorer.{depth}") for depth in range(len(wiring.scorer))]
+        scorer.append(layer("score"))
+        most_pieces = max(len(kind.pieces) for kind in wiring.kinds)
+        rows = np.zeros((wiring.num_actions, most_pieces, 3), np.int64)
+        own_biases = np.zeros(wiring.num_actions if wiring.scorer else 0, np.int64)
+        for kind in wiring.kinds if wiring.scorer else ():
+            units, index = wiring.scorer[0], np.arange(len(kind.actions))
+            biases = weights["actions"][kind.actions] + weights[f"rows.{kind.name}.bias"]
+            own_biases[kind.actions] = store(biases) + units * index
+            start = store(weights[f"rows.{kind.name}.weight"].T)
+            for place, piece in enumerate(kind.pieces):
+                width = (piece.stop - piece.start) // len(index)
+                columns = np.broadcast_arrays(start, piece.start + width * index, width)
+                rows[kind.actions, place] = np.column_stack(columns)
+                start += width * units
+        widest = max(wiring.num_actions, wiring.observation_size, *wiring.context, *wiring.scorer)
+        scratch = np.zeros((WORK_ROWS, widest), np.float32), np.zeros(widest, np.int64)
+        return np.concatenate(blocks), np.array(context), np.array(scorer), rows, own_biases, *scratch

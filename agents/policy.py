@@ -1,4 +1,4 @@
-"""Trained policies: their safetensors files, and playing them with NumPy alone."""
+"""Trained policies: their safetensors files, and playing them without torch."""
 
 import hashlib
 import json
@@ -13,14 +13,15 @@ import safetensors.numpy
 from pydantic import Field
 
 from vexzoo.agents.agent import Agent
-from vexzoo.agents.network import Candidates, Network, Wiring
+from vexzoo.agents.network import Network, Wiring
+from vexzoo.agents.network_loops import Packed, choose_by_network, play_by_network, write_scores
 from vexzoo.envs.core.chance import spread_seed
 from vexzoo.envs.core.errors import InputError
 from vexzoo.envs.core.files import check_format, format_header, write_bytes
 from vexzoo.envs.core.options import HOUSEKEEPING
 from vexzoo.envs.core.records import Array
 from vexzoo.envs.core.setup import Setup
-from vexzoo.envs.core.table import Table
+from vexzoo.envs.core.table import Table, streams_from
 from vexzoo.envs.core.validation import Model, between, quoted, require
 
 POLICY_FORMAT = 1
@@ -50,26 +51,31 @@ class PolicyAgent(Agent):
         self, setup: Setup, label: str, seed: int | None, network: Network, temperature: float = 0.0
     ) -> None:
         super().__init__(setup, label)
-        self.network, self.temperature = network, temperature
-        self._chance = np.random.default_rng(spread_seed(seed, 1, "choices"))
+        self.temperature = float(temperature)
+        self._stream = streams_from(spread_seed(seed, 1, "choices"))
+        self._observation = np.zeros(setup.layout.observation_size, np.float32)
+        self.adopt(network)
 
-    def _scores(self, table: Table, rows: Array, temperature: float = 0.0) -> Array:
-        observations, masks = table.observe(rows)
-        legal = Candidates(masks)
-        scores = self.network.scores(observations, self.network.context(observations), legal)
-        if temperature > 0:  # the best score under Gumbel noise is a sample from the softmax
-            scores += temperature * self._chance.gumbel(size=len(scores))
-        spread = np.full(masks.shape, -np.inf, np.float32)
-        spread[legal.games, legal.actions] = np.nan_to_num(scores)  # overflow must stay legal
-        return spread
+    def adopt(self, network: Network) -> None:
+        self.network, self._packed = network, network.packed()
+
+    def _mind(self) -> tuple[Packed, Array, float, Array]:
+        return self._packed, self._observation, self.temperature, self._stream
 
     def choose(self, table: Table, rows: Array) -> Array:
-        actions: Array = self._scores(table, rows, self.temperature).argmax(axis=1)
+        actions = np.empty(len(rows), np.int64)
+        games = table.states, table.setup.configs, table.offers, rows
+        choose_by_network(*games, *self._mind(), actions)
         return actions
+
+    def play(self, table: Table, rows: Array, seats: Array) -> None:
+        play_by_network(*table.in_play, rows, seats, *self._mind())
 
     def probabilities(self, table: Table, rows: Array) -> Array:
         """The softmax of the scores in these running games: [games, actions], 0 where illegal."""
-        scores = self._scores(table, rows)
+        scores = np.full((len(rows), self.setup.num_actions), -np.inf, np.float32)
+        games = table.states, table.setup.configs, table.offers, rows
+        write_scores(*games, self._packed, self._observation, scores)
         odds: Array = np.exp(scores - scores.max(axis=1, keepdims=True))
         odds /= odds.sum(axis=1, keepdims=True)
         return odds
@@ -129,7 +135,7 @@ def load_policy(
         f"temperature must be a number of at least 0, not {quoted(temperature)}",
     )
     header, weights = read_policy(path)
-    setup.require_rules(header.rules, f"the policy {path}")
+    setup.require_rules(header.rules, f"the policy {path}", for_policy=True)
     wiring = Wiring.of(setup, header.context, header.scorer)
     shapes = {name: each.shape for name, each in weights.items() if each.dtype == np.float32}
     require(shapes == wiring.shapes(), f"the weights in {path} do not fit this game's spaces")
@@ -143,7 +149,7 @@ def pretrained_path(setup: Setup) -> Path:
     require(path.exists(), f"{setup.game.name} has no pretrained agent")
     rules = read_policy(path)[0].rules
     try:
-        setup.require_rules(rules, "pretrained")
+        setup.require_rules(rules, "pretrained", for_policy=True)
     except InputError as error:
         options = [f"{k}={v!r}" for k, v in rules["options"].items() if k not in HOUSEKEEPING]
         supported = f"it supports only the default set with {', '.join(options)}"

@@ -5,8 +5,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from vexzoo.envs.core.aec import RENDER_MODES
 from vexzoo.envs.core.chance import checked_seed
+from vexzoo.envs.core.drawing_modes import RENDER_FPS, RENDER_MODES, close_window
 from vexzoo.envs.core.records import Array
 from vexzoo.envs.core.setup import Setup
 from vexzoo.training.seat import Opponents, SeatGames, position_in
@@ -18,7 +18,7 @@ class SeatEnv(gymnasium.Env[Array, np.int64]):
     def __init__(self, setup: Setup, opponents: Opponents, seat: int | None) -> None:
         self.setup = setup
         self.games = SeatGames(setup, 1, opponents, seat)
-        self.metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}
+        self.metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
         self.render_mode = setup.options.render_mode
         self.observation_space = setup.layout.box(setup.layout.observation_size)
         self.action_space = setup.action_space()
@@ -60,3 +60,7 @@ class SeatEnv(gymnasium.Env[Array, np.int64]):
 
     def render(self) -> Any:
         return self.games.render(0)
+
+    def close(self) -> None:
+        if self.render_mode == "human":
+            close_window()

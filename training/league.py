@@ -6,7 +6,6 @@ import numpy as np
 
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.loading import AgentLike, load
-from vexzoo.agents.network import Network
 from vexzoo.agents.policy import PolicyAgent, load_policy, with_warm_start
 from vexzoo.benchmarks.cross_table import draw_cross_table
 from vexzoo.benchmarks.matches import versus
@@ -17,6 +16,7 @@ from vexzoo.training.plan import Plan
 from vexzoo.training.record import CrossTable, Result, checkpoint_path
 from vexzoo.training.run import BASELINES, Report, Run
 from vexzoo.training.settings import SelfPlaySettings
+from vexzoo.training.torch_network import TrainableNetwork
 
 _MEMORY = 500  # games over which the learner's share against a member is averaged
 _UPDATES_A_DRAW = 8
@@ -35,10 +35,10 @@ class LeagueRun(Run):
 
     def __init__(self, plan: Plan, report: Report) -> None:
         seed = plan.settings.seed ^ (plan.record.steps or 0)
-        wiring = plan.settings.wiring(plan.setup)
-        self._current = PolicyAgent(plan.setup, "self", seed, Network(wiring, {}), 1.0)
+        unlearnt = TrainableNetwork(plan.settings.wiring(plan.setup)).export()
+        self._current = PolicyAgent(plan.setup, "self", seed, unlearnt, 1.0)
         super().__init__(plan, report)
-        self._current.network = self.network.export()
+        self._current.adopt(self.network.export())
         self._fair = 1 / self.setup.num_players
         self._chance = np.random.default_rng(self.seed_for(f"league from {self.record.steps}"))
         self._updates = 0
@@ -61,7 +61,7 @@ class LeagueRun(Run):
 
     def _on_rollout_start(self) -> None:
         super()._on_rollout_start()
-        self._current.network = self.network.export()
+        self._current.adopt(self.network.export())
         if self._updates % _UPDATES_A_DRAW == 0:
             self._draw_members()
         self._updates += 1

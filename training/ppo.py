@@ -32,9 +32,8 @@ class ScoringPolicy(MaskableActorCriticPolicy):
 
     def _build(self, lr_schedule: Schedule) -> None:
         self.network = TrainableNetwork(self.wiring)
-        self.optimizer = torch.optim.Adam(
-            self.parameters(), lr_schedule(1), **self.optimizer_kwargs
-        )
+        arguments: dict[str, Any] = {"lr": lr_schedule(1), **self.optimizer_kwargs}
+        self.optimizer = self.optimizer_class(self.parameters(), **arguments)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return super()._get_constructor_parameters() | {"wiring": self.wiring}

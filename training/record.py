@@ -60,6 +60,7 @@ class Record(Model):
     steps: int | None = None  # of the last checkpoint
     seconds: float = 0.0
     cpu_seconds: float = 0.0
+    env_seconds: float = 0.0  # the part of `seconds` that the training games and opponents took
     curve: list[Point] = []  # noqa: RUF012  (pydantic copies defaults)
     league: dict[str, float] = {}  # noqa: RUF012  the learner's recent share against each member
     results: list[Result] | None = None  # once the run has finished

@@ -154,6 +154,8 @@ class Run(BaseCallback):
         before, self._clock = self._clock, (time.perf_counter(), time.process_time())
         self.record.seconds += self._clock[0] - before[0]
         self.record.cpu_seconds += self._clock[1] - before[1]
+        self.record.env_seconds += self.env.seconds
+        self.env.seconds = 0.0
 
     def _save(self, steps: int) -> None:
         """Writing the record is what makes a checkpoint count, so a kill at any point is safe."""

@@ -8,10 +8,10 @@ import numpy as np
 
 from vexzoo.agents.agent import CALLER, Agent, play_seats
 from vexzoo.agents.loading import AgentLike, load
-from vexzoo.envs import GameEnv
 from vexzoo.envs.core.chance import spread_seed
+from vexzoo.envs.core.drawing_modes import render
 from vexzoo.envs.core.errors import IllegalActionError
-from vexzoo.envs.core.records import Array, Status, as_bytes
+from vexzoo.envs.core.records import Array, Status
 from vexzoo.envs.core.setup import Setup
 from vexzoo.envs.core.table import Table
 from vexzoo.envs.core.validation import checked_count, quoted, require, unknown
@@ -139,7 +139,4 @@ class SeatGames:
 
     def render(self, row: int) -> Any:
         require(self.table.game_ids[row] >= 0, "call reset() first")
-        table, env = Table(self.setup, 1, history=True), GameEnv(self.setup)
-        table.put(table.rows, as_bytes(self.table.states)[row : row + 1])
-        env.sit_at(table)
-        return env.render()
+        return render(self.table, row, int(self.seats[row]))

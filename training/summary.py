@@ -23,6 +23,7 @@ class Summary(Model):
     steps: int
     seconds: float
     cpu_seconds: float
+    env_seconds: float
     results: list[Result]
     results_by_seed: list[list[Result]]
 
@@ -56,6 +57,7 @@ def summary_of(folder: Path, records: Sequence[Record]) -> Summary:
         steps=records[0].steps or 0,
         seconds=math.fsum(record.seconds for record in records),
         cpu_seconds=math.fsum(record.cpu_seconds for record in records),
+        env_seconds=math.fsum(record.env_seconds for record in records),
         results=[pooled(results) for results in zip(*by_seed, strict=True)],
         results_by_seed=by_seed,
     )

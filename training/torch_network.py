@@ -1,12 +1,13 @@
 """The network of `agents/network.py` as a torch module."""
 
-from typing import Any
+from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vexzoo.agents.network import Candidates, Network, Wiring
+from vexzoo.agents.network import Kind, Network, Wiring
 from vexzoo.envs import Batch
 from vexzoo.envs.core.records import Array
 from vexzoo.envs.core.setup import Setup
@@ -19,19 +20,32 @@ _CONTEXT_GAIN, _CONTEXT_FLOOR = 0.3, 0.05
 _ROWS_GAIN, _ROWS_FLOOR = 1.0, 0.01
 
 
-class _TorchOperations(Network):
-    def linear(self, name: str, inputs: Any) -> Tensor:
-        weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
-        return nn.functional.linear(torch.as_tensor(inputs), weight, bias)
+class _Candidates:
+    """The legal actions of a batch as pairs of a game and an action, in the order of actions."""
 
-    def relu(self, values: Tensor) -> Tensor:
-        return values.relu_()
+    def __init__(self, masks: Array) -> None:
+        games, actions = np.divmod(np.flatnonzero(masks != 0), masks.shape[1])
+        order = np.argsort(actions.astype(np.int16), kind="stable")
+        self.games: Array = games[order]
+        self.actions: Array = actions[order]
 
-    def take(self, values: Tensor, rows: Array) -> Tensor:
-        return values.index_select(0, torch.from_numpy(rows))
+    def rows_by_kind(self, wiring: Wiring, observations: Array) -> Iterator[tuple[Kind, Array]]:
+        ends = np.searchsorted(self.actions, [kind.actions.stop for kind in wiring.kinds]).tolist()
+        for kind, (start, end) in zip(wiring.kinds, pairwise([0, *ends]), strict=True):
+            if start < end:
+                yield kind, _rows_of(kind, observations, self.games[start:end], self.actions[start:end])
 
-    def join(self, blocks: list[Tensor]) -> Tensor:
-        return torch.cat(blocks)
+
+def _rows_of(kind: Kind, observations: Array, games: Array, actions: Array) -> Array:
+    shape, places = (len(observations), len(kind.actions), -1), actions - kind.actions.start
+    rows = [observations[:, piece].reshape(shape)[games, places] for piece in kind.pieces]
+    if len(rows) == 1:
+        return rows[0]
+    return np.concatenate([np.empty((len(games), 0), np.float32), *rows], axis=1)
+
+
+def _linear(weights: dict[str, Tensor], name: str, inputs: Tensor) -> Tensor:
+    return nn.functional.linear(inputs, weights[f"{name}.weight"], weights[f"{name}.bias"])
 
 
 def _first_weights(name: str, shape: tuple[int, ...]) -> Tensor:
@@ -72,18 +86,36 @@ class TrainableNetwork(nn.Module):
 
     def forward(self, observations: Tensor, masks: Array) -> tuple[Tensor, Tensor]:
         """The scores [games, actions], `ILLEGAL` where the mask is 0, and the values [games, 1]."""
-        network = _TorchOperations(self.wiring, self._folded())
-        inputs, legal = observations.float().numpy(), Candidates(masks)
-        context = network.context(inputs)
+        weights, legal = self._folded(), _Candidates(masks)
+        context = observations = observations.float()
+        for depth in range(len(self.wiring.context)):
+            context = _linear(weights, f"context.{depth}", context).relu_()
         scores = torch.full((masks.size,), ILLEGAL)
         if len(legal.games):
             places = torch.from_numpy(legal.games * masks.shape[1] + legal.actions)
-            scores.index_copy_(0, places, network.scores(inputs, context, legal))
-        return scores.view(masks.shape), network.values(context)
+            if self.wiring.scorer:
+                found = self._score_by_rows(weights, observations.numpy(), context, legal)
+            else:
+                found = _linear(weights, "score", context).view(-1).index_select(0, places)
+            scores.index_copy_(0, places, found)
+        return scores.view(masks.shape), _linear(weights, "value", context)
+
+    def _score_by_rows(
+        self, weights: dict[str, Tensor], observations: Array, context: Tensor, legal: _Candidates
+    ) -> Tensor:
+        kinds = legal.rows_by_kind(self.wiring, observations)
+        hidden = torch.cat(
+            [_linear(weights, f"rows.{kind.name}", torch.from_numpy(rows)) for kind, rows in kinds]
+        )
+        hidden += _linear(weights, "scorer.0", context).index_select(0, torch.from_numpy(legal.games))
+        hidden += weights["actions"].index_select(0, torch.from_numpy(legal.actions))
+        for depth in range(1, len(self.wiring.scorer)):
+            hidden = _linear(weights, f"scorer.{depth}", hidden.relu_())
+        return _linear(weights, "score", hidden.relu_()).view(-1)
 
     @torch.no_grad()
     def export(self) -> Network:
-        """A copy that plays with NumPy."""
+        """A copy that plays without torch."""
         weights = {name: each.detach().numpy().copy() for name, each in self._folded().items()}
         return Network(self.wiring, weights)
 
@@ -100,7 +132,7 @@ class TrainableNetwork(nn.Module):
     def calibrate(self, setup: Setup, seed: int) -> None:
         """Measure each input's mean and spread in random play. Call it before any learning."""
         observations, masks = _random_play(setup, seed)
-        rows = Candidates(masks).rows_by_kind(self.wiring, observations)
+        rows = _Candidates(masks).rows_by_kind(self.wiring, observations)
         inputs = {f"rows.{kind.name}": (each, _ROWS_GAIN, _ROWS_FLOOR) for kind, each in rows}
         inputs["context.0"] = observations, _CONTEXT_GAIN, _CONTEXT_FLOOR
         for layer, mean, scale in self._standards():

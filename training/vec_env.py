@@ -1,5 +1,6 @@
 """One seat of many games as a native Stable-Baselines3 VecEnv."""
 
+import time
 from typing import Any
 
 import gymnasium
@@ -7,6 +8,7 @@ import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from vexzoo.envs.core.chance import checked_seed, spread_seed
+from vexzoo.envs.core.drawing_modes import close_window
 from vexzoo.envs.core.records import Array
 from vexzoo.envs.core.setup import Setup
 from vexzoo.envs.core.validation import checked_count
@@ -25,6 +27,7 @@ class SeatVecEnv(VecEnv):
         self._returns, self._lengths = np.zeros(size), np.zeros(size, np.int64)
         self._next_seed: int | None = None
         self._actions: Any = None
+        self.seconds = 0.0  # spent in steps, by the games and the opponents
         space = setup.layout.box(setup.layout.observation_size)
         super().__init__(size, space, setup.action_space())
 
@@ -52,13 +55,16 @@ class SeatVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
+        start = time.perf_counter()
         turn = self.games.step(self._actions)
         self._returns += turn.rewards
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if turn.ended.any():
             self._replace_ended_games(turn, infos)
-        return self._show(), turn.rewards.astype(np.float32), turn.ended, infos
+        observations = self._show()
+        self.seconds += time.perf_counter() - start
+        return observations, turn.rewards.astype(np.float32), turn.ended, infos
 
     def _replace_ended_games(self, turn: Turn, infos: list[dict[str, Any]]) -> None:
         rows = np.flatnonzero(turn.ended)
@@ -108,4 +114,5 @@ class SeatVecEnv(VecEnv):
         return [False for _ in self._get_indices(indices)]
 
     def close(self) -> None:
-        pass
+        if self.render_mode == "human":
+            close_window()
