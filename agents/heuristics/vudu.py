@@ -28,42 +28,57 @@ from vexzoo.envs.vudu.odds import Reach, chance_of, shape_of
 from vexzoo.envs.vudu.previews import HAND_LIST, list_hand
 from vexzoo.envs.vudu.state import DRAW_PRICE, FACES, Breaking, Config, Effect, Phase, State
 
-PACE = 2.0  # the points that the leader makes in a round
-BREAKS = 1.0  # how much breaking points count, when they come in time
-CONTAGION = 1.4  # ... times this for a curse that may pass on
-STUBBORNNESS = 0.8  # ... or this for one whose victim picks the price
-WIN = 6.0  # what reaching the goal adds
-LAST_CURSE = 0.5  # the cost of casting a curse, divided by the number in hand
-FIRST_CURSE = 1.6  # a drawn curse, with none in hand
-FULL_HAND = 0.6  # ... divided by 1 + this for each one in hand
-ARTIFACT = 0.4  # a drawn artifact
-GOOD_ARTIFACT = 1.0  # ... and this more if it steals or changes dice
-TURNING = 0.9  # the cost of using up an artifact that turns a die
-FREE_REROLL = 0.4  # ... or one that rolls again
-LUCKY_HIT = 0.8  # how much the chance counts that a reroll hits a curse it does not aim at
-LATER_HIT = 0.3  # ... or that further rerolls could
-SWITCHING = 0.8  # the share of the aimed value that such a hit gives up
-RIVAL = 0.6  # the cost of one point to each of my rivals
-LEADER = 2.0  # ... and this more near the goal
-CROWDING = 0.5  # how much it counts that a new curse makes older ones slip
-CANCELS = 0.8  # how often a victim who can cancel a curse does
-SOONER = 0.1  # what a test that comes one seat sooner adds to a curse
-SLIPS_AGAIN = 1.0  # the cost of the later slips of a stubborn curse that is kept
-WORTH_CANCELLING = 0.6
-WORTH_LIFTING = 0.3
-WORTH_TESTING = 0.3
-STEAL_FROM = 0.6  # a theft waits until somebody has this share of the goal
+PACE = 1.45  # the points that the leader makes in a round
+BREAKS = 1.2  # how much breaking points count, when they come in time
+HALF_IN_TIME = 0.6  # the expected slips at which half of that comes
+CONTAGION = 1.74  # ... times this for a curse that may pass on
+STUBBORNNESS = 0.85  # ... or this for one whose victim picks the price
+WIN = 4.92  # what reaching the goal adds
+LAST_CURSE = 0.47  # the cost of casting a curse, divided by the number in hand
+FIRST_CURSE = 2.17  # a drawn curse, with none in hand
+FULL_HAND = 0.8  # ... divided by 1 + this for each one in hand
+ARTIFACT = 0.56  # a drawn artifact
+GOOD_ARTIFACT = 0.79  # ... and this more if it steals or changes dice
+TURNING = 1.32  # the cost of using up an artifact that turns a die
+FREE_REROLL = 0.52  # ... or one that rolls again
+LUCKY_HIT = 0.46  # how much the chance counts that a reroll hits a curse it does not aim at
+LATER_HIT = 0.15  # ... or that further rerolls could
+SWITCHING = 0.74  # the share of the aimed value that such a hit gives up
+RIVAL = 0.44  # the cost of one point to each of my rivals
+LEADER = 1.51  # ... and this more near the goal
+CROWDING = 0.32  # how much it counts that a new curse makes older ones slip
+CANCELS = 0.67  # how often a victim who can cancel a curse does
+SLIPS_AGAIN = 0.98  # the cost of the later slips of a stubborn curse that is kept
+WORTH_CANCELLING = 0.36
+WORTH_LIFTING = 0.08
+WORTH_TESTING = 0.78
+STEAL_FROM = 0.7  # a theft waits until somebody has this share of the goal
+
+# The estimate: what each of these adds to a seat's points.
+OWED = 0.66  # a breaking point that is likely to come
+HAND = 1.93  # the square root of the curses in hand
+THEFT = 1.75  # an artifact that steals
+TOOL = 0.4  # any other artifact
+DICE = 0.62  # a point that the unspent dice promise
+WAITING = 1.89  # a whole round until the seat's next turn (a cost)
+SHARPNESS = 0.31  # how much a point of lead says at the start
+SHARPENING = 0.4  # ... and this more when somebody is at the goal
 
 _SPARE = 0.01  # breaks ties
 _USELESS = -1e9
 
 
 @compiled
-def _rounds_left(state: State, config: Config) -> float:
+def _most_points(state: State, config: Config) -> int:
     most = 0
     for seat in range(config.num_players):
         most = max(most, int(state.points[seat]))
-    return float(max(1, config.goal - most)) / PACE
+    return most
+
+
+@compiled
+def _rounds_left(state: State, config: Config) -> float:
+    return float(max(1, config.goal - _most_points(state, config))) / PACE
 
 
 @compiled
@@ -79,7 +94,7 @@ def _gain(state: State, config: Config, seat: int, points: int) -> float:
 @compiled
 def _in_time(config: Config, curse: int, slips: float) -> float:
     """How many times its breaking points a curse pays, if it could slip so often before the end."""
-    times = BREAKS * slips / (0.6 + slips)
+    times = BREAKS * slips / (HALF_IN_TIME + slips)
     if config.curses[curse].breaking == Breaking.CONTAGIOUS:
         return times * CONTAGION
     return times * STUBBORNNESS if config.curses[curse].breaking == Breaking.STUBBORN else times
@@ -93,11 +108,11 @@ def _slip_gain(state: State, config: Config, seat: int, curse: int) -> float:
 
 
 @compiled
-def _held(state: State, config: Config, effect: int) -> int:
+def _held(state: State, config: Config, seat: int, effect: int) -> int:
     count = 0
     for kind in range(config.num_artifact_kinds):
         if config.artifacts[kind].effect == effect:
-            count += state.artifacts.hands[state.player, kind]
+            count += state.artifacts.hands[seat, kind]
     return count
 
 
@@ -126,12 +141,12 @@ def _draw_values(state: State, config: Config, curses_in_hand: int) -> tuple[flo
 @compiled
 def _appraise(state: State, config: Config, hand: Ints, worths: Floats) -> None:
     """List my curses, and what casting each would bring. `worths[0]` is a draw's worth."""
-    seat, rounds, clumsiness = state.player, _rounds_left(state, config), 0.0
+    seat, rounds, clumsiness = state.turn, _rounds_left(state, config), 0.0
     list_hand(state, config, seat, hand)
     worths[0] = max(_draw_values(state, config, hand[0]))
     for places in range(1, config.num_players):
         clumsiness = max(clumsiness, config.clumsiness[seat_after(config, seat, places)])
-    needed = config.goal - state.points[seat] - _held(state, config, Effect.STEAL)
+    needed = config.goal - state.points[seat] - _held(state, config, seat, Effect.STEAL)
     for held in range(1, hand[0] + 1):
         kind = config.curses[hand[held]]
         slips = kind.slip_chance * clumsiness * rounds
@@ -169,6 +184,8 @@ def _keeping(
     """The value of a reroll that aims at the best curse that can use all the kept dice."""
     dice = state.num_dice - int(not free)
     rolled, handful, draw = dice - pick_size(kept), picked(state, kept), worths[0]
+    if not _serves_a_curse(config, hand, handful):
+        return _USELESS
     aimed, hits, hit_value, aimed_hits, aimed_hit_value = _USELESS, 0.0, 0.0, 0.0, 0.0
     for held in range(1, hand[0] + 1):
         kind = config.curses[hand[held]]
@@ -188,8 +205,6 @@ def _keeping(
             value += int(turns > 0) * nearly * max(0.0, worths[held] - TURNING - missed)
         if value > aimed and covers(kind.ingredients, handful):
             aimed, aimed_hits, aimed_hit_value = value, hit, hit * done
-    if aimed == _USELESS:
-        return _USELESS
     return aimed + max(0.0, hit_value - aimed_hit_value - SWITCHING * aimed * (hits - aimed_hits))
 
 
@@ -200,10 +215,9 @@ def _best_reroll(
     best, best_kept, repeated = _USELESS, 0, repeats(state)
     for kept in range(1 << state.num_dice):
         if is_lowest(kept, repeated) and pick_size(kept) < state.num_dice - int(not free):
-            if _serves_a_curse(config, hand, picked(state, kept)):
-                value = _keeping(state, config, hand, worths, kept, free, turns)
-                if value > best:
-                    best, best_kept = value, kept
+            value = _keeping(state, config, hand, worths, kept, free, turns)
+            if value > best:
+                best, best_kept = value, kept
     return best, best_kept
 
 
@@ -243,15 +257,16 @@ def _best_payment(
 @compiled
 def _use_dice(state: State, config: Config, hand: Ints, worths: Floats) -> int:
     """The next action with the dice; NOTHING if they are of no more use."""
-    turns = _held(state, config, Effect.TURN_DIE)
+    turns = _held(state, config, state.player, Effect.TURN_DIE)
     best, curse = _spending(config, hand, worths, state.handful, state.num_dice, turns)
     action = NOTHING
     if state.phase == Phase.ROLL:
         value, kept = _best_reroll(state, config, hand, worths, False, turns)
         if value > best:
             best, action = value, action_of(config, Move.REROLL, kept)
-    if _held(state, config, Effect.REROLL) > 0:
-        if _best_reroll(state, config, hand, worths, True, turns)[0] - FREE_REROLL > best:
+    if _held(state, config, state.player, Effect.REROLL) > 0:
+        value, _ = _best_reroll(state, config, hand, worths, True, turns)
+        if value - FREE_REROLL > best:
             return _artifact_action(state, config, Effect.REROLL)
     if action != NOTHING:
         return action
@@ -273,8 +288,7 @@ def _as_victim(state: State, config: Config, seat: int) -> float:
     curse, rounds = state.curse, _rounds_left(state, config)
     kind = config.curses[curse]
     slips = slip_chance(state, config, seat, curse) * rounds
-    later = _in_time(config, curse, slips) * kind.breaking_points
-    value = later * (1 - SOONER * places_from(config, state.player, seat) / config.num_players)
+    value = _in_time(config, curse, slips) * kind.breaking_points
     for place in range(state.num_suffered[seat]):
         older = state.suffered[seat, place]
         if share_a_body_part(config, curse, older):
@@ -325,9 +339,8 @@ def _playing(state: State, config: Config, effect: int) -> float:
     """What an artifact that leaves the dice alone brings now, beyond keeping it."""
     seat, best = state.player, _USELESS
     if effect == Effect.STEAL:
-        most = state.points[seat] + _held(state, config, Effect.STEAL)
-        for other in range(config.num_players):
-            most = max(most, state.points[other])
+        mine = state.points[seat] + _held(state, config, seat, Effect.STEAL)
+        most = max(mine, _most_points(state, config))
         return 1.0 if most >= STEAL_FROM * config.goal else _USELESS
     if effect == Effect.TEST:
         for other in range(config.num_players):
@@ -359,7 +372,7 @@ def _shouting_no(state: State, config: Config) -> float:
     if max(price, points) >= needed:
         return float(points - price)
     slips = slip_chance(state, config, state.player, curse) * _rounds_left(state, config)
-    later = 0.0 if _held(state, config, Effect.LIFT) else SLIPS_AGAIN * slips * price
+    later = 0.0 if _held(state, config, state.player, Effect.LIFT) else SLIPS_AGAIN * slips * price
     return points - price - min(float(points), later)
 
 
@@ -369,7 +382,7 @@ def _aiming_at(state: State, config: Config, seat: int) -> float:
         return _as_victim(state, config, seat)
     if state.phase == Phase.TEST:
         return _testing(state, config, seat)
-    return _outlook(state, config, seat)
+    return state.points[seat] + _owed_to(state, config, seat)
 
 
 @compiled
@@ -391,7 +404,11 @@ def _value_of(state: State, config: Config, move: int, index: int) -> float:
 def _best_turned_die(
     state: State, config: Config, hand: Ints, worths: Floats, offers: Offers
 ) -> int:
-    best, best_value, turns = offers[1], _USELESS, _held(state, config, Effect.TURN_DIE)
+    best, best_value, turns = (
+        offers[1],
+        _USELESS,
+        _held(state, config, state.player, Effect.TURN_DIE),
+    )
     for place in range(1, offers[0] + 1):
         _, index = decode(config, offers[place])
         turned = state.handful - one(state.dice[index // FACES]) + one(index % FACES)
@@ -417,7 +434,10 @@ def _thefts_win(state: State, config: Config) -> bool:
     loot = -state.points[state.player]
     for seat in range(config.num_players):
         loot += state.points[seat]
-    return state.points[state.player] + min(loot, _held(state, config, Effect.STEAL)) >= config.goal
+    return (
+        state.points[state.player] + min(loot, _held(state, config, state.player, Effect.STEAL))
+        >= config.goal
+    )
 
 
 @compiled
@@ -439,9 +459,9 @@ def choose(state: State, config: Config, offers: Offers) -> int:
 
 
 @compiled
-def _outlook(state: State, config: Config, seat: int) -> float:
-    """A seat's points, and those that its active curses are likely to bring."""
-    points, rounds = float(state.points[seat]), _rounds_left(state, config)
+def _owed_to(state: State, config: Config, seat: int) -> float:
+    """The points that a seat's active curses are likely to bring."""
+    points, rounds = 0.0, _rounds_left(state, config)
     for victim in range(config.num_players):
         for place in range(state.num_suffered[victim]):
             curse = state.suffered[victim, place]
@@ -454,9 +474,40 @@ def _outlook(state: State, config: Config, seat: int) -> float:
 
 
 @compiled
+def _promise_of_dice(state: State, config: Config) -> float:
+    hand, worths = int_scratch(HAND_LIST), float_scratch(HAND_LIST)
+    _appraise(state, config, hand, worths)
+    turns = _held(state, config, state.turn, Effect.TURN_DIE) + int(state.phase == Phase.TURN_DIE)
+    best, _ = _spending(config, hand, worths, state.handful, state.num_dice, turns)
+    if state.phase == Phase.ROLL or state.phase == Phase.REROLL:
+        free = state.phase == Phase.REROLL
+        best = max(best, _best_reroll(state, config, hand, worths, free, turns)[0])
+    return best
+
+
+@compiled
+def _points_under_way(state: State, config: Config) -> float:
+    """What the card in play is about to bring the seat whose turn it is."""
+    if state.phase != Phase.VICTIM and state.phase != Phase.CANCEL:
+        return float(int(state.phase == Phase.STEAL))
+    kind = config.curses[state.curse]
+    later = _in_time(config, state.curse, kind.slip_chance * _rounds_left(state, config))
+    return kind.casting_points + OWED * later * kind.breaking_points
+
+
+@compiled
 def estimate(state: State, config: Config, strengths: Floats) -> None:
+    sharpness = SHARPNESS + SHARPENING * (_most_points(state, config) / config.goal) ** 2
     for seat in range(config.num_players):
-        strengths[seat] = _outlook(state, config, seat) / 2
+        thefts = _held(state, config, seat, Effect.STEAL)
+        points = state.points[seat] + OWED * _owed_to(state, config, seat)
+        points += HAND * float(state.curses.hand_sizes[seat]) ** 0.5
+        points += THEFT * thefts + TOOL * (state.artifacts.hand_sizes[seat] - thefts)
+        waits = places_from(config, seat_after(config, state.turn), seat)
+        points -= WAITING * waits / config.num_players
+        if seat == state.turn:
+            points += DICE * _promise_of_dice(state, config) + _points_under_way(state, config)
+        strengths[seat] = sharpness * points
 
 
 register(State, 1, choose, estimate)
