@@ -9,7 +9,6 @@ from torch.nn import functional
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.policy import PolicyAgent
 from vexzoo.envs.core.records import Array, Status
-from vexzoo.training.optimizer import OPTIMIZERS
 from vexzoo.training.ppo import LeanRolloutBuffer
 from vexzoo.training.settings import Settings
 from vexzoo.training.torch_network import TrainableNetwork
@@ -41,7 +40,7 @@ def imitate(
     buffer = LeanRolloutBuffer(
         _STEPS_A_ROUND, *spaces, "cpu", _LAMBDA, settings.gamma, env.num_envs
     )
-    optimizer = OPTIMIZERS[settings.optimizer](network.parameters(), fused=True)
+    optimizer = torch.optim.Adam(network.parameters(), fused=True)
     observations = env.reset()
     for done in range(0, settings.imitate_steps, _STEPS_A_ROUND * env.num_envs):
         report(done)

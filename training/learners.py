@@ -9,7 +9,6 @@ from stable_baselines3.common.utils import LinearSchedule
 from vexzoo.envs.core.errors import InputError
 from vexzoo.envs.core.validation import require, unknown
 from vexzoo.training.dqn import MaskedDQN, MaskedQPolicy, WithMasks
-from vexzoo.training.optimizer import OPTIMIZERS
 from vexzoo.training.ppo import LeanRolloutBuffer, ScoringPolicy
 from vexzoo.training.settings import DQNSettings, Settings
 from vexzoo.training.torch_network import TrainableNetwork
@@ -24,7 +23,6 @@ def make_learner(env: SeatVecEnv, settings: Settings, seed: int) -> Learner:
         "learning_rate": LinearSchedule(settings.learning_rate, settings.final_learning_rate, 1.0),
         "policy_kwargs": {
             "wiring": settings.wiring(env.setup),
-            "optimizer_class": OPTIMIZERS[settings.optimizer],
             "optimizer_kwargs": {"eps": 1e-6, "fused": True},
         },
         "seed": seed % 2**32,

@@ -26,7 +26,7 @@ class Settings(Model):
 
     algo: Literal["ppo", "dqn"] = Field("ppo", description="the learner")
     seed: Annotated[int, between(0, 2**64 - 1)] = Field(0, description="the seed of all chance")
-    steps: Count = Field(4_000_000, description="the learner's decisions, without forced ones")
+    steps: Count = Field(3_000_000, description="the learner's decisions, without forced ones")
     opponents: list[str] = Field(list(DEFAULT_POOL), description="each game draws one of these")
     imitate: str | None = Field(None, description="an agent to imitate first, as a warm start")
     imitate_steps: Count = Field(1_000_000, description="decisions of that agent to learn from")
@@ -41,12 +41,11 @@ class Settings(Model):
     )
     num_envs: Size = Field(512, description="games played at once")
     batch_size: Annotated[int, between(2, 10**7)] = Field(1024, description="steps a gradient")
-    optimizer: Literal["muon", "adam"] = Field("muon", description="the optimiser")
-    learning_rate: Share = Field(2e-3, description="at the start")
+    learning_rate: Share = Field(2e-3, description="Adam's, at the start")
     final_learning_rate: Share = Field(5e-5, description="reached linearly at the last step")
     gamma: Share = Field(1.0, description="the discount for each decision")
     max_grad_norm: Weight = Field(0.5, description="gradients are clipped to this norm")
-    checkpoints: Size = Field(20, description="how often the run is saved and evaluated")
+    checkpoints: Size = Field(10, description="how often the run is saved and evaluated")
     eval_games: Size = Field(400, description="games against each opponent at a checkpoint")
     final_games: Count = Field(4000, description="games against each opponent at the end")
     threads: Annotated[int, between(1, 1024)] = Field(1, description="threads of torch and BLAS")
@@ -59,7 +58,7 @@ class Settings(Model):
 class PPOSettings(Settings):
     n_steps: Size = Field(16, description="steps of each game between updates")
     n_epochs: Size = Field(1, description="passes over each rollout")
-    gae_lambda: Share = Field(0.8, description="the lambda of advantage estimation")
+    gae_lambda: Share = Field(0.85, description="the lambda of advantage estimation")
     clip_range: Share = Field(0.2, description="PPO's clipping")
     vf_coef: Weight = Field(0.5, description="the weight of the value loss")
     ent_coef: Weight = Field(0.02, description="the entropy bonus, at the start")
@@ -79,7 +78,7 @@ class PPOSettings(Settings):
 
 class DQNSettings(Settings):
     algo: Literal["ppo", "dqn"] = Field("dqn", description="the learner")
-    steps: Count = Field(1_500_000, description=Settings.model_fields["steps"].description)
+    steps: Count = Field(600_000, description=Settings.model_fields["steps"].description)
     buffer_size: Count = Field(100_000, description="steps in the replay buffer")
     learning_starts: Count = Field(10_000, description="steps before the first update")
     n_steps: Size = Field(3, description="steps of reward in each target")
