@@ -14,7 +14,7 @@ def heuristic_action(state: GameState, config: GameConfig, offers: Offers) -> in
 
 
 @compiled
-def _goes_on(state: GameState, offers: Offers, seats: int) -> bool:
+def goes_on(state: GameState, offers: Offers, seats: int) -> bool:
     return is_running(state) and (offers[0] == 1 or includes(seats, state.player))
 
 
@@ -45,7 +45,7 @@ def play_randomly(
 ) -> None:
     for place in range(len(rows)):
         row = rows[place]
-        while _goes_on(states[row], offers[row], seats[place]):
+        while goes_on(states[row], offers[row], seats[place]):
             action = random_offer(stream[0], offers[row])
             advance(states[row], configs[0], action, offers[row], trails[row], rewards[row])
 
@@ -62,6 +62,6 @@ def play_by_rules(
 ) -> None:
     for place in range(len(rows)):
         row = rows[place]
-        while _goes_on(states[row], offers[row], seats[place]):
+        while goes_on(states[row], offers[row], seats[place]):
             action = heuristic_action(states[row], configs[0], offers[row])
             advance(states[row], configs[0], action, offers[row], trails[row], rewards[row])

@@ -6,7 +6,7 @@ No result depends on the size of a batch or on a BLAS.
 
 import math
 
-from vexzoo.agents.loops import _goes_on as goes_on
+from vexzoo.agents.loops import goes_on as goes_on
 from vexzoo.envs.core import kernels
 from vexzoo.envs.core.chance import Stream, uniform
 from vexzoo.envs.core.flow import advance
@@ -36,10 +36,18 @@ def _add_products(net: Packed, start: int, inputs: Array, least: float, out: Arr
     for place in range(len(inputs)):
         places[count] = place  # without a branch, which the CPU could not predict
         count += int((inputs[place] != 0) & (inputs[place] > least))
-    for listed in range(count):
-        value, row = inputs[places[listed]], net[WEIGHTS][start + places[listed] * width :]
+    weights = net[WEIGHTS][start:]
+    for listed in range(0, count - 3, 4):  # four at a time, as `out` is then written less often
+        a, b, c, d = places[listed], places[listed + 1], places[listed + 2], places[listed + 3]
+        at_a, at_b, at_c, at_d = inputs[a], inputs[b], inputs[c], inputs[d]
         for unit in range(width):
-            out[unit] += value * row[unit]
+            out[unit] += (at_a * weights[a * width + unit] + at_b * weights[b * width + unit]) + (
+                at_c * weights[c * width + unit] + at_d * weights[d * width + unit]
+            )
+    for listed in range(count - count % 4, count):
+        a, at_a = places[listed], inputs[places[listed]]
+        for unit in range(width):
+            out[unit] += at_a * weights[a * width + unit]
 
 
 @compiled
