@@ -1,6 +1,6 @@
 """The Havic heuristic's judgement of fights: how to block, and what to attack with.
 
-Values are in points, of which a small peon is worth about four. A group of peons is a set of
+Values are in points, of which a small peon is worth about seven. A group of peons is a set of
 slots, one bit each.
 """
 
@@ -14,20 +14,20 @@ from vexzoo.envs.havic.state import DAZED, DECK_SIZE, Config, Peon, Side
 WIN = 1000
 
 # What a peon is worth.
-BODY = 1.0
-PER_DAMAGE = 1.0
-PER_TOUGHNESS = 0.7
-PER_STEALTH_DAMAGE = 0.7
+BODY = 1.4
+PER_DAMAGE = 2.5
+PER_TOUGHNESS = 0.3
+PER_STEALTH_DAMAGE = 0.65
 
 # What sanity is worth: each point the same, and the last few much more.
-PER_SANITY = 0.3
-LAST_SANITY = 100.0
-CUSHION = 4.0
+PER_SANITY = 0.16
+LAST_SANITY = 80.0
+CUSHION = 2.0
 
-COUNTERATTACK = 0.6  # how much of the damage that I would be open to counts against an attack
-DEADLY_COUNTERATTACK = 30.0
-SURPRISE = 2.0  # the damage that the opponent's hand may add to it
-OWN_LOSSES = 1.0  # an attacker's worth, against a blocker's
+AGGRESSION = 1.35  # the opponent's sanity, against my own
+COUNTERATTACK = 0.5  # how much of the damage that I would be open to counts against an attack
+DEADLY_COUNTERATTACK = 25.0
+SURPRISE = 1.8  # the damage that the opponent's hand may add to it
 
 
 @compiled
@@ -47,6 +47,11 @@ def sanity_worth(config: Config, sanity: int) -> float:
 @compiled
 def harm_of(config: Config, sanity: int, damage: int) -> float:
     return sanity_worth(config, sanity) - sanity_worth(config, sanity - damage)
+
+
+@compiled
+def everyone_in(side: Side) -> int:
+    return only(side.num_peons) - 1
 
 
 @compiled
@@ -193,7 +198,7 @@ def plan_blocks(
             waiting -= only(slot)
             attacker = side.peons[slot]
             damage = damage_of(config, attacker)
-            relief = 0.05
+            relief = 0.05  # enough to prefer a block that costs nothing
             if for_sanity:
                 relief = harm_of(config, sanity_left + damage, damage) if sanity_left > 0 else WIN
             rest, usable = attackers - only(slot), free
@@ -227,7 +232,7 @@ def _counterattack(config: Config, own: Side, guards: int, enemy: Side, fallen: 
     while threats:
         slot = _hardest_hitter(config, enemy, threats)
         threats -= only(slot)
-        guard = _deterrent(config, own, guards, enemy.peons[slot])
+        guard = deterrent(config, own, guards, enemy.peons[slot])
         guards -= guard
         undeterred += 0 if guard else damage_of(config, enemy.peons[slot])
     cost = COUNTERATTACK * harm_of(config, own.sanity, min(undeterred, own.sanity - 1))
@@ -236,7 +241,7 @@ def _counterattack(config: Config, own: Side, guards: int, enemy: Side, fallen: 
 
 
 @compiled
-def _deterrent(config: Config, own: Side, guards: int, attacker: Peon) -> int:
+def deterrent(config: Config, own: Side, guards: int, attacker: Peon) -> int:
     """A guard that would survive this attacker or fell it next turn, as a group; or none."""
     threat = config.cards[attacker.kind]
     for slot in range(own.num_peons):
@@ -251,7 +256,7 @@ def _deterrent(config: Config, own: Side, guards: int, attacker: Peon) -> int:
 def _attack_value(config: Config, own: Side, attackers: int, enemy: Side) -> float:
     plan = int_scratch(DECK_SIZE)
     through = plan_blocks(config, own, attackers, enemy, unwhacked(enemy), enemy.sanity, plan)
-    value, fallen = harm_of(config, enemy.sanity, through), 0
+    value, fallen = AGGRESSION * harm_of(config, enemy.sanity, through), 0
     for slot in range(own.num_peons):
         blockers = blockers_in(plan, enemy, slot) if includes(attackers, slot) else 0
         if blockers:
@@ -259,7 +264,7 @@ def _attack_value(config: Config, own: Side, attackers: int, enemy: Side) -> flo
             group, worth = victims(config, damage_of(config, peon), enemy, blockers)
             value, fallen = value + worth, fallen | group
             if _total_damage(config, enemy, blockers) >= health_of(config, peon):
-                value -= OWN_LOSSES * worth_of(config, peon.kind)
+                value -= worth_of(config, peon.kind)
     return value - _counterattack(config, own, unwhacked(own) & ~attackers, enemy, fallen)
 
 

@@ -1,6 +1,6 @@
 """What a seat sees of a game of Havic.
 
-Damage, toughness, costs and amounts are in fifths, copies of a card in halves, other counts in
+A card's numbers and properties are in fifths, copies of a card in halves, and a seat's totals in
 tenths. The layout depends on the set alone, not on the decks in play.
 """
 
@@ -46,7 +46,7 @@ _COUNT = 0.1
 
 # Floats a row.
 _VERBS = len(Verb)
-_SEAT = 13
+_SEAT = 14
 _PROPERTY = 6
 _PEON_CARD = 6
 _EFFECT = 3 + _VERBS
@@ -102,7 +102,8 @@ def parts(config: Config) -> dict[Piece, Part]:
             "sanity as a share of that at the start, up to 1; sanity above that, squashed; cards "
             "in hand; share of the deck left; unwhacked properties; peons; their damage; their "
             "toughness left; the damage of those with stealth; of those that may attack; "
-            "unwhacked peons; unwhacked stealth peons; the card in use would take its last sanity",
+            "unwhacked peons; unwhacked stealth peons; the card in use would take its last sanity; "
+            "is the opponent",
             Move.AIM_PLAYER,
         ),
         Piece.IN_USE: numbers(
@@ -195,7 +196,9 @@ def _write_copies(counts: Ints, kinds: int, row: Floats) -> None:
 def _write_side(state: State, config: Config, seat: int, place: int, out: Floats) -> None:
     side, peon_kinds = state.sides[seat], kinds_in(config, Family.PEON)
     piece(out, config, Piece.DECKS)[place * config.num_decks + side.deck] = 1.0
-    _write_seat(state, config, side, piece(out, config, Piece.SEATS)[place * _SEAT :])
+    row = piece(out, config, Piece.SEATS)[place * _SEAT :]
+    _write_seat(state, config, side, row)
+    row[_SEAT - 1] = place
     hospital = piece(out, config, Piece.HOSPITALS)[place * config.num_kinds :]
     _write_copies(side.hospital, config.num_kinds, hospital)
     shown = piece(out, config, Piece.SHOWN)[place * peon_kinds :]

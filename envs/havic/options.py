@@ -1,6 +1,6 @@
 """Havic's options."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, field_validator
 
@@ -10,6 +10,8 @@ from vexzoo.envs.havic.state import SEATS
 
 
 class Options(GameOptions):
+    DRAWN_IF_NONE: ClassVar[tuple[str, ...]] = ("decks",)
+
     num_players: Annotated[int, between(SEATS, SEATS)] = Field(SEATS, description="always 2")
     max_steps: MaxSteps = 2000
     decks: list[str] | None = Field(

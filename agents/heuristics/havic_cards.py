@@ -1,0 +1,258 @@
+"""The Havic heuristic's judgement of cards: what each is worth now, and where to aim it."""
+
+from vexzoo.agents.heuristics.havic_fights import (
+    WIN,
+    able_to_attack,
+    deterrent,
+    everyone_in,
+    harm_of,
+    plan_attack,
+    sure_damage,
+    unwhacked,
+    worth_of,
+)
+from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.memory import copy_of, int_scratch, overwrite
+from vexzoo.envs.core.moves import action_of, decode
+from vexzoo.envs.core.records import NOTHING
+from vexzoo.envs.core.seats import only
+from vexzoo.envs.havic.actions import Move, card_named, offer_targets
+from vexzoo.envs.havic.board import (
+    aims_at,
+    can_affect,
+    count_of,
+    damage_of,
+    first_alike,
+    first_of,
+    health_of,
+    may_attack,
+    picks_of,
+    ready,
+)
+from vexzoo.envs.havic.rules import MOST_CHOICES
+from vexzoo.envs.havic.state import (
+    DAZED,
+    Card,
+    Config,
+    Family,
+    Peon,
+    Side,
+    Target,
+    Verb,
+)
+
+RECRUITING = 0.8  # a peon played, against one sent to the hospital
+GUARDING = 0.33  # more, of the harm that it could block
+URGENCY = 0.5  # more for a peon removed, of the harm that it could do
+CARD_DRAWN = 1.4
+CARD_DISCARDED = 3.0
+PEON_RETURNED = 0.5  # of its worth
+PEON_WHACKED = 0.05  # of its worth
+PROPERTY_DESTROYED = 31.0  # divided by the opponent's properties, those of that kind twice
+ARTICLE_DESTROYED = 3.2
+ARTICLE_PLAYED = 0.7
+RELENTLESS_ARTICLE = 1.6  # more, for each point of damage that it deals
+TRICK = 1.2  # how much of what a card adds to this turn's attack counts
+FINISHING = 0.82  # for damage that fells a peon only together with another card
+
+# What it is worth to keep an effect for a better moment.
+KEEP_DAMAGE = 1.0  # for each point
+KEEP_TRICK = 2.4
+KEEP_RETURN = 1.1  # for each peon
+KEEP_OTHER = 0.45
+
+
+@compiled
+def damage_at_hand(config: Config, own: Side, target: int) -> int:
+    """The damage that my cards can still deal to one such target this turn."""
+    alcohol, cigarettes, damage = ready(own, 0), ready(own, 1), 0
+    articles = first_of(config, Family.ARTICLE)
+    for kind in range(first_of(config, Family.EFFECT), config.num_kinds):
+        copies = own.hand[kind] if kind < articles else ready(own, kind)
+        card = config.cards[kind]
+        if copies > 0 and card.verb == Verb.DAMAGE and aims_at(card, target):
+            cost = cost_of(config, kind, kind >= articles)
+            for _ in range(copies):
+                if cost[0] <= alcohol and cost[1] <= cigarettes:
+                    alcohol, cigarettes = alcohol - cost[0], cigarettes - cost[1]
+                    damage += card.amount
+    return damage
+
+
+@compiled
+def cost_of(config: Config, kind: int, is_use: bool) -> tuple[int, int]:
+    card = config.cards[kind]
+    return (card.use_cost[0], card.use_cost[1]) if is_use else (card.cost[0], card.cost[1])
+
+
+@compiled
+def wins_now(config: Config, own: Side, enemy: Side, blockers: int, damage: int) -> bool:
+    """Whether `damage`, my other cards and an attack with everyone are sure to end the game."""
+    damage += sure_damage(config, own, able_to_attack(own), enemy, blockers)
+    return damage + damage_at_hand(config, own, Target.OPPONENT) >= enemy.sanity
+
+
+@compiled
+def _player_value(config: Config, card: Card, own: Side, enemy: Side, at_enemy: bool) -> float:
+    side, sign = (enemy, -1.0) if at_enemy else (own, 1.0)
+    if card.verb == Verb.DAMAGE:
+        if at_enemy and wins_now(config, own, enemy, unwhacked(enemy), card.amount):
+            return float(WIN)
+        return -sign * harm_of(config, side.sanity, card.amount)
+    if card.verb == Verb.RESTORE:
+        return sign * harm_of(config, side.sanity + card.amount, card.amount)
+    if card.verb == Verb.DISCARD:
+        return CARD_DISCARDED * min(card.amount, enemy.hand_size)
+    if side.pile_size < card.amount + 3:  # this hastens the end, which suits the saner
+        return 1.0 if own.sanity > enemy.sanity else -1.0
+    return sign * CARD_DRAWN * card.amount
+
+
+@compiled
+def _threat_of(config: Config, own: Side, attacker: Peon) -> float:
+    """The harm that an enemy peon would do me, unless one of mine can stand up to it."""
+    if deterrent(config, own, everyone_in(own), attacker):
+        return 0.0
+    return harm_of(config, own.sanity, min(damage_of(config, attacker), own.sanity - 1))
+
+
+@compiled
+def _harm_stopped(config: Config, own: Side, enemy: Side, kind: int) -> float:
+    """The worst threat that a new peon of this kind could block."""
+    worst = 0.0
+    for slot in range(enemy.num_peons):
+        if config.cards[kind].stealth or not enemy.peons[slot].stealth:
+            worst = max(worst, _threat_of(config, own, enemy.peons[slot]))
+    return worst
+
+
+@compiled
+def _wound_value(config: Config, card: Card, own: Side, enemy: Side, slot: int) -> float:
+    peon = enemy.peons[slot]
+    health, worth = health_of(config, peon), worth_of(config, peon.kind)
+    worth += URGENCY * _threat_of(config, own, peon)
+    if health <= card.amount:
+        clears_the_way = wins_now(config, own, enemy, unwhacked(enemy) & ~only(slot), 0)
+        return worth + (WIN if clears_the_way else 0)
+    if health <= card.amount + damage_at_hand(config, own, Target.ENEMY_PEON):
+        return FINISHING * worth * card.amount / health
+    return 0.0
+
+
+@compiled
+def best_aim(config: Config, card: Card, picks: int, own: Side, enemy: Side) -> tuple[int, float]:
+    """The best target for a card that is already paid for, and what the card then gains."""
+    targets = int_scratch(MOST_CHOICES)
+    offer_targets(config, card, own, enemy, targets)
+    if Verb.RAISE.value <= card.verb <= Verb.WHACK.value:
+        action, value = _best_trick(config, card, picks, own, enemy)
+        return (targets[1], -1.0) if action == NOTHING else (action, value)
+    best, most = targets[1], -2.0 * WIN
+    for place in range(1, targets[0] + 1):
+        move, index = decode(config, targets[place])
+        if move == Move.AIM_PLAYER:
+            value = _player_value(config, card, own, enemy, index == 1)
+        elif move == Move.AIM_ENEMY_PEON:
+            value = _wound_value(config, card, own, enemy, index)
+        elif move == Move.AIM_PROPERTY:
+            properties = enemy.in_play[0] + enemy.in_play[1]
+            value = PROPERTY_DESTROYED / (properties + enemy.in_play[index])
+        elif move == Move.AIM_ARTICLE:
+            value = ARTICLE_DESTROYED + article_worth(config, card_named(config, move, index))
+        elif move == Move.AIM_HOSPITAL:
+            peons = min(picks, count_of(config, own.hospital, Family.PEON))
+            value = PEON_RETURNED * worth_of(config, card_named(config, move, index)) * peons
+        else:
+            value = -worth_of(config, own.peons[index].kind)
+        if value > most:
+            best, most = targets[place], value
+    return best, most
+
+
+@compiled
+def _best_trick(
+    config: Config, card: Card, picks: int, own: Side, enemy: Side
+) -> tuple[int, float]:
+    """Raising, stealth and whacking are tried out on a copy, and valued by the attack after."""
+    whacks = card.verb == Verb.WHACK
+    if not aims_at(card, Target.ENEMY_PEON.value if whacks else Target.OWN_PEON.value):
+        return NOTHING, 0.0
+    trial = copy_of(enemy if whacks else own)
+    mine, theirs = (own, trial) if whacks else (trial, enemy)
+    first, value, lasting = NOTHING, 0.0, 0.0
+    for _ in range(picks):
+        slot, after = _best_subject(config, card, trial, mine, theirs)
+        if slot == NOTHING:
+            break
+        first, value = slot if first == NOTHING else first, after
+        lasting += PEON_WHACKED * worth_of(config, trial.peons[slot].kind) * int(whacks)
+        _try_out(card, trial, slot)
+    if first == NOTHING:
+        return NOTHING, 0.0
+    move = Move.AIM_ENEMY_PEON if whacks else Move.AIM_OWN_PEON
+    if value < WIN:
+        value = TRICK * (value - plan_attack(config, own, enemy)[1]) + lasting
+    return action_of(config, move, first), value
+
+
+@compiled
+def _try_out(card: Card, side: Side, slot: int) -> None:
+    if card.verb == Verb.RAISE:
+        side.peons[slot].raised += card.amount
+    elif card.verb == Verb.STEALTH:
+        side.peons[slot].stealth = True
+    else:
+        side.peons[slot].whacked = DAZED
+
+
+@compiled
+def _best_subject(
+    config: Config, card: Card, side: Side, own: Side, enemy: Side
+) -> tuple[int, float]:
+    best, most = NOTHING, -2.0 * WIN
+    for slot in range(side.num_peons):
+        peon = side.peons[slot]
+        matters = card.verb == Verb.WHACK or may_attack(peon)
+        if matters and can_affect(card, peon) and first_alike(side, slot) == slot:
+            before = copy_of(peon)
+            _try_out(card, side, slot)
+            wins = wins_now(config, own, enemy, unwhacked(enemy), 0)
+            value = float(WIN) if wins else plan_attack(config, own, enemy)[1]
+            value += 0.01 * worth_of(config, peon.kind)
+            overwrite(peon, before)
+            if value > most:
+                best, most = slot, value
+    return best, most
+
+
+@compiled
+def article_worth(config: Config, kind: int) -> float:
+    card = config.cards[kind]
+    return ARTICLE_PLAYED + RELENTLESS_ARTICLE * card.amount * int(card.verb == Verb.DAMAGE)
+
+
+@compiled
+def _worth_keeping(card: Card) -> float:
+    if card.verb == Verb.DAMAGE:
+        return KEEP_DAMAGE * card.amount
+    if card.verb == Verb.RETURN:
+        return KEEP_RETURN * card.amount
+    return KEEP_TRICK if Verb.RAISE.value <= card.verb <= Verb.WHACK.value else KEEP_OTHER
+
+
+@compiled
+def play_value(config: Config, own: Side, enemy: Side, move: int, kind: int) -> float:
+    if move == Move.RECRUIT:
+        return RECRUITING * worth_of(config, kind) + GUARDING * _harm_stopped(
+            config, own, enemy, kind
+        )
+    if move == Move.INSTALL:
+        return article_worth(config, kind)
+    card, paid = config.cards[kind], copy_of(own)
+    alcohol, cigarettes = cost_of(config, kind, move == Move.USE)
+    paid.spent[0] += alcohol
+    paid.spent[1] += cigarettes
+    paid.spent[kind] += int(move == Move.USE)
+    paid.hand[kind] -= int(move == Move.CAST)
+    value = best_aim(config, card, picks_of(card), paid, enemy)[1]
+    return value - (0.05 if move == Move.USE else _worth_keeping(card))
