@@ -1,12 +1,13 @@
 """`vexzoo play`: take a seat against agents, in the browser or the terminal."""
 
 import argparse
+import json
+from pathlib import Path
+from typing import Any
 
 from vexzoo.commands.replay import add_server_flags, printable
 from vexzoo.commands.shared import add_game, add_seed, game_options
 from vexzoo.envs import InputError
-from vexzoo.envs.core.files import read_json
-from vexzoo.envs.core.positions import POSITION_FORMAT
 from vexzoo.envs.core.seats import agent_name
 from vexzoo.envs.registry import make_setup
 from vexzoo.web import Sitting, serve
@@ -39,20 +40,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    path = arguments.position
     sitting = Sitting(
         make_setup(arguments.game, **game_options(arguments)).with_options(render_mode=None),
         arguments.seat,
         arguments.opponents,
         arguments.hints,
         seed=arguments.seed,
-        position=path and read_json(path, "position", POSITION_FORMAT),
+        position=None if arguments.position is None else _read_position(arguments.position),
         out=arguments.out,
     )
     if arguments.terminal:
         play_in_terminal(sitting)
     else:
         serve(sitting, arguments.port, not arguments.no_browser)
+
+
+def _read_position(path: str) -> Any:
+    """Not `read_json`, as a position that is written by hand need not name its format."""
+    try:
+        return json.loads(Path(path).read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read the position {path}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not JSON: {error}") from error
 
 
 def play_in_terminal(sitting: Sitting) -> None:

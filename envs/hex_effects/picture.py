@@ -23,7 +23,6 @@ _ACTION_TEXTS = (
 )
 _SEAT_WIDTH, _HAND_WIDTH = 160, 236
 _TALLEST_ROW = 200
-_ROOM_FOR_CARDS = 130  # a lower row lists its hand in words
 
 
 def draw(canvas: Canvas, box: Box, scene: Scene) -> None:
@@ -133,19 +132,15 @@ def _seen_cards(scene: Scene, seat: int) -> list[tuple[int, int]]:
 
 
 def _draw_hand_summary(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
-    cards = [_card(scene, *held) for held in _seen_cards(scene, seat)]
+    titles = [_card(scene, *held).title for held in _seen_cards(scene, seat)]
     heading = f"Holds {counted(scene.state.seats[seat].hand_size, 'card')}"
-    if cards:
+    if titles:
         heading += ":" if scene.sees_hand_of(seat) else ", known:"
+    canvas.rectangle(box, PANEL, EDGE)
+    canvas.text(box.inset(6, 0), f"{heading} {', '.join(titles)}", 14, align="left")
+    canvas.spot(box, "\n".join([heading, *titles]))
     swaps = [(event.seat, event.c) for event in scene.just(Event.ACCEPTED)]
     swaps += [(event.seat, event.a) for event in scene.just(Event.TOOK)]
-    if box.height >= _ROOM_FOR_CARDS:
-        draw_cards(canvas, panel(canvas, box, heading), cards, 108, 26, 11)
-    else:
-        titles = [card.title for card in cards]
-        canvas.rectangle(box, PANEL, EDGE)
-        canvas.text(box.inset(6, 0), f"{heading} {', '.join(titles)}", 13, align="left")
-        canvas.spot(box, "\n".join([heading, *titles]))
     if any(seat in pair for pair in swaps):
         canvas.mark(box)
 

@@ -1,0 +1,271 @@
+import itertools
+import subprocess
+import sys
+import types
+
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+
+from tests.envs.scenes import played, redealt, renamed, seat_counts, views
+from tests.envs.tables import play, table_at
+from tests.tiny.game import GAME as TINY
+from vexzoo import envs, training
+from vexzoo.cli import main
+from vexzoo.envs.core import drawing_text
+from vexzoo.envs.core.drawing import HEIGHT, MARK, WIDTH, Canvas
+from vexzoo.envs.core.drawing_boxes import Box
+from vexzoo.envs.core.drawing_frames import MOST_FRAMES, paint, write_gif
+from vexzoo.envs.core.drawing_scene import scene_of
+from vexzoo.envs.core.moves import decode
+from vexzoo.envs.havic.actions import Move as HavicMove
+from vexzoo.envs.verflixxt.actions import Move
+
+# The moves that stand for no piece or card, and so are offered in words alone.
+WORDS_ALONE = {"PASS", "END_TURN", "ACCEPT", "SHOUT_NO", "REROLL"}
+
+
+def pixels(scene):
+    return paint(scene).sharp.tobytes()
+
+
+def overlap(one, other):
+    across = min(one.right, other.right) - max(one.x, other.x)
+    return across > 0.01 and min(one.bottom, other.bottom) - max(one.y, other.y) > 0.01
+
+
+def holds(outer, inner):
+    return outer.joined(inner) == pytest.approx(outer)
+
+
+def assert_tidy(canvas):
+    """Every part lies in the frame, and either inside another or clear of it."""
+    boxes = [spot.box for spot in canvas.spots]
+    assert all(holds(Box(0, 0, WIDTH, HEIGHT), box) for box in boxes)
+    for under, over in itertools.combinations(boxes, 2):
+        assert holds(under, over) or not overlap(under, over)
+
+
+@pytest.mark.parametrize("game", envs.GAMES)
+def test_all_fits_early_and_late_with_the_fewest_and_the_most_players(game):
+    for seats in seat_counts(game):
+        env = played(envs.make(game, num_players=seats))
+        for scene in [*views(env, 4), scene_of(env.table, 0, None)]:
+            canvas = paint(scene)
+            assert canvas.cut_off == []
+            assert_tidy(canvas)
+
+
+@pytest.mark.parametrize("game", envs.GAMES)
+def test_a_seats_picture_survives_a_redeal_and_an_open_one_does_not(game):
+    env = played(envs.make(game), "random", steps=150)
+    for scene in views(env, 6):
+        assert pixels(redealt(scene, 1)) == pixels(scene)
+    env = played(env, steps=9)
+    twin = env.redeal("player_1", 1)
+    assert twin.picture("player_1") == env.picture("player_1", last_move=False)
+    assert twin.picture() != env.picture(last_move=False)
+
+
+@pytest.mark.parametrize("game", envs.GAMES)
+def test_every_move_with_a_piece_or_card_can_be_clicked(game, monkeypatch):
+    monkeypatch.setattr(Canvas, "text", lambda *_, **__: None)  # which takes most of the time
+    env, met = envs.make(game), set()
+    kinds = list(env.setup.blocks)
+    for seed, agent in itertools.product(range(3), ["random", "heuristic"]):
+        for now in played(env, agent, seed, steps=400).replay().envs():
+            legal = np.flatnonzero(now.observe(now.agent_selection)["action_mask"])
+            choices = {decode(env.setup.config, action) for action in legal}
+            choices = {each for each in choices if kinds[each[0]].name not in WORDS_ALONE}
+            situations = {(move, int(now.table.states[0].phase)) for move, _ in choices}
+            if situations - met:
+                met |= situations
+                spots = paint(scene_of(now.table, 0, int(now.table.players[0]))).spots
+                assert choices <= {choice for spot in spots for choice in spot.choices}
+    assert len(met) >= 5
+
+
+def test_the_last_move_is_the_latest_run_of_one_seat_and_its_piece_is_marked():
+    position = {
+        "course": ["+3", "-1", "+4", "-2", "+5"],
+        "seats": [{"pawns": [0, 0, 0], "hand": ["orange 2", "orange 3"]}, {"pawns": [0, 0, 0]}],
+        "happy_hat": {"seat": 1, "pawn": 0},
+        "cursed_cap": {"seat": 1, "pawn": 1},
+    }
+    env = table_at("verflixxt", position, num_players=2)
+    cards = np.flatnonzero(env.observe("player_0")["action_mask"])
+    env.step(next(card for card in cards if env.action_name(card) == "play the orange 2"))
+    play(env, Move.PAWN, 0)
+    scene = scene_of(env.table, 0, 1)
+    told = [env.event_text(event) for event in scene.last_move]
+    assert (len(told), told[0]) == (3, "player_0 plays the orange 2")
+    assert told[2] == "player_0 draws a card"
+    canvas = paint(scene)
+    frames = {
+        spot.tip.split()[1]: canvas.image().getpixel((spot.box.x - 1, spot.box.at(0, 0.5)[1]))
+        for spot in canvas.spots
+        if spot.tip.startswith("Pawn")
+    }
+    purple = Image.new("RGB", (1, 1), MARK).getpixel((0, 0))
+    assert [pawn for pawn, colour in frames.items() if colour == purple] == ["0a"]
+    env.step(np.flatnonzero(env.observe("player_1")["action_mask"])[0])
+    assert {event[1] for event in scene_of(env.table, 0, 1).last_move} == {1}
+
+
+def test_the_fullest_havic_board_keeps_every_peon_whole_and_clickable():
+    setup = envs.make("havic").setup
+    peons = {card.name for card in setup.cards.peons}
+    deck = max(setup.cards.decks, key=lambda deck: sum(deck.cards.get(name, 0) for name in peons))
+    row = [{"card": name} for name, n in deck.cards.items() if name in peons for _ in range(n)]
+    side = {"deck": deck.name, "hand": [], "peons": row}
+    env = table_at("havic", {"phase": "main", "seats": [side, side]})
+    canvas = paint(scene_of(env.table, 0, 0))
+    assert canvas.cut_off == []
+    assert_tidy(canvas)
+    attackers = [spot for spot in canvas.spots if HavicMove.ATTACK in dict(spot.choices)]
+    assert len(attackers) == len(row) == setup.config.num_slots
+
+
+@pytest.mark.parametrize("game", ["hex_effects", "havic", "vudu"])
+def test_long_and_foreign_names_are_whole_in_the_tips(game):
+    name = "{} Überlänge Проклятие 呪いのカード <b>" + "W" * 40
+    env = played(envs.GameEnv(renamed(game, name)), steps=40)
+    canvas = paint(scene_of(env.table, 0, None))
+    assert_tidy(canvas)
+    assert any(name.format("") in spot.tip for spot in canvas.spots)
+
+
+@pytest.mark.parametrize("text", ["W" * 80, "many short words " * 9, "Ж" * 80, "呪" * 80])
+def test_text_stays_in_its_box(text):
+    canvas, box = Canvas(), Box(100, 100, 90, 30)
+    canvas.text(box, text, 20, bold=True)
+    inked = np.argwhere(np.any(np.array(canvas.image()) != Canvas().image().getpixel((0, 0)), -1))
+    assert (inked.min(0) >= (100, 100)).all() and (inked.max(0) < (130, 190)).all()
+    assert canvas.cut_off == [text]
+
+
+def test_letters_that_no_font_has_are_spelt_in_latin_ones(monkeypatch):
+    monkeypatch.setattr(drawing_text, "_system_font_with", lambda letters: None)
+    assert drawing_text.font_for("Vudù Ведьма μάγος", False)[1] == "Vudù Ведьма μάγος"
+    assert drawing_text.font_for("Vudù カード", False)[1] == "Vudù kado"
+
+
+@pytest.mark.parametrize("game", [*envs.GAMES, TINY])
+def test_rgb_array_is_the_view_of_the_seat_to_act(game):
+    env = played(envs.make(game, render_mode="rgb_array"), "random", steps=3)
+    frame = env.render()
+    assert (frame.shape, frame.dtype) == ((800, 1280, 3), np.uint8)
+    assert np.array_equal(frame, env.picture(env.agent_selection))
+    assert len(np.unique(frame[50:750:3, ::3, 0])) > 10
+
+
+def test_record_video_films_a_one_seat_env(tmp_path):
+    from gymnasium.wrappers import RecordVideo
+
+    env = training.make_gym("verflixxt", seat=1, render_mode="rgb_array", max_steps=12)
+    env = RecordVideo(env, str(tmp_path / "videos"), disable_logger=True)
+    env.reset(seed=0)
+    while not env.step(np.flatnonzero(env.unwrapped.action_masks())[0])[3]:
+        pass
+    assert np.array_equal(env.render(), paint(scene_of(env.unwrapped.games.table, 0, 1)).image())
+    env.close()
+    (video,) = (tmp_path / "videos").glob("*.mp4")
+    assert video.stat().st_size > 10_000
+
+
+def test_human_mode_draws_in_a_window_until_closed(monkeypatch):
+    import pygame
+
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    env = envs.make("verflixxt", render_mode="human")
+    env.metadata["render_fps"] = 1000
+    env.reset(seed=0)
+    shown = pygame.image.tobytes(pygame.display.get_surface(), "RGB")
+    assert shown == env.picture(env.agent_selection).tobytes()
+    env.close()
+    assert not pygame.display.get_init()
+
+
+def test_human_mode_prints_where_there_is_no_display(monkeypatch, capsys):
+    import pygame
+
+    monkeypatch.delenv("SDL_VIDEODRIVER", raising=False)
+    monkeypatch.setattr(pygame.display, "init", lambda: None)
+    monkeypatch.setattr(pygame.display, "get_driver", lambda: "offscreen")
+    env = envs.make("verflixxt", render_mode="human")
+    env.reset(seed=0)
+    assert env.text(env.agent_selection) in capsys.readouterr().out
+
+
+def test_a_notebook_shows_the_env_and_human_mode_in_its_cell(monkeypatch):
+    shown = []
+    notebook = types.SimpleNamespace(
+        get_ipython=lambda: types.SimpleNamespace(kernel=None),
+        display=types.SimpleNamespace(display=lambda image, clear: shown.append(image)),
+    )
+    monkeypatch.setitem(sys.modules, "IPython", notebook)
+    env = envs.make("verflixxt", render_mode="human")
+    assert env._repr_png_() is None
+    env.reset(seed=0)
+    assert shown == [env.picture(env.agent_selection)]
+    assert env._repr_png_().startswith(b"\x89PNG")
+
+
+def test_without_the_extras_text_works_and_pictures_say_what_to_install():
+    script = """
+import sys
+sys.modules.update(dict.fromkeys(["PIL", "matplotlib", "pygame", "flask"]))
+import vexzoo.commands.play
+from vexzoo import envs, web
+env = envs.make("verflixxt", render_mode="ansi")
+env.reset(seed=0)
+assert "player_0" in env.render() and env._repr_png_() is None
+for work in (env.picture, lambda: web.serve(web.Viewing(env.replay()), 0, False)):
+    try:
+        work()
+    except envs.MissingExtraError as error:
+        print(error)
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert '".[pictures]"' in done.stdout and '".[web]"' in done.stdout
+
+
+def test_a_gif_has_a_frame_for_each_step_from_the_seats_view(tmp_path):
+    env = played(envs.make("verflixxt"), steps=9)
+    replay, gif = str(tmp_path / "game.json"), tmp_path / "game.gif"
+    env.save_replay(replay)
+    assert main(["replay", replay, "--gif", str(gif), "--seat=2", "--start=4", "--step=7"]) == 0
+    frames = [
+        np.array(each.convert("RGB"), int) for each in ImageSequence.Iterator(Image.open(gif))
+    ]
+    assert len(frames) == 4
+
+    def distance(seat, step):
+        return np.abs(
+            frames[-1] - np.array(paint(scene_of(env.table, 0, seat, step)).image())
+        ).mean()
+
+    assert distance(2, 7) < min(distance(2, 6), distance(None, 7), 3)
+
+
+@pytest.mark.parametrize(
+    ("flags", "problem"),
+    [
+        (["--start=10"], "--start is from 0 to 9"),
+        (["--fps=0"], "0.1 to 50"),
+        (["--web"], "only one"),
+    ],
+)
+def test_a_bad_gif_is_refused_and_nothing_is_written(tmp_path, capsys, flags, problem):
+    played(envs.make("verflixxt"), steps=9).save_replay(replay := tmp_path / "game.json")
+    assert main(["replay", str(replay), "--gif", str(tmp_path / "game.gif"), *flags]) == 2
+    assert problem in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [replay]
+
+
+def test_a_gif_too_long_for_memory_is_refused(tmp_path):
+    table = played(envs.make("verflixxt"), steps=0).table
+    with pytest.raises(envs.InputError, match="pick a part"):
+        write_gif(tmp_path / "game.gif", table, None, range(MOST_FRAMES + 1), 2)
