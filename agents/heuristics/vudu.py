@@ -195,14 +195,14 @@ def _keeping(
         done = worths[held] + draw * ((dice - kind.num_ingredients) // DRAW_PRICE)
         hit = LUCKY_HIT * at_once + LATER_HIT * (in_the_end - at_once)
         hits, hit_value = hits + hit, hit_value + hit * done
-        if free:
-            value = at_once * done + (1 - at_once) * draw * (dice // DRAW_PRICE)
-        else:
+        value = at_once * done + (1 - at_once) * draw * (dice // DRAW_PRICE)  # if I stop then
+        if not free:
             missed = draw * (min(dice, kind.num_ingredients) // DRAW_PRICE)
-            value = missed + in_the_end * (worths[held] - missed)
-            value += draw * chance_of(shape, rolled, Reach.WITH_A_DRAW.value)
+            persisting = missed + in_the_end * (worths[held] - missed)
+            persisting += draw * chance_of(shape, rolled, Reach.WITH_A_DRAW.value)
             nearly = chance_of(shape, rolled, Reach.ALL_BUT_ONE.value) - in_the_end
-            value += int(turns > 0) * nearly * max(0.0, worths[held] - TURNING - missed)
+            persisting += int(turns > 0) * nearly * max(0.0, worths[held] - TURNING - missed)
+            value = max(value, persisting)
         if value > aimed and covers(kind.ingredients, handful):
             aimed, aimed_hits, aimed_hit_value = value, hit, hit * done
     return aimed + max(0.0, hit_value - aimed_hit_value - SWITCHING * aimed * (hits - aimed_hits))
