@@ -115,7 +115,7 @@ def parts(config: Config) -> dict[Piece, Part]:
             Move.STEAL,
         ),
         Piece.COVERS: Part(
-            (seats, remedies if _has_rival_remedies(config) else 0),
+            (seats, remedies if _remedies_share_a_hex(config) else 0),
             "the Remedies in use; only in sets with several for one Hex",
         ),
         Piece.CARDS: counts(
@@ -142,7 +142,7 @@ def parts(config: Config) -> dict[Piece, Part]:
     }
 
 
-def _has_rival_remedies(config: Config) -> bool:
+def _remedies_share_a_hex(config: Config) -> bool:
     treated = config.hex_of[config.num_hexes : config.disaster].tolist()
     return len(set(treated)) < len(treated)
 
@@ -216,6 +216,7 @@ def _write_seat(state: State, config: Config, viewer: int, places: int, out: Flo
     row[2], row[3] = _HALF * seat.shadow.num_remedies, _HALF * seat.shadow.num_oils
     for effect in range(WAITING_EFFECTS):
         row[4 + effect] = _HALF * seat.waiting[effect]
+    # The piece is empty where a Hex tells which Remedy is on it.
     if config.first_float[Piece.COVERS.value] < config.first_float[Piece.CARDS.value]:
         row = piece(out, config, Piece.COVERS)[places * config.num_remedies :]
         for hex_ in range(config.num_hexes):
