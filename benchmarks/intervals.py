@@ -68,7 +68,7 @@ class Sample:
         self._seed_sums = {each: np.zeros((seeds[each], len(sides))) for each in several}
         self._seed_deals = {each: np.zeros(seeds[each]) for each in several}
 
-    def add(self, shares: Array, members: Sequence[Array] = ()) -> None:
+    def add(self, shares: Array, members: Sequence[Array] | Array = ()) -> None:
         """Add `shares[deal, side]`. `members[entrant][deal]` is the training seed that played."""
         self.deals += len(shares)
         self._sums += shares.sum(axis=0)

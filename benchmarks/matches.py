@@ -8,7 +8,7 @@ import numpy as np
 
 from vexzoo.agents.agent import Agent, play_seats
 from vexzoo.agents.custom import CustomAgent
-from vexzoo.agents.loading import AgentLike, load
+from vexzoo.agents.loading import AgentLike, load, setup_of
 from vexzoo.benchmarks.intervals import Sample, WinShare
 from vexzoo.envs.core.chance import checked_seed, spread_seed
 from vexzoo.envs.core.records import Array, Status
@@ -30,7 +30,8 @@ def deal_seeds(seed: int, deals: range, purpose: str) -> Array:
     blocks = range(deals.start // size, (deals.stop - 1) // size + 1)
     seeds = np.concatenate([spread_seed(seed, size, f"{purpose} {block}") for block in blocks])
     # 48 bits: a spreadsheet keeps only 15 digits.
-    return seeds[deals.start % size :][: len(deals)] >> np.uint64(16)
+    short: Array = seeds[deals.start % size :][: len(deals)] >> np.uint64(16)
+    return short
 
 
 def rotated(lineups: Array) -> Array:
@@ -89,7 +90,7 @@ def versus(
     `setup` is an env of any kind, a batch, or their `setup`. `games` is rounded up to whole deals.
     No training, arena or benchmark plays these deals.
     """
-    rules, seed = load("random", setup).setup, checked_seed(seed)
+    rules, seed = setup_of(setup), checked_seed(seed)
     seats, deals = rules.num_players, deals_for(games, rules.num_players)
     agent_seeds = spread_seed(seed, 2, "versus agents").tolist()
     agents = [load(agent, rules, agent_seeds[0]), load(opponent, rules, agent_seeds[1])]

@@ -1,19 +1,23 @@
 """`bench`: the standard benchmark, with fixed deals, options and opponents."""
 
+import math
+from collections.abc import Sequence
+
 from vexzoo.benchmarks.contests import Contest, alone_against
 from vexzoo.benchmarks.entrants import EntrantLike, entrant_of
+from vexzoo.benchmarks.matches import deals_for
 from vexzoo.benchmarks.running import Results, Venue, run
 from vexzoo.envs.core.files import PathLike
 from vexzoo.envs.core.game import Game
-from vexzoo.envs.core.validation import checked_count
+from vexzoo.envs.core.validation import checked_count, find, require
 from vexzoo.envs.registry import GAMES, make_setup
 
 # Rises whenever a figure could change: with these constants, a game, its default options or set,
 # a heuristic or the search.
 BENCH_VERSION = 1
 # No training command plays against search by default.
-DEALS_AGAINST = {"random": 250, "heuristic": 1000, "search:16": 100}
-_SEED = 0
+GAMES_AGAINST = {"random": 1000, "heuristic": 4000, "search:16": 240}
+_SEED, _PURPOSE = 0, f"bench {BENCH_VERSION}"
 
 
 def bench(
@@ -21,6 +25,7 @@ def bench(
     game: str | Game | None = None,
     *,
     deals: int | None = None,
+    opponents: Sequence[str] = tuple(GAMES_AGAINST),
     out: PathLike | None = None,
     record: bool = False,
     workers: int | None = None,
@@ -29,18 +34,28 @@ def bench(
 ) -> Results:
     """An agent against a table of each standard opponent, in one game or in all.
 
-    `deals` cuts each match short, and the results are then marked as not standard.
+    `deals` cuts each match short, and `opponents` picks some of the matches. The results are then
+    marked as not standard.
     """
     venue = Venue(out, record, workers, ray, progress)
-    most = max(DEALS_AGAINST.values()) if deals is None else checked_count("deals", deals)
-    contests = []
+    most = math.inf if deals is None else checked_count("deals", deals)
+    picked, contests = _picked(opponents), []
+    is_standard = len(picked) == len(GAMES_AGAINST)
     for setup in [make_setup(each) for each in (GAMES if game is None else [game])]:
         entrant, name = entrant_of(agent, setup), setup.game.name
         matches = [alone_against(0, 1, setup.num_players)]
-        for opponent, standard in DEALS_AGAINST.items():
+        for opponent in picked:
             entrants = [entrant, entrant_of(opponent, setup)]
-            count, purpose = min(most, standard), f"bench {BENCH_VERSION}"
-            contests.append(Contest(name, setup, entrants, matches, count, _SEED, purpose))
-    is_standard = most >= max(DEALS_AGAINST.values()) and contests[0].setting in GAMES
+            in_full = deals_for(GAMES_AGAINST[opponent], setup.num_players)
+            is_standard &= name in GAMES and most >= in_full
+            count = int(min(most, in_full))
+            contests.append(Contest(name, setup, entrants, matches, count, _SEED, _PURPOSE))
     marks = {"benchmark": {"version": BENCH_VERSION, "standard": is_standard}}
     return run(contests, venue, lambda _: marks)
+
+
+def _picked(opponents: Sequence[str]) -> list[str]:
+    names = list(GAMES_AGAINST)
+    listed = [opponents] if isinstance(opponents, str) else opponents
+    require(listed, "pick at least one opponent")
+    return [names[place] for place in sorted({find("opponent", each, names) for each in listed})]

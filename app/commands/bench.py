@@ -5,6 +5,7 @@ import sys
 from contextlib import redirect_stdout
 
 from vexzoo.benchmarks import bench
+from vexzoo.benchmarks.standard import GAMES_AGAINST
 from vexzoo.commands.arena import AGENT_HELP, add_venue, matches_table, time_of, venue_of
 from vexzoo.commands.shared import show, show_json
 from vexzoo.envs import GAMES
@@ -16,13 +17,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--deals", type=int, help="at most so many for each match; the result is not standard"
     )
+    parser.add_argument(
+        "--opponents",
+        nargs="+",
+        default=list(GAMES_AGAINST),
+        metavar="AGENT",
+        help=f"some of {', '.join(GAMES_AGAINST)}; the result is not standard",
+    )
     add_venue(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     with redirect_stdout(sys.stderr):  # whatever the agent prints
         results = bench(
-            arguments.agent, arguments.game, deals=arguments.deals, **venue_of(arguments)
+            arguments.agent,
+            arguments.game,
+            deals=arguments.deals,
+            opponents=arguments.opponents,
+            **venue_of(arguments),
         )
     if arguments.json:
         show_json(results)
