@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
     from vexzoo.envs.core.replays import Replay
 
-RENDER_MODES = drawing_modes.RENDER_MODES
 _ROW = np.zeros(1, np.int64)
 _RUNNING = Status.RUNNING.value
 
@@ -36,9 +35,9 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def __init__(self, setup: Setup) -> None:
         super().__init__()
         self.setup = setup
-        self.metadata = {
+        self.metadata: dict[str, Any] = {
             "name": setup.game.env_id.partition("/")[2].replace("-", "_"),
-            "render_modes": list(RENDER_MODES),
+            "render_modes": list(drawing_modes.RENDER_MODES),
             "is_parallelizable": False,
             "render_fps": drawing_modes.RENDER_FPS,
         }

@@ -30,6 +30,14 @@ class Scene:
         return self.table.states[0]
 
     @property
+    def config(self) -> Any:
+        return self.setup.config
+
+    @property
+    def cards(self) -> Any:
+        return self.setup.cards
+
+    @property
     def to_act(self) -> int | None:
         """None once the game is over."""
         return int(self.state.player) if self.state.ending == Status.RUNNING else None
@@ -42,8 +50,7 @@ class Scene:
 
     @property
     def text(self) -> str:
-        setup = self.setup
-        return setup.game.text_view(self.state, setup.config, setup.cards, self.seat)
+        return self.setup.game.text_view(self.state, self.config, self.cards, self.seat)
 
     @property
     def status(self) -> str:

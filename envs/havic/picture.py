@@ -51,12 +51,12 @@ def draw(canvas: Canvas, box: Box, scene: Scene) -> None:
 
 
 def _family_and_index(scene: Scene, kind: int) -> tuple[Family, int]:
-    family = max(each for each in Family if first_of(scene.setup.config, each) <= kind)
-    return family, kind - first_of(scene.setup.config, family)
+    family = max(each for each in Family if first_of(scene.config, each) <= kind)
+    return family, kind - first_of(scene.config, family)
 
 
 def _card(scene: Scene, kind: int, copies: int = 1) -> Card:
-    cards, family = scene.setup.cards, _family_and_index(scene, kind)[0]
+    cards, family = scene.cards, _family_and_index(scene, kind)[0]
     if family == Family.PROPERTY:
         return Card(cards.names[kind], f"property: {_RESOURCE_NAMES[kind]}", _FILLS[family], copies)
     card = cards.playable[kind - RESOURCES]
@@ -86,7 +86,7 @@ def _draw_seat(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
     changed = bool(_just(scene, seat, Event.LOST_SANITY, Event.GAINED_SANITY))
     draw_card(canvas, sanity, Card(f"{side.sanity} sanity", choices=aim, marked=changed), 26)
     deck, inside = inside.cut_top(40, 4)
-    name = scene.setup.cards.deck_names[side.deck]
+    name = scene.cards.deck_names[side.deck]
     canvas.text(deck, f"Deck: {name}\n{counted(side.pile_size, 'card')} left", 14, align="left")
     for kind, cell in enumerate(inside.split(1, RESOURCES, gap=6)):
         total, unwhacked = side.in_play[kind], ready(side, kind)
@@ -118,7 +118,7 @@ def _draw_hand(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
         priced = family != Family.PROPERTY
         cost = draw_card(canvas, cell, card, footer=min(18, cell.height / 4) * priced)
         if priced:
-            _draw_cost(canvas, cost, scene.setup.config.cards[kind].cost.tolist())
+            _draw_cost(canvas, cost, scene.config.cards[kind].cost.tolist())
     for cell in cells[len(kinds) :]:
         draw_card(canvas, cell, face_down("?"), 20)
 
@@ -132,7 +132,7 @@ def _draw_cost(canvas: Canvas, box: Box, cost: list[int]) -> None:
 
 
 def _draw_articles(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
-    side, config = scene.state.sides[seat], scene.setup.config
+    side, config = scene.state.sides[seat], scene.config
     move = Move.USE if seat == scene.state.player else Move.AIM_ARTICLE
     touched = _just(scene, seat, Event.PLAYED, Event.USED)
     cards = []
@@ -170,7 +170,7 @@ def _peon_card(scene: Scene, seat: int, slot: int) -> Card:
         card,
         name=f"#{slot} {card.name}",
         text=", ".join(marks),
-        tip=f"Damage/toughness: {peon_numbers(scene.setup.config, peon)}\n{card.tip}",
+        tip=f"Damage/toughness: {peon_numbers(scene.config, peon)}\n{card.tip}",
         choices=_peon_choices(scene, seat, slot),
         marked=is_new or (seat, peon.kind, slot) in named,
     )
@@ -183,9 +183,7 @@ def _draw_peons(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
     for slot, cell in enumerate(inside.pack(side.num_peons, 112, 112, 6)):
         card = _peon_card(scene, seat, slot)
         numbers = draw_card(canvas, cell, card, footer=cell.height * 0.27)
-        canvas.text(
-            numbers, peon_numbers(scene.setup.config, side.peons[slot]), 22, card.ink, bold=True
-        )
+        canvas.text(numbers, peon_numbers(scene.config, side.peons[slot]), 22, card.ink, bold=True)
 
 
 def _draw_hospital(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
@@ -193,7 +191,7 @@ def _draw_hospital(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
     arrivals = _just(scene, seat, Event.FELL, Event.DISCARDED, Event.DESTROYED)
     played = _just(scene, seat, Event.PLAYED)
     cards = []
-    for kind in (kind for kind in range(scene.setup.config.num_kinds) if hospital[kind]):
+    for kind in (kind for kind in range(scene.config.num_kinds) if hospital[kind]):
         family, index = _family_and_index(scene, kind)
         returnable = family == Family.PEON and seat == scene.state.player
         choices = [(Move.AIM_HOSPITAL, index)] if returnable else []

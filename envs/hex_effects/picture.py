@@ -39,7 +39,7 @@ def draw(canvas: Canvas, box: Box, scene: Scene) -> None:
 
 
 def _card(scene: Scene, kind: int, copies: int = 1) -> Card:
-    config, cards = scene.setup.config, scene.setup.cards
+    config, cards = scene.config, scene.cards
     name = card_names(cards)[kind]
     if kind < config.num_hexes:
         return Card(name, f"Hex: {cards.hexes[kind].punishment()}", colours.ORANGE, copies)
@@ -53,25 +53,25 @@ def _card(scene: Scene, kind: int, copies: int = 1) -> Card:
 def _columns(box: Box, scene: Scene) -> tuple[Box, list[Box], Box]:
     seat, rest = box.cut_left(_SEAT_WIDTH, 6)
     hand, hexes = rest.cut_right(_HAND_WIDTH, 6)
-    return seat, hexes.split(scene.setup.config.num_hexes, gap=5), hand
+    return seat, hexes.split(scene.config.num_hexes, gap=5), hand
 
 
 def _draw_heading(canvas: Canvas, box: Box, scene: Scene) -> None:
     state = scene.state
     left, columns, right = _columns(box, scene)
     canvas.text(left, "The Hexes, and what a Disaster on each does:", 13, FAINT, align="right")
-    for hex_, (column, card) in enumerate(zip(columns, scene.setup.cards.hexes, strict=True)):
+    for hex_, (column, card) in enumerate(zip(columns, scene.cards.hexes, strict=True)):
         draw_card(canvas, column, replace(_card(scene, hex_), text=card.punishment(), fill=PANEL))
     facts = [f"{counted(state.moves_left, 'move')} left"]
     facts += ["may offer a deal"] if state.may_deal else []
     facts += ["is Jinxed"] if state.jinxed else []
-    facts += [f"paid {listed(state.paid, card_names(scene.setup.cards))}"] * any(state.paid)
+    facts += [f"paid {listed(state.paid, card_names(scene.cards))}"] * any(state.paid)
     inside = panel(canvas, right, f"Turn of {agent_name(state.turn)}")
     canvas.text(inside, "; ".join(facts), 14, bold=True, align="left")
 
 
 def _draw_row(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
-    state, config = scene.state, scene.setup.config
+    state, config = scene.state, scene.config
     left, cells, right = _columns(box, scene)
     places = places_from(config, state.player, seat)
     seat_panel(canvas, scene, left, seat, "", [(Move.PARTNER, places - 1)])
@@ -87,7 +87,7 @@ def _draw_row(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
 
 
 def _cell_choices(scene: Scene, seat: int, hex_: int) -> list[Choice]:
-    state, config = scene.state, scene.setup.config
+    state, config = scene.state, scene.config
     if places := places_from(config, state.player, seat):
         index = target_index(config, places, hex_)
         return [(move, index) for move in (Move.GIVE_HEX, Move.DISASTER, Move.STEAL)]
@@ -106,7 +106,7 @@ def _was_touched(scene: Scene, seat: int, hex_: int) -> bool:
 
 def _draw_cell(canvas: Canvas, box: Box, scene: Scene, seat: int, hex_: int) -> None:
     shadow = scene.state.seats[seat].shadow
-    name = scene.setup.cards.hexes[hex_].name
+    name = scene.cards.hexes[hex_].name
     if shadow.covers[hex_] != BARE:
         cover = _card(scene, shadow.covers[hex_])
         card = Card(
@@ -147,20 +147,20 @@ def _draw_hand_summary(canvas: Canvas, box: Box, scene: Scene, seat: int) -> Non
 
 def _draw_discards(canvas: Canvas, box: Box, scene: Scene) -> None:
     """Every kind of card, so that one can be named in a deal."""
-    state, config = scene.state, scene.setup.config
+    state, config = scene.state, scene.config
     heading = f"Deck: {counted(state.deck_size, 'card')}. Discarded, of all the copies:"
     discarded = [event.a for event in scene.just(Event.DISCARDED)]
     cards = []
     for kind in range(config.num_kinds):
         card, count = _card(scene, kind), state.discards[kind]
-        name, fill = f"{card.name} {count}/{config.copies[kind]}", card.fill if count else WHITE
+        name, fill = f"{count}/{config.copies[kind]} {card.name}", card.fill if count else WHITE
         choices, marked = [(Move.WANT, kind)], kind in discarded
         cards.append(Card(name, fill=fill, tip=card.text, choices=choices, marked=marked))
     draw_cards(canvas, panel(canvas, box, heading), cards, 122, 26, 11)
 
 
 def _hand_choices(scene: Scene, kind: int) -> list[Choice]:
-    state, config = scene.state, scene.setup.config
+    state, config = scene.state, scene.config
     rivals, hexes = range(1, config.num_players), range(config.num_hexes)
     choices: list[Choice] = []
     if kind in hexes:

@@ -54,7 +54,7 @@ def draw(canvas: Canvas, box: Box, scene: Scene) -> None:
 
 
 def _tile(scene: Scene, kind: int, copies: int = 1, marked: bool = False) -> Card:
-    tile = scene.setup.config.tiles[kind]
+    tile = scene.config.tiles[kind]
     face = Face(tile.face)
     label = _LABELS[face].format(tile.points)
     return Card(label, fill=_FILLS[face], copies=copies, tip=_TIPS.get(face, ""), marked=marked)
@@ -81,7 +81,7 @@ def _draw_arrow(canvas: Canvas, here: Box, there: Box) -> None:
 
 def _draw_course(canvas: Canvas, box: Box, scene: Scene) -> None:
     # The start and the finish hold every pawn at some time, so each gets two cells if it can.
-    first, second, *others = _winding_cells(box, scene.setup.config.num_tiles + 4)
+    first, second, *others = _winding_cells(box, scene.config.num_tiles + 4)
     finish = finish_of(scene.state)
     cells = [first.joined(second), *others]
     if cells[finish].y == cells[finish + 1].y:
@@ -93,7 +93,7 @@ def _draw_course(canvas: Canvas, box: Box, scene: Scene) -> None:
 
 
 def _draw_place(canvas: Canvas, box: Box, scene: Scene, place: int) -> None:
-    state, config = scene.state, scene.setup.config
+    state, config = scene.state, scene.config
     heading, floor = box.inset(5, 3).cut_top(min(24, box.height / 4), 2)
     if is_path(state, place):
         tile = _tile(scene, state.course[place])
@@ -142,7 +142,7 @@ def _pawn_choices(scene: Scene, pawn: int, company: list[int]) -> list[Choice]:
     if state.phase == Phase.HAT:
         if state.arrived not in company or pawn == state.arrived:
             return []
-        places = places_from(scene.setup.config, state.player, seat)
+        places = places_from(scene.config, state.player, seat)
         return [(Move.GIVE_HAT, places) if hat == NOTHING else (Move.TAKE_HAT, hat)]
     if seat != state.player:
         return []
@@ -167,7 +167,7 @@ def _draw_pawn(canvas: Canvas, box: Box, scene: Scene, pawn: int, company: list[
 
 
 def _draw_supplies(canvas: Canvas, box: Box, scene: Scene) -> None:
-    state, config = scene.state, scene.setup.config
+    state, config = scene.state, scene.config
     value, rest = box.cut_left(104, 8)
     value = panel(canvas, value, "Card in play" if config.with_cards else "Die")
     if state.phase == Phase.MOVE and scene.to_act is not None:
@@ -186,7 +186,7 @@ def _draw_supplies(canvas: Canvas, box: Box, scene: Scene) -> None:
 
 
 def _draw_discards(canvas: Canvas, box: Box, scene: Scene) -> None:
-    state, config = scene.state, scene.setup.config
+    state, config = scene.state, scene.config
     heading = f"Draw pile: {counted(state.pile_size, 'card')}. Discards, by value (» yellow):"
     inside = panel(canvas, box, heading)
     kinds = range(config.num_card_kinds)
@@ -200,7 +200,7 @@ def _draw_discards(canvas: Canvas, box: Box, scene: Scene) -> None:
 
 
 def _draw_key(canvas: Canvas, box: Box, scene: Scene) -> None:
-    config = scene.setup.config
+    config = scene.config
     entries = ["guard", "♣ clover"]
     if config.with_cards:
         happy, cursed = config.hat_points
@@ -216,7 +216,7 @@ def _draw_key(canvas: Canvas, box: Box, scene: Scene) -> None:
 
 
 def _card(scene: Scene, kind: int, playable: bool = False) -> Card:
-    card = scene.setup.config.cards[kind]
+    card = scene.config.cards[kind]
     return Card(
         f"{card.value}{'»' if card.yellow else ''}",
         fill=colours.YELLOW if card.yellow else colours.ORANGE,
@@ -226,7 +226,7 @@ def _card(scene: Scene, kind: int, playable: bool = False) -> Card:
 
 
 def _draw_seat(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
-    state, config = scene.state, scene.setup.config
+    state, config = scene.state, scene.config
     inside = seat_panel(canvas, scene, box, seat, f"{score(state, config, seat):.0f} pts")
     if config.with_cards:
         top, inside = inside.cut_top(44, 4)

@@ -38,7 +38,7 @@ _FILLS = {
 def draw(canvas: Canvas, box: Box, scene: Scene) -> None:
     seats = scene.setup.num_players
     rows = 1 if seats <= 4 else 2
-    hand, rest = box.cut_bottom(250 if rows == 1 else 140, 6)
+    hand, rest = box.cut_bottom(190 if rows == 1 else 140, 6)
     middle, rest = rest.cut_bottom(108, 6)
     for seat, cell in enumerate(rest.split(math.ceil(seats / rows), rows, gap=6)[:seats]):
         _draw_seat(canvas, cell, scene, seat)
@@ -53,11 +53,11 @@ def draw(canvas: Canvas, box: Box, scene: Scene) -> None:
 
 
 def _edition(scene: Scene) -> Edition:
-    return Edition(scene.setup.config, scene.setup.cards)
+    return Edition(scene.config, scene.cards)
 
 
 def _curse(scene: Scene, curse: int, stakes: str, chance: float) -> Card:
-    kind, burden = scene.setup.config.curses[curse], _edition(scene).burdens[curse]
+    kind, burden = scene.config.curses[curse], _edition(scene).burdens[curse]
     breaking = Breaking(kind.breaking)
     facts = [stakes, f"slips\N{NO-BREAK SPACE}{chance:.0%}", "/".join(burden.body_parts)]
     facts += ["hits all"] if kind.hits_all else []
@@ -73,7 +73,7 @@ def _held_curse(scene: Scene, curse: int) -> Card:
 
 
 def _suffered_curse(scene: Scene, seat: int, curse: int) -> Card:
-    state, config = scene.state, scene.setup.config
+    state, config = scene.state, scene.config
     points = config.curses[curse].breaking_points
     stakes = f"costs {points}"
     if not is_permanent(config, curse):
@@ -107,7 +107,7 @@ def _held_artifacts(scene: Scene, seat: int) -> list[Card]:
 
 
 def _draw_seat(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
-    state, config = scene.state, scene.setup.config
+    state, config = scene.state, scene.config
     aim = [(Move.OPPONENT, places_from(config, state.player, seat) - 1)]
     inside = seat_panel(canvas, scene, box, seat, f"{state.points[seat]} of {config.goal}", aim)
     if any(event.seat == seat for event in scene.just(Event.SCORED)):
@@ -131,11 +131,13 @@ def _draw_seat(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
 
 
 def _seat_facts(scene: Scene, seat: int) -> str:
-    state, clumsiness = scene.state, scene.setup.config.clumsiness[seat]
+    state, clumsiness = scene.state, scene.config.clumsiness[seat]
     curses, artifacts = state.curses.hand_sizes[seat], state.artifacts.hand_sizes[seat]
     facts = [f"Hand: {counted(curses, 'curse')}, {counted(artifacts, 'artifact')}"]
-    facts += [f"milestone {state.milestone[seat]}"] if state.milestone[seat] else []
-    facts += [f"clumsiness {clumsiness:g}"] if clumsiness != 1 else []
+    facts += (
+        [f"milestone\N{NO-BREAK SPACE}{state.milestone[seat]}"] if state.milestone[seat] else []
+    )
+    facts += [f"clumsiness\N{NO-BREAK SPACE}{clumsiness:g}"] if clumsiness != 1 else []
     return "; ".join(facts)
 
 
@@ -156,12 +158,12 @@ def _draw_dice(canvas: Canvas, box: Box, scene: Scene) -> None:
         first = state.dice.tolist().index(face)
         choices: list[Choice] = [(Move.REROLL, kept) for kept in picks if kept >> first & 1]
         choices += [(Move.TURN_DIE, first * FACES + other) for other in range(FACES)]
-        name = scene.setup.cards.faces[face]
+        name = scene.cards.faces[face]
         canvas.rectangle(cell, WHITE, INK, 2, 12)
         label, icon = cell.inset(4, 5).cut_bottom(18, 2)
         draw_face(canvas, icon.square(), face)
         canvas.text(label, name, 13)
-        canvas.spot(cell, f"{name}\nClick to keep it in a roll, or to turn it.", choices)
+        canvas.spot(cell, name, choices)
     if scene.just(Event.ROLLED, Event.TURNED_DIE):
         canvas.mark(box)
 
@@ -176,7 +178,7 @@ def _draw_curse_in_play(canvas: Canvas, box: Box, scene: Scene) -> None:
 
 
 def _draw_piles(canvas: Canvas, box: Box, scene: Scene) -> None:
-    state, pairs = scene.state, range(scene.setup.config.num_pairs)
+    state, pairs = scene.state, range(scene.config.num_pairs)
     piles = [
         face_down(f"Curses\n{state.curses.pile_size}", [(Move.DRAW_CURSE, p) for p in pairs]),
         face_down(
@@ -189,7 +191,7 @@ def _draw_piles(canvas: Canvas, box: Box, scene: Scene) -> None:
 
 def _draw_discards(canvas: Canvas, box: Box, scene: Scene) -> None:
     state, edition = scene.state, _edition(scene)
-    curses = edition.curse_names[: scene.setup.config.num_curses]
+    curses = edition.curse_names[: scene.config.num_curses]
     schools = [name for n, name in enumerate(edition.school_names) if includes(state.schools, n)]
     words = f"Discarded curses: {listed(state.curses.discards, curses)}"
     if state.artifacts.num_discards:
@@ -204,11 +206,11 @@ def _draw_discards(canvas: Canvas, box: Box, scene: Scene) -> None:
 
 
 def _draw_open_hand(canvas: Canvas, box: Box, scene: Scene) -> None:
-    state, config = scene.state, scene.setup.config
+    state, config = scene.state, scene.config
     seat = state.player if scene.seat is None else scene.seat
     curses, artifacts = _held_curses(scene, seat), _held_artifacts(scene, seat)
     inside = panel(canvas, box, f"The hand of {agent_name(seat)}")
-    cells = inside.pack(len(curses) + len(artifacts), 190, 130, 6)
+    cells = inside.pack(len(curses) + len(artifacts), 190, 140, 6)
     for curse, cell in zip(curses, cells, strict=False):
         choices = [(Move.CAST, curse)] if seat == state.player else []
         card = replace(_held_curse(scene, curse), choices=choices)

@@ -240,7 +240,7 @@ function showControls() {
   $("deal").hidden = !view.sitting || view.sitting.may_move || view.step < view.steps;
   $("first").disabled = $("back").disabled = view.step === 0;
   $("last").disabled = $("forward").disabled = $("run").disabled = view.step === view.steps;
-  $("run").textContent = running ? "Pause" : "Play";
+  $("run").textContent = running ? "Pause" : "Watch";
   Object.assign($("slider"), { max: view.steps, value: view.step });
   $("counter").value = `${view.step} / ${view.steps}`;
 }
@@ -258,7 +258,8 @@ function show() {
   showControls();
   showLog();
   // A replay keeps its place through a reload; a game comes back as it stands.
-  if (!view.sitting && !running) history.replaceState(null, "", `#${view.step}/${$("seat").value}`);
+  const place = view.sitting ? "/" : `#${view.step}/${$("seat").value}`;
+  if (!running) history.replaceState(null, "", place);
 }
 
 const STEPPERS = [
@@ -276,7 +277,8 @@ document.onkeydown = (event) => {
 };
 document.onclick = () => ($("menu").hidden = true);
 
-$("slider").oninput = () => goTo(Number($("slider").value));
+$("slider").oninput = () => ($("counter").value = `${$("slider").value} / ${view.steps}`);
+$("slider").onchange = () => goTo(Number($("slider").value));
 $("seat").onchange = () => goTo(view.step, $("seat").value);
 $("run").onclick = () =>
   running ? goTo(view.step) : attend((current) => runFrom(current, view.step + 1, view.seat));

@@ -43,7 +43,8 @@ def browser():
         flags = ["--disable-gpu", "--disable-quic", "--no-proxy-server"]
         # The browser itself may look up no other host either.
         flags.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+        with playwright.chromium.launch(executable_path=CHROMIUM, args=flags) as chromium:
+            yield chromium
 
 
 @contextlib.contextmanager
