@@ -48,24 +48,24 @@ from vexzoo.envs.havic.state import (
 )
 
 MOST_PLAYS = 24  # that are weighed together
-MOST_OFFERS = 2 + 2 * MAX_KINDS + 2 * DECK_SIZE
+MOST_OFFERS = 2 + 2 * MAX_KINDS + 2 * DECK_SIZE  # the length of any list of offers
 SANITY_IN_RESERVE = 1  # blocking as if this much were already lost
 
 # The estimate's weights, in log-odds: a logistic fit to the results of the heuristic's games.
-E_SANITY = 0.096
-E_LOW_SANITY = -5.0  # divided by 3 more than the sanity
-E_DAMAGE = 0.26
-E_STEALTH_DAMAGE = 0.084
-E_TOUGHNESS = 0.1
-E_PRESSURE = 0.99  # if an attack with everyone is sure to take all of the other's sanity
-E_PEON_IN_HAND = 0.6
-E_OTHER_IN_HAND = 0.46
-E_PROPERTY = 0.35  # in play, up to five
-E_PROPERTY_IN_SIGHT = 0.58  # in play or in hand, up to five
-E_ARTICLE = 0.57
-E_TO_MOVE = 0.23
-E_WINNING = 5.9
-DECIDED = 8
+ODDS_SANITY = 0.096
+ODDS_LOW_SANITY = -5.0  # divided by 3 more than the sanity
+ODDS_DAMAGE = 0.26
+ODDS_STEALTH_DAMAGE = 0.084
+ODDS_TOUGHNESS = 0.1
+ODDS_PRESSURE = 0.99  # times the share of the other's sanity that an attack is sure to take
+ODDS_PEON_IN_HAND = 0.6
+ODDS_OTHER_IN_HAND = 0.46
+ODDS_PROPERTY = 0.35  # in play, up to five
+ODDS_PROPERTY_IN_SIGHT = 0.58  # in play or in hand, up to five
+ODDS_ARTICLE = 0.57
+ODDS_TO_MOVE = 0.23
+ODDS_WINNING = 5.9  # more, with a sure win on the table
+ODDS_WON = 8  # when the turn ends the game
 
 
 @compiled
@@ -194,18 +194,18 @@ def _spending_from(config: Config, own: Side, actions: Ints, values: Floats) -> 
 
 @compiled
 def _standing(config: Config, own: Side, enemy: Side) -> float:
-    value = E_SANITY * own.sanity + E_LOW_SANITY / (own.sanity + 3)
+    value = ODDS_SANITY * own.sanity + ODDS_LOW_SANITY / (own.sanity + 3)
     for slot in range(own.num_peons):
         card = config.cards[own.peons[slot].kind]
-        value += (E_DAMAGE + E_STEALTH_DAMAGE * int(card.stealth)) * card.damage
-        value += E_TOUGHNESS * card.toughness
+        value += (ODDS_DAMAGE + ODDS_STEALTH_DAMAGE * int(card.stealth)) * card.damage
+        value += ODDS_TOUGHNESS * card.toughness
     through = sure_damage(config, own, everyone_in(own), enemy, everyone_in(enemy))
-    value += E_PRESSURE * min(1.0, through / enemy.sanity)
+    value += ODDS_PRESSURE * min(1.0, through / enemy.sanity)
     properties, held = own.in_play[0] + own.in_play[1], own.hand[0] + own.hand[1]
-    value += E_PROPERTY * min(5, properties) + E_PROPERTY_IN_SIGHT * min(5, properties + held)
+    value += ODDS_PROPERTY * min(5, properties) + ODDS_PROPERTY_IN_SIGHT * min(5, properties + held)
     peons = count_of(config, own.hand, Family.PEON)
-    value += E_PEON_IN_HAND * peons + E_OTHER_IN_HAND * (own.hand_size - held - peons)
-    return value + E_ARTICLE * count_of(config, own.in_play, Family.ARTICLE)
+    value += ODDS_PEON_IN_HAND * peons + ODDS_OTHER_IN_HAND * (own.hand_size - held - peons)
+    return value + ODDS_ARTICLE * count_of(config, own.in_play, Family.ARTICLE)
 
 
 @compiled
@@ -225,12 +225,12 @@ def estimate(state: State, config: Config, strengths: Floats) -> None:
     for seat in range(SEATS):
         own, enemy = settled.sides[seat], settled.sides[1 - seat]
         if not is_running(settled):
-            strengths[seat] = DECIDED * int(includes(settled.winners, seat))
+            strengths[seat] = ODDS_WON * int(includes(settled.winners, seat))
             continue
         strengths[seat] = _standing(config, own, enemy)
         if seat == settled.player:
             wins = wins_now(config, own, enemy, unwhacked(enemy), 0)
-            strengths[seat] += E_TO_MOVE + E_WINNING * int(wins)
+            strengths[seat] += ODDS_TO_MOVE + ODDS_WINNING * int(wins)
 
 
 register(State, 1, choose, estimate)
