@@ -152,6 +152,7 @@ def _read_points(state: State, config: Config, position: Position) -> None:
         len(at_goal) == won and at_goal == position.winners * won,
         f"the game ends, with one winner, when a seat has {config.goal} points",
     )
+    require(not won or position.curse is None, "curse: none is in play once the game is won")
 
 
 def _schools_named(config: Config, edition: Edition, position: Position) -> set[int]:
