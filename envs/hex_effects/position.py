@@ -292,8 +292,11 @@ def _settle_disaster(state: State, config: Config) -> None:
         return
     punishment = config.punishments[state.target]
     require(punishment.effect == _PICKING[Phase(state.phase)], "target: its effect does not fit")
+    require(punishment.amount < MAX_CARDS, "target: its punishment costs all, so nobody picks")
     sufferer = counterpart(state, state.player) if state.phase == Phase.TAKE else state.player
     seat = state.seats[sufferer]
+    oiled = victim.shadow.num_oils or seat.shadow.num_oils
+    require(not oiled, "shadow: a punished seat loses its Snake Oil before any card is picked")
     stock = seat.shadow.num_remedies if state.phase == Phase.UNCOVER else seat.hand_size
     most = min(punishment.amount, stock - 1)
     require(state.picks_left <= most, f"picks_left is at most {max(0, most)} here")

@@ -119,6 +119,12 @@ def test_any_disaster_discards_all_the_victims_snake_oil():
     assert discards(env)[OIL] == 2 and hand(env, 1)[OIL] == 1 and shadow(env, 0)[EGO] == OIL
 
 
+def test_a_victim_with_no_cards_is_not_asked_and_still_loses_its_snake_oil():
+    env = table(seat(hand=[DISASTER, WAX]), seat([HANAHAKI], treated={PIPER: OIL}))
+    do(env, Move.DISASTER, HANAHAKI, 1)
+    assert to_act(env) == 0 and shadow(env, 1) == {HANAHAKI: None, PIPER: None}
+
+
 def test_a_jinxed_disaster_discards_the_inflictors_snake_oil_too():
     env = table(seat([KISS], [DISASTER, WAX], {EGO: OIL}), seat([HONEY], [JINX], {PIPER: OIL}))
     strike(env, HONEY, jinx=True)
@@ -290,6 +296,12 @@ def custom(effect, amount, victim):
 )
 def test_a_set_can_give_a_waiting_punishment_another_amount(effect, amount, expected):
     assert turns(custom(effect, amount, seat(hand=THEIRS)), len(expected)) == expected
+
+
+@pytest.mark.parametrize(("waiting", "amount"), [(1, 2), (2, 1)])
+def test_of_two_waiting_punishments_with_one_effect_the_larger_counts(waiting, amount):
+    env = custom("lose_turns", amount, seat(hand=THEIRS, lose_turns=waiting))
+    assert env.position()["seats"][1]["lose_turns"] == 2
 
 
 def test_a_set_can_have_cards_discarded_at_random():

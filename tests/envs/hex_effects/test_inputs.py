@@ -7,6 +7,7 @@ import pytest
 from tests.contract.suite import is_over, play_on, record
 from tests.envs.hex_effects.positions import (
     EGO,
+    HANAHAKI,
     HEXES,
     JINX,
     KISS,
@@ -169,3 +170,25 @@ RIVAL = seat([WORMS, SLIME], [TEA, SUN])
 def test_a_bad_position_is_refused_with_its_cause(me, keys, problem):
     with pytest.raises(envs.InputError, match=problem):
         table(me, RIVAL, **keys)
+
+
+@pytest.mark.parametrize(
+    ("target", "oiled", "player", "problem"),
+    [
+        (HANAHAKI, None, 1, "nobody picks"),
+        (SLIME, 1, 1, "loses its Snake Oil"),
+        (SLIME, 1, 0, "loses its Snake Oil"),
+        (SLIME, 0, 0, "loses its Snake Oil"),
+    ],
+)
+def test_a_pick_that_no_punishment_leads_to_is_refused(target, oiled, player, problem):
+    seats = [seat([target], [TEA, SUN], {KISS: OIL} if n == oiled else {}) for n in range(2)]
+    duel = {"turn": 0, "opponent": 1, "picks_left": 1}
+    with pytest.raises(envs.InputError, match=problem):
+        table(*seats, phase="discard", player=player, target=target, **duel)
+
+
+def test_the_inflictor_keeps_its_snake_oil_while_the_victim_picks():
+    me = seat(treated={EGO: OIL})
+    env = table(me, RIVAL, phase="take", opponent=1, target=WORMS, picks_left=1, jinxed=True)
+    assert may(env, Move.TAKE, TEA)
