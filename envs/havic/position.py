@@ -29,6 +29,7 @@ from vexzoo.envs.havic.state import (
     Phase,
     Side,
     State,
+    Verb,
 )
 
 Slot = Annotated[int, between(0, DECK_SIZE - 1)]
@@ -126,11 +127,11 @@ def read_position(state: State, config: Config, cards: CardSet, position: Positi
         side.deck = _read_deck(config, cards, seat, holding.deck)
         side.sanity = config.starting_sanity if holding.sanity is None else holding.sanity
         _read_cards(state, config, cards, side, holding)
-    raised = sum(peon.raised for holding in position.seats for peon in holding.peons)
-    require(raised <= config.most_raised, f"no deck raises peons by over {config.most_raised}")
     _read_card_in_use(state, config, cards, position)
+    _check_raised(state, config)
     _read_attack(state, position)
     _check_blocks(state, config)
+    _check_shares(state, config)
     _check_ending(state)
 
 
@@ -202,6 +203,19 @@ def _read_card_in_use(state: State, config: Config, cards: CardSet, position: Po
         require(state.picks <= most, f"picks: {position.in_use!r} takes at most {most}")
 
 
+def _check_raised(state: State, config: Config) -> None:
+    """Play only moves points from cards to peons, so what follows from a position loads too."""
+    side = state.sides[active_seat(state)]
+    points = sum(peon.raised for each in state.sides for peon in each.peons[: each.num_peons])
+    for kind in range(end_of(config, Family.PEON), config.num_kinds):
+        if config.cards[kind].verb == Verb.RAISE:
+            unused = int(config.copies[side.deck, kind] - side.hospital[kind] - side.spent[kind])
+            being_aimed = state.phase == Phase.TARGET and state.card == kind
+            points += (unused + int(being_aimed)) * config.cards[kind].amount
+    # The observation's upper bound leaves this much room.
+    require(points <= 2 * config.most_raised, f"no deck raises peons by over {config.most_raised}")
+
+
 def _read_attack(state: State, position: Position) -> None:
     seat = active_seat(state)
     attackers = [slot for slot, peon in enumerate(position.seats[seat].peons) if peon.attacking]
@@ -244,6 +258,26 @@ def _check_blocks(state: State, config: Config) -> None:
                 and peon.assigned == min(left, health_of(config, peon)),
                 f"the peon in slot {slot} cannot have been assigned {peon.assigned} damage",
             )
+
+
+def _check_shares(state: State, config: Config) -> None:
+    """An attacker stints one blocker at most, and is passed only once its damage is shared out."""
+    if state.phase != Phase.ORDER:
+        return
+    own, enemy = state.sides[state.player], state.sides[1 - state.player]
+    for slot in range(state.focus + 1):
+        blockers = [peon for peon in enemy.peons[: enemy.num_peons] if peon.blocking == slot + 1]
+        require(
+            sum(0 < peon.assigned < health_of(config, peon) for peon in blockers) <= 1,
+            f"assigned: each blocker of the attacker in slot {slot} gets enough before the next",
+        )
+        due = min(
+            damage_of(config, own.peons[slot]), sum(health_of(config, peon) for peon in blockers)
+        )
+        require(
+            slot == state.focus or sum(peon.assigned for peon in blockers) == due,
+            f"assigned: the attacker in slot {slot} has not shared out its damage yet",
+        )
 
 
 def _check_ending(state: State) -> None:

@@ -171,3 +171,8 @@ def test_a_whole_deck_of_peons_fits_and_fights():
         if slot < 59:
             play(env, Move.PASS)
     assert len(seat(env, 0)["hospital"]) == len(seat(env, 1)["hospital"]) == 60
+
+
+def test_an_attacker_without_damage_orders_no_blockers():
+    env = fought("Wall", ["Runt", "Bear"])
+    assert turn(env) == (1, "property") and peons(env, 1) == ["Runt", "Bear"]

@@ -142,6 +142,10 @@ def test_an_amount_of_two_picks_two_peons_that_it_changes():
     assert turn(env) == (0, "main")
 
 
+def test_stealth_needs_a_peon_that_lacks_it():
+    assert not offered(duel({"hand": ["Cloak"], "peons": ["Sneak"]}), Move.CAST)
+
+
 def test_a_whacked_peon_misses_its_next_unwhacking_and_no_more():
     env = duel({"hand": ["Bore", "Bore"], "peons": ["Runt"]}, {"peons": ["Giant"]})
     cast(env, "Bore")

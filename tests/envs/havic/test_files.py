@@ -149,6 +149,28 @@ def test_a_bad_position_is_refused(first, second, rest, problem):
         duel(first, second, **rest)
 
 
+@pytest.mark.parametrize(
+    ("shares", "problem"), [((0, 0), "has not shared out"), ((1, 2), "gets enough before the next")]
+)
+def test_damage_is_assigned_as_the_rules_would(shares, problem):
+    attackers = [peon("Ogre", attacking=True), peon("Bear", attacking=True)]
+    walls = [peon("Wall", blocking=0, assigned=share) for share in shares]
+    blockers = [*walls, peon("Runt", blocking=1)]
+    with pytest.raises(envs.InputError, match=problem):
+        duel({"peons": attackers}, {"peons": blockers}, phase="order", attacker=1)
+
+
+def test_raising_a_peon_that_was_written_as_raised_gives_a_position_that_loads():
+    env = duel({"hand": ["Cheer", "Cheer"], "peons": [peon("Bear", raised=4), "Runt"]})
+    for move in [(Move.CAST, 5), (Move.AIM_OWN_PEON, 0)] * 2:
+        play(env, *move)
+        position = env.position()
+        assert (
+            table_at("havic", position, card_set=PLAIN_SET).position()["seats"] == position["seats"]
+        )
+    assert position["seats"][0]["peons"][0]["raised"] == 8
+
+
 def test_a_position_must_fit_the_option_decks():
     with pytest.raises(envs.InputError, match="gives seat 0 another than 'dorm'"):
         table_at("havic", {"seats": [{"deck": "dorm"}, {}]}, decks=["kegger", "dorm"])

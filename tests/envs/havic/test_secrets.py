@@ -91,3 +91,9 @@ def test_cards_are_conserved():
             np.add.at(cards, side["peons"]["kind"][: side["num_peons"]], 1)
             assert (cards == config.copies[side["deck"]]).all()
             assert side["hand"].sum() == side["hand_size"]
+
+
+def test_a_known_card_is_forgotten_when_one_like_it_is_discarded():
+    env = duel({"hand": ["Pester"]}, {"hand": ["Runt"] * 3, "shown": ["Runt"]})
+    cast(env, "Pester")
+    assert seat(env, 1)["hand"] == ["Runt"] and seat(env, 1)["shown"] == []
