@@ -1,10 +1,12 @@
 """The games and their interfaces. Importing this registers them with PettingZoo."""
 
+from vexzoo.envs.adapters import OneAgentEnv
 from vexzoo.envs.core.aec import GameEnv
 from vexzoo.envs.core.batch import Batch, Timestep
 from vexzoo.envs.core.errors import IllegalActionError, InputError, MissingExtraError
 from vexzoo.envs.core.replays import Replay, load_replay
 from vexzoo.envs.core.snapshots import Snapshot
+from vexzoo.envs.overview import check_set, describe_game, export_set
 from vexzoo.envs.registry import GAMES, make, make_batch
 
 __all__ = [
@@ -14,9 +16,13 @@ __all__ = [
     "IllegalActionError",
     "InputError",
     "MissingExtraError",
+    "OneAgentEnv",
     "Replay",
     "Snapshot",
     "Timestep",
+    "check_set",
+    "describe_game",
+    "export_set",
     "load_replay",
     "make",
     "make_batch",
