@@ -64,4 +64,7 @@ def _read_text(path: Path) -> str:
     except UnicodeDecodeError:
         raise InputError(problem) from None
     require("\0" not in text, problem)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # Word processors and phones put in the last two, which nobody means as a difference.
+    for typed, meant in (("\r\n", "\n"), ("\r", "\n"), ("\N{NO-BREAK SPACE}", " "), ("’", "'")):
+        text = text.replace(typed, meant)
+    return text

@@ -28,9 +28,10 @@ def set_hash(game, path=None):
         lambda text: b"\xfe\xff" + text.encode("utf-16-be"),
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.replace("\n", "\r").encode(),
+        lambda text: text.replace("'", "’").replace(" = ", "\N{NO-BREAK SPACE}= ").encode(),
         lambda text: re.sub(r"(?m)^#.*\n", "", text).encode(),
     ],
-    ids=["BOM", "UTF-16", "UTF-16 BE", "CRLF", "CR", "no comments"],
+    ids=["BOM", "UTF-16", "UTF-16 BE", "CRLF", "CR", "word processor", "no comments"],
 )
 def test_however_it_is_saved_it_is_the_same_set(game, save, tmp_path):
     path = tmp_path / "my sets é" / "a set.toml"
