@@ -109,3 +109,10 @@ AT_THE_MILESTONE = {"points": 3, "suffers": [on("Cold Feet")]}
 )
 def test_an_artifact_that_could_change_nothing_is_illegal(artifact, me, opponent, rest):
     assert not choices(circle(holding(artifact, **me), opponent, **rest), "play")
+
+
+def test_an_empty_artifact_deck_is_renewed_from_its_discards():
+    last, *others = circle().position()["artifact_pile"]
+    env = circle({}, {"artifacts": others}, artifact_discards=[last])
+    position = do(env, "pay raven, bat for an artifact").position()
+    assert position["seats"][0]["artifacts"] == [last] and position["artifact_discards"] == []

@@ -152,3 +152,9 @@ def test_a_position_needs_only_its_seats():
     position = env.position()
     assert len(position["dice"]) == 5 and position["seats"][0]["milestone"] == 6
     assert position["schools"] == ["Celtic", "Haitian", "Zombie", "Barbarian"]
+
+
+def test_dice_that_are_left_out_are_spent_once_the_rolling_is_over():
+    env = envs.make("vudu", num_players=3)
+    env.reset(options={"position": {"phase": "spend", "seats": [{}, {}, {}]}})
+    assert env.position()["dice"] == []

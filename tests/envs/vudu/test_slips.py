@@ -157,3 +157,29 @@ def test_a_zombie_curse_leaves_the_game_and_still_pays_when_the_target_is_with(h
     env = circle({"suffers": [on("Peckish", 3)]}, target=holder, clumsiness=ALWAYS)
     assert points(do(env, "end the turn")) == [0, 0, 0, 2] and suffering(env) == [[]] * 4
     assert facts(env, "buried", "curse_discards") == (["Peckish"], [])
+
+
+def test_a_zombie_curse_that_passes_on_cannot_be_cancelled():
+    holder = {"artifacts": ["Salt Circle"]}
+    env = circle({"suffers": [on("Peckish", 3)]}, {}, holder, target=2, clumsiness=ALWAYS)
+    assert suffering(do(env, "end the turn"))[2] == ["Peckish"]
+    assert env.agent_selection == "player_1"
+
+
+def test_a_zombie_curse_caught_on_my_own_turn_is_tested_when_i_end_it():
+    me, victim = {"artifacts": ["Sneezing Powder"]}, {"suffers": [on("Loose Jaw", 3)]}
+    env = do(circle(me, victim, target=0, clumsiness=ALWAYS), "play")
+    assert suffering(env)[0] == ["Loose Jaw"] and points(env) == [0, 0, 0, 1]
+    assert points(do(env, "end the turn")) == [0, 0, 0, 2]
+    assert facts(env, "buried") == (["Loose Jaw"],)
+
+
+def test_breaking_points_bring_the_caster_a_permanent_curse_out_of_turn():
+    me = {"suffers": [on("Oak Roots", 2)]}
+    env = circle(me, {}, {"points": 2}, clumsiness=ALWAYS, permanent_pile=["Cold Feet"])
+    assert suffering(do(env, "end the turn")) == [[], [], ["Cold Feet"], []]
+
+
+def test_two_permanent_slips_in_one_test_stop_at_the_milestone():
+    me = {"points": 7, "suffers": [on("Cold Feet"), on("Owl's Neck")]}
+    assert points(do(circle(me, clumsiness=ALWAYS), "end the turn")) == [6, 0, 0, 0]
