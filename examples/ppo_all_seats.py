@@ -67,7 +67,7 @@ def collect(learner: Learner, batch: envs.Batch, step: envs.Timestep) -> list[Te
 
 def improve(learner: Learner, optimiser: torch.optim.Optimizer, data: list[Tensor]) -> None:
     for _ in range(EPOCHS):
-        for chosen in torch.randperm(len(data[0])).split(MINIBATCH):
+        for chosen in torch.split(torch.randperm(len(data[0])), MINIBATCH):
             state, mask, player, action, before, advantage, returns = (c[chosen] for c in data)
             log_odds = learner.log_odds(state, mask)
             ratio = (log_odds.gather(1, action) - before).exp()
@@ -91,7 +91,7 @@ def share_against_random(learner: Learner, game: str, games: int = 1000) -> floa
     return float(batch.results()["shares"][np.arange(games), seat].mean())
 
 
-def main(game: str = "verflixxt", iterations: int = 60) -> float:
+def main(game: str = "verflixxt", iterations: int = 20) -> float:
     torch.manual_seed(0)
     batch = envs.make_batch(game, GAMES, reward="shaped", skip_forced=True)
     step, learner = batch.reset(seed=0), Learner(batch)

@@ -18,8 +18,7 @@ from tianshou.env import DummyVectorEnv, PettingZooEnv
 from tianshou.trainer import OnPolicyTrainerParams
 from torch import Tensor, nn
 
-from vexzoo import training
-from vexzoo.envs.adapters import OneAgentEnv
+from vexzoo import envs, training
 
 STEPS, ROLLOUT, GAMES = 12_288, 1024, 16
 
@@ -46,7 +45,7 @@ class Critic(nn.Module):
 
 
 def make_env() -> PettingZooEnv:
-    return PettingZooEnv(OneAgentEnv(training.make_gym(GAME, opponents="random", **OPTIONS)))
+    return PettingZooEnv(envs.OneAgentEnv(training.make_gym(GAME, opponents="random", **OPTIONS)))
 
 
 def main() -> None:

@@ -53,7 +53,7 @@ def main() -> None:
             rollout = env.rollout(ROLLOUT, policy, break_when_any_done=False)
             data = estimate(by_seat(rollout)).reshape(-1)
         for _ in range(EPOCHS):
-            for chosen in torch.randperm(len(data)).split(MINIBATCH):
+            for chosen in torch.split(torch.randperm(len(data)), MINIBATCH):
                 rows = data[chosen]
                 losses = actor_loss(rows[rows["mask"]])  # "mask" marks the seat that acted
                 error = (critic(rows)["state_value"] - rows["value_target"]).square().mean()
