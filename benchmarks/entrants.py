@@ -49,9 +49,8 @@ def grouped(agents: EntrantsLike) -> list[tuple[str | None, list[AgentLike]]]:
     groups: dict[str | int, list[AgentLike]] = {}
     for place, entry in enumerate(agents):
         label = Description.parse(entry).label if isinstance(entry, str) else None
-        groups.setdefault(place if label is None or label == entry else label, []).extend(
-            _listed(entry)
-        )
+        key = place if label is None or label == entry else label
+        groups.setdefault(key, []).extend(_listed(entry))
     return [(None, group) for group in groups.values()]
 
 

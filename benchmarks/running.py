@@ -67,14 +67,18 @@ def _opened(contests: Sequence[Contest], venue: Venue) -> Iterator[Folder]:
     """The folder to play in. Without `out` it is a temporary one, kept only if the arena stops."""
     path = Path(tempfile.mkdtemp(prefix="vexzoo-arena-") if venue.out is None else venue.out)
     hint = f"finished games are kept: run the same again with --out {path} to resume"
+    has_stopped = True
     try:
         yield Folder(path, contests, venue.record)
+        has_stopped = False
     except KeyboardInterrupt:
         raise KeyboardInterrupt(f"interrupted; {hint}") from None
     except WorkerError as error:
         raise WorkerError(f"{error}; {hint}") from error
-    if venue.out is None:
-        shutil.rmtree(path, ignore_errors=True)
+    finally:
+        # Chunks and replays lie in folders, so without one there is nothing to keep.
+        if venue.out is None and not (has_stopped and any(path.glob("*/"))):
+            shutil.rmtree(path, ignore_errors=True)
 
 
 def _play_missing(contests: Sequence[Contest], venue: Venue, folder: Folder) -> None:

@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 
 from vexzoo.benchmarks.contests import Contest, alone_against
-from vexzoo.benchmarks.entrants import EntrantLike, entrant_of
+from vexzoo.benchmarks.entrants import Entrant, EntrantLike, entrant_of
 from vexzoo.benchmarks.matches import deals_for
 from vexzoo.benchmarks.running import Results, Venue, run
+from vexzoo.envs.core.errors import InputError
 from vexzoo.envs.core.files import PathLike
 from vexzoo.envs.core.game import Game
+from vexzoo.envs.core.setup import Setup
 from vexzoo.envs.core.validation import checked_count, find, require
 from vexzoo.envs.registry import GAMES, make_setup
 
@@ -41,9 +43,8 @@ def bench(
     most = math.inf if deals is None else checked_count("deals", deals)
     picked, contests = _picked(opponents), []
     is_standard = len(picked) == len(GAMES_AGAINST)
-    for setup in [make_setup(each) for each in (GAMES if game is None else [game])]:
-        entrant, name = entrant_of(agent, setup), setup.game.name
-        matches = [alone_against(0, 1, setup.num_players)]
+    for setup, entrant in _entered(agent, GAMES if game is None else [game]).items():
+        name, matches = setup.game.name, [alone_against(0, 1, setup.num_players)]
         for opponent in picked:
             entrants = [entrant, entrant_of(opponent, setup)]
             in_full = deals_for(GAMES_AGAINST[opponent], setup.num_players)
@@ -52,6 +53,21 @@ def bench(
             contests.append(Contest(name, setup, entrants, matches, count, _SEED, _PURPOSE))
     marks = {"benchmark": {"version": BENCH_VERSION, "standard": is_standard}}
     return run(contests, venue, lambda _: marks)
+
+
+def _entered(agent: EntrantLike, games: Sequence[str | Game]) -> dict[Setup, Entrant]:
+    entered, errors = {}, []
+    for setup in map(make_setup, games):
+        try:
+            entered[setup] = entrant_of(agent, setup)
+        except InputError as error:
+            errors.append(error)
+    if errors and entered:
+        names = " or ".join(setup.game.name for setup in entered)
+        raise InputError(f"{errors[0]}: pick its game with --game {names}")
+    if errors:
+        raise errors[0]
+    return entered
 
 
 def _picked(opponents: Sequence[str]) -> list[str]:

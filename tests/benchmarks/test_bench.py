@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.tiny.game import GAME
-from vexzoo import benchmarks, envs
+from vexzoo import agents, benchmarks, envs
 from vexzoo.benchmarks import standard
 
 # vexzoo bench heuristic --deals 1 --json, for the benchmark's current version.
@@ -46,3 +46,8 @@ def test_only_the_whole_benchmark_is_marked_as_standard(monkeypatch, game, cuts,
 def test_an_opponent_is_one_of_the_standard_ones():
     with pytest.raises(envs.InputError, match="unknown opponent 'search:17'"):
         benchmarks.bench("random", opponents=["search:17"])
+
+
+def test_an_agent_for_one_game_is_told_to_name_it():
+    with pytest.raises(envs.InputError, match=r"--game havic$"):
+        benchmarks.bench(agents.load("random", envs.make("havic")))

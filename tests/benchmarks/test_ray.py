@@ -63,5 +63,7 @@ def test_the_command_connects_to_a_running_cluster(address):
 
 def test_without_ray_it_says_what_to_install(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "ray", None)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with pytest.raises(envs.MissingExtraError, match=r"\.\[ray\]"):
-        benchmarks.arena(GAME, ["heuristic", "random"], ray=True, out=tmp_path)
+        benchmarks.arena(GAME, ["heuristic", "random"], ray=True)
+    assert not list(tmp_path.iterdir())
