@@ -33,7 +33,10 @@ class _Candidates:
         ends = np.searchsorted(self.actions, [kind.actions.stop for kind in wiring.kinds]).tolist()
         for kind, (start, end) in zip(wiring.kinds, pairwise([0, *ends]), strict=True):
             if start < end:
-                yield kind, _rows_of(kind, observations, self.games[start:end], self.actions[start:end])
+                yield (
+                    kind,
+                    _rows_of(kind, observations, self.games[start:end], self.actions[start:end]),
+                )
 
 
 def _rows_of(kind: Kind, observations: Array, games: Array, actions: Array) -> Array:
@@ -107,7 +110,9 @@ class TrainableNetwork(nn.Module):
         hidden = torch.cat(
             [_linear(weights, f"rows.{kind.name}", torch.from_numpy(rows)) for kind, rows in kinds]
         )
-        hidden += _linear(weights, "scorer.0", context).index_select(0, torch.from_numpy(legal.games))
+        hidden += _linear(weights, "scorer.0", context).index_select(
+            0, torch.from_numpy(legal.games)
+        )
         hidden += weights["actions"].index_select(0, torch.from_numpy(legal.actions))
         for depth in range(1, len(self.wiring.scorer)):
             hidden = _linear(weights, f"scorer.{depth}", hidden.relu_())

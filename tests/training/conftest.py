@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture
+def no_pictures(monkeypatch):
+    """Drawing takes longer than a small run does."""
+    monkeypatch.setattr("vexzoo.training.charts.save_figure", lambda *_: None)
