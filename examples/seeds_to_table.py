@@ -42,7 +42,7 @@ def main(
     **settings: Any,
 ) -> str:
     folder = Path(folder)
-    settings = {"num_envs": 128, "checkpoints": 2, "final_games": 400} | settings
+    settings = {"num_envs": 64, "batch_size": 128, "checkpoints": 2, "final_games": 400} | settings
     entrants: dict[str, str | Path] = {baseline: baseline for baseline in BASELINES}
     for method, network in METHODS.items():
         # A folder of seeds enters the arena as one agent.
