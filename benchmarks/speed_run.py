@@ -91,7 +91,7 @@ def speed(
             start = time.perf_counter()
             rates[key].append(path.run() / (time.perf_counter() - start))
 
-    report = format_header("speed", 1) | {"machine": _machine(), "rounds": rounds}
+    report: dict[str, Any] = format_header("speed", 1) | {"machine": _machine(), "rounds": rounds}
     report["rates"] = [_row(key, path, rates[key]) for key, path in ready.items()]
     report |= {"ratios": list(_ratios(rates)), "missing": missing, "memory": [], "start": []}
     for game in games:
