@@ -1,11 +1,11 @@
 # Each target sets up what it needs in .venv. PYTHON must be 3.11 or later.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/installed
+INSTALLED := .venv/installed-dev
 
 .PHONY: train test test-wheel lint links
 
-train: $(INSTALLED)
+train: .venv/installed-train
 	$(BIN)/vexzoo train verflixxt
 
 # A cache of the tests' own, which each game's own process fills: the engine test relies on that.
@@ -13,7 +13,7 @@ test test-wheel: export VEXZOO_CACHE_DIR := $(CURDIR)/build/test-cache
 
 test: $(INSTALLED)
 	$(BIN)/python -m tests.warm_up
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n auto --dist loadgroup
 
 test-wheel:
 	PYTHON=$(PYTHON) tests/try_install.sh wheel
@@ -34,10 +34,10 @@ links:
 		test -L $$link -o $$path = app/__pycache__ || ln -s ../../../$$path $$link; \
 	done
 
-$(INSTALLED): pyproject.toml constraints.txt
+.venv/installed-train $(INSTALLED): .venv/installed-%: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "vexzoo needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[$*]"
 	touch $@
 
 # Other learning libraries, each in a venv of its own because their requirements clash.
