@@ -25,7 +25,8 @@ _UPDATES_A_DRAW = 8
 def odds_of(shares: Array, fair: float, sampling: str) -> Array:
     """How often to meet each member, given the learner's share of the wins against it."""
     # Never zero: only games against a member can show that the learner has forgotten it.
-    odds = np.maximum(0.1, 1 - shares / (2 * fair)) ** 2 if sampling == "hard" else shares * 0 + 1
+    hardness = np.maximum(0.1, 1 - shares / (2 * fair))
+    odds: Array = hardness**2 if sampling == "hard" else np.ones(len(shares))
     odds /= odds.sum()
     return odds
 
@@ -53,6 +54,10 @@ class LeagueRun(Run):
         path = checkpoint_path(self.folder, steps, ".safetensors")
         seed = self.seed_for(f"snapshot {steps} from {self.record.steps}")
         return load_policy(self.setup, f"step {steps}", seed, path, temperature=temperature)
+
+    def on_imitation_round(self, done: int) -> None:
+        super().on_imitation_round(done)
+        self._current.adopt(self.network.export())
 
     def add_checkpoint(self, steps: int) -> None:
         super().add_checkpoint(steps)

@@ -29,9 +29,11 @@ def make_learner(env: SeatVecEnv, settings: Settings, seed: int) -> Learner:
         "device": "cpu",
         "tensorboard_log": None,
     }
+    usual: dict[str, Any] = {"stats_window_size": 1000}  # these `sb3` may replace
     kind: type[Learner]
     if isinstance(settings, DQNSettings):
         kind, ours = MaskedDQN, ours | {"policy": MaskedQPolicy, "env": WithMasks(env)}
+        usual["train_freq"] = 1
     else:
         kind, ours = MaskablePPO, ours | {"policy": ScoringPolicy, "env": env}
         ours["rollout_buffer_class"] = LeanRolloutBuffer
@@ -41,7 +43,6 @@ def make_learner(env: SeatVecEnv, settings: Settings, seed: int) -> Learner:
         require(name not in arguments, f"sb3: {name} is set by the run or by its own setting")
         if name not in names:
             raise unknown("argument of SB3", name, sorted(set(names) - set(arguments)))
-    usual = {"stats_window_size": 1000} | ({"train_freq": 1} if kind is MaskedDQN else {})
     try:
         return kind(**usual | arguments | settings.sb3)
     except (AssertionError, TypeError, ValueError, MemoryError) as error:

@@ -88,11 +88,12 @@ class Run(BaseCallback):
     def _prepare_network(self) -> None:
         self.network.calibrate(self.setup, self.seed_for("calibration"))
         if self._teacher is not None:
-            total = self.settings.imitate_steps
-            report = lambda done: self.report("imitating", done, total)  # noqa: E731
-            imitate(self.network, self.env, self._teacher, self.settings, report)
+            imitate(self.network, self.env, self._teacher, self.settings, self.on_imitation_round)
         if isinstance(self.learner, MaskedDQN):
             self.learner.q_net_target.load_state_dict(self.learner.q_net.state_dict())
+
+    def on_imitation_round(self, done: int) -> None:
+        self.report("imitating", done, self.settings.imitate_steps)
 
     def _learn(self) -> None:
         with self._deferring_ctrl_c():

@@ -1,5 +1,6 @@
 """The network of `agents/network.py` as a torch module."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -41,7 +42,7 @@ class _Candidates:
 
 def _rows_of(kind: Kind, observations: Array, games: Array, actions: Array) -> Array:
     shape, places = (len(observations), len(kind.actions), -1), actions - kind.actions.start
-    rows = [observations[:, piece].reshape(shape)[games, places] for piece in kind.pieces]
+    rows: list[Array] = [observations[:, at].reshape(shape)[games, places] for at in kind.pieces]
     if len(rows) == 1:
         return rows[0]
     return np.concatenate([np.empty((len(games), 0), np.float32), *rows], axis=1)
@@ -55,7 +56,7 @@ def _first_weights(name: str, shape: tuple[int, ...]) -> Tensor:
     if len(shape) == 1 or name == "actions" or 0 in shape:
         return torch.zeros(shape)
     gain = {"score.weight": 0.01, "value.weight": 0.1, "scorer.0.weight": 0.3}.get(name, 1.0)
-    return torch.randn(shape) * gain / shape[1] ** 0.5
+    return torch.randn(shape) * gain / math.sqrt(shape[1])
 
 
 class TrainableNetwork(nn.Module):
