@@ -32,7 +32,7 @@ class ValueNetwork:
         self.second += steps @ hidden
 
 
-def trained_network(rounds: int = 40) -> ValueNetwork:
+def trained_network(rounds: int = 12) -> ValueNetwork:
     rng = np.random.default_rng(0)
     batch = envs.make_batch(GAME, 256, auto_reset=False, skip_forced=True)
     network = ValueNetwork(batch.reset(seed=0).observation.shape[1], rng)
