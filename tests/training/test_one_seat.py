@@ -1,3 +1,5 @@
+import contextlib
+import functools
 import pickle
 import subprocess
 import sys
@@ -210,6 +212,18 @@ def test_sb3s_wrappers_and_evaluation_callback_work(native):
     model.learn(32, evaluation)
     assert -1 <= evaluation.last_mean_reward <= 1
     assert len(model.ep_info_buffer) > 8
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_subprocess_plays_the_game_of_this_one(method):
+    from sb3_contrib.common.maskable.utils import get_action_masks
+    from stable_baselines3.common.vec_env import SubprocVecEnv
+
+    make = functools.partial(training.make_gym, "verflixxt")
+    with contextlib.closing(SubprocVecEnv([make], method)) as env:
+        env.seed(5)
+        seen = [env.reset()[0], env.step(get_action_masks(env).argmax(axis=1))[0][0]]
+    assert np.array_equal(seen, play(make(), 5)[0][:2])
 
 
 def test_make_gym_imports_no_torch():
