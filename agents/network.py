@@ -16,7 +16,6 @@ from vexzoo.envs.core.records import Array
 from vexzoo.envs.core.setup import Setup
 
 
-
 @dataclass(frozen=True)
 class Kind:
     """The actions of one kind of move, and the pieces that have a row for each of them."""
@@ -109,4 +108,11 @@ class Network:
                 start += width * units
         widest = max(wiring.num_actions, wiring.observation_size, *wiring.context, *wiring.scorer)
         scratch = np.zeros((WORK_ROWS, widest), np.float32), np.zeros(widest, np.int64)
-        return np.concatenate(blocks), np.array(context), np.array(scorer), rows, own_biases, *scratch
+        return (
+            np.concatenate(blocks),
+            np.array(context),
+            np.array(scorer),
+            rows,
+            own_biases,
+            *scratch,
+        )

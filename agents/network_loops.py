@@ -143,7 +143,9 @@ def choose_by_network(
 ) -> None:
     for place in range(len(rows)):
         state, offered = states[rows[place]], offers[rows[place]]
-        actions[place] = _choice(state, configs[0], offered, net, observation, temperature, stream[0])
+        actions[place] = _choice(
+            state, configs[0], offered, net, observation, temperature, stream[0]
+        )
 
 
 @entry
