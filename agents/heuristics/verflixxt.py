@@ -25,7 +25,7 @@ from vexzoo.envs.verflixxt.board import (
     pieces_on,
     would_take,
 )
-from vexzoo.envs.verflixxt.scoring import score, worth_of
+from vexzoo.envs.verflixxt.scoring import score
 from vexzoo.envs.verflixxt.state import (
     CURSED_CAP,
     HAPPY_HAT,
@@ -76,7 +76,7 @@ def _game_left(state: State, config: Config, seat: int) -> float:
 def _lasting_worth(state: State, config: Config, seat: int, place: int) -> float:
     """A tile's worth to a seat by the end of the game, when more tiles will have come."""
     tile = config.tiles[state.course[place]]
-    now = float(worth_of(state, config, seat, state.course[place]))
+    now = float(state.worths[seat, state.course[place]])
     if tile.face == Face.PLUS:
         return now
     left = min(1.0, 2 * _game_left(state, config, seat))

@@ -13,7 +13,7 @@ from vexzoo.envs.core.flow import (
     share_of,
 )
 from vexzoo.envs.core.jit import entry
-from vexzoo.envs.core.memory import clear, copy_of, int_scratch, overwrite
+from vexzoo.envs.core.memory import clear, copy_of, int_scratch, overwrite, prefetch
 from vexzoo.envs.core.moves import LEAVE, is_offered
 from vexzoo.envs.core.records import NOBODY, Array, Status
 
@@ -78,6 +78,8 @@ def observe(
     """Write each game's view for its seat, or for the seat to act where that is `NOBODY`."""
     for place in range(len(rows)):
         row, mask = rows[place], masks[place]
+        if place + 1 < len(rows):
+            prefetch(states[rows[place + 1]])
         seat = states[row].player if seats[place] == NOBODY else seats[place]
         clear(observations[place])
         kernels.observe(states[row], configs[0], seat, observations[place])

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import lower_builtin, type_callable
 from numba.np.arrayobj import populate_array
@@ -16,6 +17,8 @@ from vexzoo.envs.core.jit import compiled
 from vexzoo.envs.core.records import Floats, Ints, Record
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
+
+_CACHE_LINE = 64
 
 
 def int_scratch(length: int) -> Ints:
@@ -41,6 +44,10 @@ def blank(record: Record) -> None:
     _bytes_of(record)[:] = 0
 
 
+def prefetch(record: Record) -> None:
+    """Have the processor fetch a record that will soon be read."""
+
+
 @compiled
 def clear(row: Ints | Floats) -> None:
     for index in range(len(row)):
@@ -51,7 +58,8 @@ def _bytes_of(record: Any) -> Any:
     return record[...].reshape(1).view(np.uint8)
 
 
-def _compile_as(function: Any, typer: Any, *arguments: Any) -> Callable[[Any], Any]:
+def compile_as(function: Any, typer: Any, *arguments: Any) -> Callable[[Any], Any]:
+    """Give a Python function the LLVM code that stands for it in compiled code."""
     type_callable(function)(lambda context: typer)
     return cast(Callable[[Any], Any], lower_builtin(function, *arguments))
 
@@ -69,7 +77,7 @@ def _compile_scratch(function: Any, element: Any) -> None:
     def typer(length: Any) -> Any:
         return types.Array(element, 1, "C") if isinstance(length, types.IntegerLiteral) else None
 
-    @_compile_as(function, typer, types.IntegerLiteral)
+    @compile_as(function, typer, types.IntegerLiteral)
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         length, width = signature.args[0].literal_value, element.bitwidth // 8
         space = _stack_bytes(builder, length * width)
@@ -85,20 +93,33 @@ _compile_scratch(int_scratch, types.int16)
 _compile_scratch(float_scratch, types.float64)
 
 
-@_compile_as(copy_of, lambda record: record, types.Record)
+@compile_as(copy_of, lambda record: record, types.Record)
 def _lower_copy_of(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     space = builder.bitcast(_stack_bytes(builder, signature.args[0].size), arguments[0].type)
     _copy_bytes(builder, space, arguments[0], signature.args[0])
     return space
 
 
-@_compile_as(overwrite, lambda target, source: types.none, types.Record, types.Record)
+@compile_as(overwrite, lambda target, source: types.none, types.Record, types.Record)
 def _lower_overwrite(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     _copy_bytes(builder, arguments[0], arguments[1], signature.args[0])
     return context.get_dummy_value()
 
 
-@_compile_as(blank, lambda record: types.none, types.Record)
+@compile_as(blank, lambda record: types.none, types.Record)
 def _lower_blank(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     cgutils.memset(builder, arguments[0], cgutils.intp_t(signature.args[0].size), 0)
+    return context.get_dummy_value()
+
+
+@compile_as(prefetch, lambda record: types.none, types.Record)
+def _lower_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    word = cgutils.int32_t
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+    fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    start = builder.bitcast(arguments[0], cgutils.voidptr_t)
+    bounds = map(cgutils.intp_t, (0, signature.args[0].size, _CACHE_LINE))
+    with cgutils.for_range_slice(builder, *bounds) as (offset, _):
+        # To read; into the second-level cache; data.
+        builder.call(fetch, [builder.gep(start, [offset]), word(0), word(2), word(1)])
     return context.get_dummy_value()

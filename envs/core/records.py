@@ -11,7 +11,7 @@ A record is declared as a class with annotations alone; `dtype_of` turns it into
 
 import functools
 import typing
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
 from typing import Annotated, Any, Protocol, overload
 
@@ -105,24 +105,40 @@ _SCALARS: dict[Any, Any] = {int: np.int32, float: np.float64, bool: np.bool_, np
 _ELEMENTS: dict[Any, Any] = {Ints: np.int16, Grid: np.int16, Floats: np.float64}
 
 
-def _field_type(hint: Any) -> Any:
-    if typing.get_origin(hint) is not Annotated:
-        return _SCALARS.get(hint) or dtype_of(hint)
-    container, shape = typing.get_args(hint)
-    if typing.get_origin(container) is Sequence:
-        return dtype_of(typing.get_args(container)[0]), shape
-    return _ELEMENTS[container], shape
+def _fields(declaration: type, nested: Callable[[type], np.dtype[Any]]) -> dict[str, Any]:
+    def field_type(hint: Any) -> Any:
+        if typing.get_origin(hint) is not Annotated:
+            return _SCALARS.get(hint) or nested(hint)
+        container, shape = typing.get_args(hint)
+        if typing.get_origin(container) is Sequence:
+            return nested(typing.get_args(container)[0]), shape
+        return _ELEMENTS[container], shape
+
+    hints = typing.get_type_hints(declaration, include_extras=True)
+    if hidden := hints.keys() & set(dir(np.record)):
+        raise TypeError(f"{declaration.__name__}: np.record hides the fields {sorted(hidden)}")
+    named = issubclass(declaration, GameState | GameConfig)
+    marker = {record_name(declaration): np.int8} if named else {}
+    return marker | {name: field_type(hint) for name, hint in hints.items()}
+
+
+@functools.cache
+def _aligned(declaration: type) -> np.dtype[Any]:
+    return np.dtype(list(_fields(declaration, _aligned).items()), align=True)
 
 
 @functools.cache
 def dtype_of(declaration: type) -> np.dtype[Any]:
-    hints = typing.get_type_hints(declaration, include_extras=True)
-    if hidden := hints.keys() & set(dir(np.record)):
-        raise TypeError(f"{declaration.__name__}: np.record hides the fields {sorted(hidden)}")
-    fields = [(name, _field_type(hint)) for name, hint in hints.items()]
-    if issubclass(declaration, GameState | GameConfig):
-        fields.insert(0, (record_name(declaration), np.int8))
-    return np.dtype((np.record, np.dtype(fields, align=True)))
+    # NumPy forgets an np.record's alignment, so the offsets come from a twin of plain structs.
+    twin: Any = _aligned(declaration)
+    fields = _fields(declaration, dtype_of)
+    layout: Any = {
+        "names": list(fields),
+        "formats": list(fields.values()),
+        "offsets": [twin.fields[name][1] for name in fields],
+        "itemsize": twin.itemsize,
+    }
+    return np.dtype((np.record, np.dtype(layout, align=True)))
 
 
 def new_records(declaration: type, count: int = 1) -> Array:

@@ -8,7 +8,9 @@ from enum import IntEnum
 
 from vexzoo.envs.core.jit import compiled
 from vexzoo.envs.core.layout import Part, piece
-from vexzoo.envs.core.records import Floats, Ints
+from vexzoo.envs.core.memory import int_scratch
+from vexzoo.envs.core.observing import list_kinds, write_counts, write_pile
+from vexzoo.envs.core.records import Floats
 from vexzoo.envs.havic.actions import Move
 from vexzoo.envs.havic.board import (
     active_seat,
@@ -27,6 +29,7 @@ from vexzoo.envs.havic.board import (
 from vexzoo.envs.havic.state import (
     DAZED,
     DECK_SIZE,
+    MAX_KINDS,
     RESOURCES,
     SEATS,
     Card,
@@ -42,6 +45,7 @@ from vexzoo.envs.havic.state import (
 
 _POINT = 0.2
 _COPY = 0.5
+_HELD_LIST = 1 + MAX_KINDS
 _COUNT = 0.1
 
 # Floats a row.
@@ -187,12 +191,6 @@ def _number_of(config: Config, kind: int) -> float:
 
 
 @compiled
-def _write_copies(counts: Ints, kinds: int, row: Floats) -> None:
-    for kind in range(kinds):
-        row[kind] = _COPY * counts[kind]
-
-
-@compiled
 def _write_side(state: State, config: Config, seat: int, place: int, out: Floats) -> None:
     side, peon_kinds = state.sides[seat], kinds_in(config, Family.PEON)
     piece(out, config, Piece.DECKS)[place * config.num_decks + side.deck] = 1.0
@@ -200,9 +198,9 @@ def _write_side(state: State, config: Config, seat: int, place: int, out: Floats
     _write_seat(state, config, side, row)
     row[_SEAT - 1] = place
     hospital = piece(out, config, Piece.HOSPITALS)[place * config.num_kinds :]
-    _write_copies(side.hospital, config.num_kinds, hospital)
+    write_counts(hospital, side.hospital, config.num_kinds, _COPY)
     shown = piece(out, config, Piece.SHOWN)[place * peon_kinds :]
-    _write_copies(side.shown[RESOURCES:], peon_kinds, shown)
+    write_counts(shown, side.shown[RESOURCES:], peon_kinds, _COPY)
     rows = piece(out, config, Piece.OWN_PEONS.value + place)
     for slot in range(side.num_peons):
         _write_peon(config, side.peons[slot], rows[slot * _PEON :])
@@ -301,19 +299,20 @@ def _write_fight(state: State, config: Config, row: Floats) -> None:
 
 @compiled
 def _write_properties(config: Config, own: Side, rows: Floats) -> None:
+    held = int_scratch(_HELD_LIST)
+    list_kinds(held, own.hand, config.num_kinds)
     for resource in range(RESOURCES):
         row = rows[resource * _PROPERTY :]
         row[0], row[1] = _COPY * own.hand[resource], _POINT * own.in_play[resource]
         row[2] = _POINT * ready(own, resource)
         wanting = enabled = most = 0
-        for kind in range(RESOURCES, config.num_kinds):
-            if own.hand[kind] > 0:
-                cost = config.cards[kind].cost
-                lacking = cost[resource] - own.in_play[resource]
-                has_the_rest = cost[1 - resource] <= own.in_play[1 - resource]
-                wanting += own.hand[kind] * int(lacking > 0)
-                enabled += own.hand[kind] * int(lacking == 1 and has_the_rest)
-                most = max(most, lacking)
+        for place in range(1, held[0] + 1):  # the properties among them cost nothing
+            copies, cost = own.hand[held[place]], config.cards[held[place]].cost
+            lacking = cost[resource] - own.in_play[resource]
+            has_the_rest = cost[1 - resource] <= own.in_play[1 - resource]
+            wanting += copies * int(lacking > 0)
+            enabled += copies * int(lacking == 1) * int(has_the_rest)
+            most = max(most, lacking)
         row[3], row[4], row[5] = _COPY * wanting, _COPY * enabled, _POINT * most
 
 
@@ -381,11 +380,8 @@ def _write_enemy_cards(config: Config, enemy: Side, family: int, rows: Floats) -
 
 @compiled
 def reveal(state: State, config: Config, seat: int, out: Floats) -> None:
-    _write_copies(
-        state.sides[1 - seat].hand, config.num_kinds, piece(out, config, Piece.ENEMY_HAND)
-    )
+    kinds = config.num_kinds
+    write_counts(piece(out, config, Piece.ENEMY_HAND), state.sides[1 - seat].hand, kinds, _COPY)
     for place in range(SEATS):
-        side = state.sides[seat ^ place]
-        row = piece(out, config, Piece.PILES)[place * DECK_SIZE :]
-        for depth in range(side.pile_size):
-            row[depth] = _number_of(config, side.pile[side.pile_size - 1 - depth])
+        side, row = state.sides[seat ^ place], piece(out, config, Piece.PILES)[place * DECK_SIZE :]
+        write_pile(row, side.pile, side.pile_size, kinds)

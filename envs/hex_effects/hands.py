@@ -122,6 +122,5 @@ def hexes_treated_by(config: Config, cards: Ints) -> int:
     """The set of Hexes for which there is a Remedy among these cards."""
     hexes = 0
     for kind in range(config.num_hexes, config.disaster):
-        if cards[kind] > 0:
-            hexes |= config.treats[kind]
+        hexes |= config.treats[kind] * int(cards[kind] > 0)
     return hexes

@@ -5,16 +5,20 @@ Copies of a kind, and covers, count 1/2 each; the cards of a hand and untreated 
 
 from enum import IntEnum
 
+import numpy as np
+
 from vexzoo.envs.core.jit import compiled
 from vexzoo.envs.core.layout import Part, piece
 from vexzoo.envs.core.memory import int_scratch
+from vexzoo.envs.core.observing import lowest_of, write_counts, write_pile
 from vexzoo.envs.core.records import NOBODY, NOTHING, Floats, Ints
 from vexzoo.envs.core.seats import includes, places_from, seat_after
 from vexzoo.envs.hex_effects.actions import Move
-from vexzoo.envs.hex_effects.disasters import counterpart, is_taking, toll
+from vexzoo.envs.hex_effects.disasters import counterpart, toll
 from vexzoo.envs.hex_effects.hands import count_unseen, hexes_treated_by
 from vexzoo.envs.hex_effects.shadows import count_hexes, is_remedy, target_index, would_treat
 from vexzoo.envs.hex_effects.state import (
+    BARE,
     MAX_AMOUNT,
     MAX_KINDS,
     WAITING_EFFECTS,
@@ -36,6 +40,20 @@ _REMEDY = 2 + _HARM
 _SEAT = 4 + WAITING_EFFECTS
 _PARTNER = 4
 _CARD = 13
+
+# By effect, its float in a harm and its scale. Tables, as branches on it would be mispredicted.
+_HARMS = {
+    Effect.LOSE_TURNS: (3, 1.0),
+    Effect.FEWER_MOVES: (3, _QUARTER),
+    Effect.FEWER_DRAWS: (3, _QUARTER),
+    Effect.TAKE_RANDOM: (1, _QUARTER),
+    Effect.TAKE_CHOSEN: (1, _QUARTER),
+    Effect.DISCARD_RANDOM: (2, _QUARTER),
+    Effect.DISCARD_CHOSEN: (2, _QUARTER),
+    Effect.DISCARD_REMEDIES: (0, _HALF),
+}
+_HARM_COLUMNS = np.array([_HARMS[effect][0] for effect in Effect])
+_HARM_SCALES = np.array([_HARMS[effect][1] for effect in Effect])
 
 
 class Piece(IntEnum):
@@ -188,23 +206,14 @@ def _write_harm(seat: Seat, config: Config, hex_: int, row: Floats, start: int) 
     """What a Hex's punishment would cost: covers; cards taken; cards discarded; time."""
     effect, amount = config.punishments[hex_].effect, toll(seat, config.punishments[hex_])
     row[start] = _HALF * seat.shadow.num_oils
-    if effect == Effect.DISCARD_REMEDIES:
-        row[start] += _HALF * amount
-    elif effect < WAITING_EFFECTS:
-        row[start + 3] = amount * (1.0 if effect == Effect.LOSE_TURNS else _QUARTER)
-    else:
-        row[start + (1 if is_taking(effect) else 2)] = _QUARTER * amount
+    row[start + _HARM_COLUMNS[effect]] += _HARM_SCALES[effect] * amount
 
 
 @compiled
 def _write_slot(seat: Seat, config: Config, hex_: int, row: Floats, start: int) -> None:
     """A Hex is untreated; under a Remedy; under Snake Oil; can be given; and its harm."""
-    if includes(seat.shadow.untreated, hex_):
-        row[start] = 1.0
-    elif includes(seat.shadow.hexes, hex_):
-        row[start + 1 + int(seat.shadow.covers[hex_] == config.snake_oil)] = 1.0
-    else:
-        row[start + 3] = 1.0
+    cover, absent = seat.shadow.covers[hex_], not includes(seat.shadow.hexes, hex_)
+    row[start + int(cover != BARE) + int(cover == config.snake_oil) + 3 * int(absent)] = 1.0
     _write_harm(seat, config, hex_, row, start + 4)
 
 
@@ -231,15 +240,15 @@ def _write_seat(state: State, config: Config, viewer: int, places: int, out: Flo
 def _write_rival_shadow(me: Seat, rival: Seat, config: Config, known: Ints, rows: Floats) -> None:
     shadow, ready = rival.shadow, hexes_treated_by(config, known)
     nearness = 1.0 / max(1, shadow.num_untreated)
-    for hex_ in range(config.num_hexes):
-        if not includes(shadow.hexes | shadow.vulnerable, hex_):
-            continue
+    waiting = int(shadow.hexes | shadow.vulnerable)
+    while waiting != 0:
+        hex_, waiting = lowest_of(waiting), waiting & (waiting - 1)
         start, cover = hex_ * _TARGET, shadow.covers[hex_]
         _write_slot(rival, config, hex_, rows, start)
-        may_give = includes(shadow.vulnerable, hex_) and me.hand[hex_] > 0
-        of_use = is_remedy(config, cover) and includes(me.shadow.untreated, hex_)
+        may_give = includes(shadow.vulnerable, hex_) & (me.hand[hex_] > 0)
+        of_use = is_remedy(config, cover) & includes(me.shadow.untreated, hex_)
         rows[start + _SLOT] = nearness
-        rows[start + _SLOT + 1] = int(may_give or of_use)
+        rows[start + _SLOT + 1] = int(may_give | of_use)
         rows[start + _SLOT + 2] = int(includes(ready, hex_))
 
 
@@ -261,9 +270,7 @@ def _write_my_shadow(me: Seat, config: Config, out: Floats) -> None:
 
 @compiled
 def _write_counts(config: Config, counts: Ints, rows: Floats, row: int) -> None:
-    floats = rows[row * config.num_kinds :]
-    for kind in range(config.num_kinds):
-        floats[kind] = _HALF * counts[kind]
+    write_counts(rows[row * config.num_kinds :], counts, config.num_kinds, _HALF)
 
 
 @compiled
@@ -281,11 +288,12 @@ def _write_knowledge(state: State, config: Config, viewer: int, places: int, out
 
 
 @compiled
-def _concerns(seat: Seat, config: Config, kind: int) -> bool:
-    """Whether a card would treat the seat, or could be given to it."""
-    if kind < config.num_hexes:
-        return includes(seat.shadow.vulnerable, kind)
-    return would_treat(seat.shadow, config, kind)
+def _count_concerns(seat: Seat, config: Config, counts: Ints) -> None:
+    """Add 1 for each kind of card that could be given to the seat, or would treat it."""
+    for hex_ in range(config.num_hexes):
+        counts[hex_] += int(includes(seat.shadow.vulnerable, hex_))
+    for kind in range(config.num_hexes, config.num_kinds):
+        counts[kind] += int(would_treat(seat.shadow, config, kind))
 
 
 @compiled
@@ -293,24 +301,26 @@ def _write_cards(state: State, config: Config, viewer: int, rows: Floats) -> Non
     me, unseen = state.seats[viewer], int_scratch(MAX_KINDS)
     count_unseen(state, config, viewer, unseen)
     share = 1.0 / (config.num_players - 1)
+    concerned = int_scratch(MAX_KINDS)
+    for places in range(1, config.num_players):
+        _count_concerns(state.seats[seat_after(config, viewer, places)], config, concerned)
     for kind in range(config.num_kinds):
-        start, concerned = kind * _CARD, 0
-        for other in range(config.num_players):
-            concerned += int(other != viewer and _concerns(state.seats[other], config, kind))
+        start = kind * _CARD
         rows[start] = _HALF * me.hand[kind]
         rows[start + 1] = int(kind < config.num_hexes)
         if kind >= config.disaster:
             rows[start + 2 + kind - config.disaster] = 1.0
         rows[start + 5] = int(would_treat(me.shadow, config, kind))
-        rows[start + 6] = share * concerned
+        rows[start + 6] = share * concerned[kind]
         rows[start + 9] = _QUARTER * unseen[kind]
         rows[start + 10] = _QUARTER * state.discards[kind]
-        rows[start + 11] = int(kind == state.offered or state.paid[kind] > 0)
+        rows[start + 11] = int((kind == state.offered) | (state.paid[kind] > 0))
         rows[start + 12] = int(kind == state.wanted)
     if state.opponent != NOBODY:
-        rival = state.seats[counterpart(state, viewer)]
+        rival, concerns_it = state.seats[counterpart(state, viewer)], int_scratch(MAX_KINDS)
+        _count_concerns(rival, config, concerns_it)
         for kind in range(config.num_kinds):
-            rows[kind * _CARD + 7] = int(_concerns(rival, config, kind))
+            rows[kind * _CARD + 7] = concerns_it[kind]
             rows[kind * _CARD + 8] = _HALF * rival.known[viewer, kind]
 
 
@@ -341,6 +351,4 @@ def reveal(state: State, config: Config, seat: int, out: Floats) -> None:
     for places in range(config.num_players):
         hand = state.seats[seat_after(config, seat, places)].hand
         _write_counts(config, hand, piece(out, config, Piece.HANDS), places)
-    deck = piece(out, config, Piece.DECK)
-    for depth in range(state.deck_size):
-        deck[depth] = (state.deck[state.deck_size - 1 - depth] + 1) / config.num_kinds
+    write_pile(piece(out, config, Piece.DECK), state.deck, state.deck_size, config.num_kinds)

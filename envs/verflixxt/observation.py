@@ -4,6 +4,7 @@ from enum import IntEnum
 
 from vexzoo.envs.core.jit import compiled
 from vexzoo.envs.core.layout import Part, piece
+from vexzoo.envs.core.observing import write_counts, write_pile
 from vexzoo.envs.core.records import NOTHING, Floats
 from vexzoo.envs.core.seats import places_from, seat_after
 from vexzoo.envs.verflixxt.actions import Move
@@ -25,7 +26,7 @@ from vexzoo.envs.verflixxt.board import (
     would_take,
 )
 from vexzoo.envs.verflixxt.dealing import hand_size
-from vexzoo.envs.verflixxt.scoring import score, worth_of
+from vexzoo.envs.verflixxt.scoring import score
 from vexzoo.envs.verflixxt.state import (
     CURSED_CAP,
     HAND_SIZE,
@@ -165,7 +166,7 @@ def _to_go(state: State, config: Config, place: int) -> float:
 def _worth_at(state: State, config: Config, seat: int, place: int) -> float:
     if not is_path(state, place):
         return 0.0
-    return _POINT * worth_of(state, config, seat, state.course[place])
+    return _POINT * state.worths[seat, state.course[place]]
 
 
 @compiled
@@ -213,10 +214,8 @@ def _write_seats(state: State, config: Config, seat: int, out: Floats) -> None:
         row = piece(out, config, Piece.PAWNS)[places * config.num_pawns * 3 :]
         for number in range(config.num_pawns):
             _write_pawn(state, config, first_pawn(other) + number, row[3 * number :])
-        row, held = piece(out, config, Piece.COLLECTED), state.collected[other]
-        row = row[places * config.num_tile_kinds :]
-        for kind in range(config.num_tile_kinds):
-            row[kind] = _PIECE * held[kind]
+        row = piece(out, config, Piece.COLLECTED)[places * config.num_tile_kinds :]
+        write_counts(row, state.collected[other], config.num_tile_kinds, _PIECE)
 
 
 @compiled
@@ -324,11 +323,10 @@ def _write_course(state: State, config: Config, rows: Floats) -> None:
     for back in range(state.length):
         place, start = state.length - back, back * _TILE
         tile = config.tiles[state.course[place]]
-        rows[start] = (
-            _POINT * tile.points * (int(tile.face == Face.PLUS) - (tile.face == Face.MINUS))
-        )
+        sign = int(tile.face == Face.PLUS) - int(tile.face == Face.MINUS)
+        rows[start] = _POINT * (tile.points * sign)
         rows[start + 1] = int(tile.face == Face.CLOVER)
-        rows[start + 2] = _POINT * tile.points * (tile.face == Face.RISK)
+        rows[start + 2] = _POINT * (tile.points * int(tile.face == Face.RISK))
         rows[start + 3] = _PIECE * state.guards_on[place]
         rows[start + 4] = _PIECE * state.pawns_on[place]
 
@@ -340,5 +338,4 @@ def reveal(state: State, config: Config, seat: int, out: Floats) -> None:
         other = seat_after(config, seat, places)
         for held in range(hand_size(state, other)):
             hands[places * config.num_card_kinds + state.hands[other, held]] += 1 / HAND_SIZE
-    for depth in range(state.pile_size):
-        pile[depth] = (state.pile[state.pile_size - 1 - depth] + 1) / config.num_card_kinds
+    write_pile(pile, state.pile, state.pile_size, config.num_card_kinds)

@@ -35,10 +35,12 @@ def count_tiles(state: State, config: Config, seat: int) -> None:
     if clovers > 0:
         standing.turned_from = 0
     standing.tile_points = points
+    for kind in range(config.num_tile_kinds):
+        state.worths[seat, kind] = _worth_of(state, config, seat, kind)
 
 
 @compiled
-def worth_of(state: State, config: Config, seat: int, kind: int) -> int:
+def _worth_of(state: State, config: Config, seat: int, kind: int) -> int:
     """By how much a seat's score would change if it took a tile now."""
     tile, standing = config.tiles[kind], state.standings[seat]
     if tile.face == Face.MINUS:

@@ -118,6 +118,8 @@ class State(GameState):
     disc_points: Annotated[Ints, MAX_SEATS]
     standings: Annotated[Sequence[Standing], MAX_SEATS]
     collected: Annotated[Grid, (MAX_SEATS, MAX_TILE_KINDS)]
+    # What taking a tile of each kind would add to the seat's score. It follows from `collected`.
+    worths: Annotated[Grid, (MAX_SEATS, MAX_TILE_KINDS)]
     hands: Annotated[Grid, (MAX_SEATS, HAND_SIZE)]  # kinds in order, then NOTHING
     discards: Annotated[Ints, MAX_CARD_KINDS]
     pile_size: int

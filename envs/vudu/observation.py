@@ -5,6 +5,7 @@ from enum import IntEnum
 from vexzoo.envs.core.jit import compiled
 from vexzoo.envs.core.layout import Part, piece
 from vexzoo.envs.core.memory import int_scratch
+from vexzoo.envs.core.observing import write_counts, write_pile
 from vexzoo.envs.core.records import NOTHING, Floats, Ints
 from vexzoo.envs.core.seats import includes, places_from, seat_after
 from vexzoo.envs.vudu.actions import Move
@@ -185,8 +186,8 @@ def _write_table(state: State, config: Config, out: Floats) -> None:
         row[school] = int(includes(state.schools, school))
     row = piece(out, config, Piece.WHEREABOUTS)
     for curse in range(config.num_curses):
-        if state.curses.discards[curse] | state.buried[curse]:
-            row[curse * _WHERE] = _BURIED if state.buried[curse] else _DISCARDED
+        gone = _BURIED * state.buried[curse] + _DISCARDED * state.curses.discards[curse]
+        row[curse * _WHERE] = gone + 0.0  # which turns −0 into 0
 
 
 @compiled
@@ -262,15 +263,15 @@ def _write_hand(state: State, config: Config, seat: int, hand: Ints, rows: Float
 
 @compiled
 def _write_artifacts(state: State, config: Config, seat: int, hand: Ints, rows: Floats) -> None:
+    now, with_one_more = best_within(config, hand, state.handful, state.num_dice)
+    gain = (with_one_more - now) * int(seat == state.turn)
     for kind in range(config.num_artifact_kinds):
         row, effect = rows[kind * _ARTIFACT :], config.artifacts[kind].effect
         held = state.artifacts.hands[seat, kind]
         row[0] = _CARD * held
         row[1] = state.artifacts.discards[kind] / config.artifacts[kind].copies
         changes_dice = effect == Effect.TURN_DIE or effect == Effect.REROLL
-        if held > 0 and changes_dice and seat == state.turn:
-            now, with_one_more = best_within(config, hand, state.handful, state.num_dice)
-            row[2] = with_one_more - now
+        row[2] = gain * int(held > 0) * int(changes_dice)
 
 
 @compiled
@@ -287,27 +288,21 @@ def _write_curse_in_play(state: State, config: Config, out: Floats) -> None:
 
 
 @compiled
-def _write_pile(pile: Ints, size: int, kinds: int, row: Floats) -> None:
-    for depth in range(size):
-        row[depth] = (pile[size - 1 - depth] + 1) / kinds
-
-
-@compiled
 def _write_hands(
     config: Config, deck: Deck, kinds: int, seat: int, scale: float, rows: Floats
 ) -> None:
     for places in range(config.num_players):
-        for kind in range(kinds):
-            rows[places * kinds + kind] = scale * deck.hands[seat_after(config, seat, places), kind]
+        hand = deck.hands[seat_after(config, seat, places)]
+        write_counts(rows[places * kinds :], hand, kinds, scale)
 
 
 @compiled
 def reveal(state: State, config: Config, seat: int, out: Floats) -> None:
     curses, kinds = state.curses, config.num_curses
     _write_hands(config, curses, kinds, seat, 1.0, piece(out, config, Piece.CURSE_HANDS))
-    _write_pile(curses.pile, curses.pile_size, kinds, piece(out, config, Piece.CURSE_PILE))
+    write_pile(piece(out, config, Piece.CURSE_PILE), curses.pile, curses.pile_size, kinds)
     artifacts, kinds = state.artifacts, config.num_artifact_kinds
     _write_hands(config, artifacts, kinds, seat, _CARD, piece(out, config, Piece.ARTIFACT_HANDS))
-    _write_pile(artifacts.pile, artifacts.pile_size, kinds, piece(out, config, Piece.ARTIFACT_PILE))
+    write_pile(piece(out, config, Piece.ARTIFACT_PILE), artifacts.pile, artifacts.pile_size, kinds)
     row = piece(out, config, Piece.PERMANENT_PILE)
-    _write_pile(state.permanents, state.permanents_left, config.num_permanents, row)
+    write_pile(row, state.permanents, state.permanents_left, config.num_permanents)

@@ -48,8 +48,8 @@ class Holding(Model):
 
 
 class Position(GamePosition):
-    """Cards that are not named lie shuffled under the named top of their pile. Dice that are
-    left out are rolled, and schools that are left out are the first that fit the named curses."""
+    """Cards that are not named lie shuffled under the named top of their pile. In the phase
+    "roll", dice left out are rolled. Schools left out are the first that fit the curses."""
 
     phase: Annotated[Phase, word_of(Phase, "phase")] = Phase.ROLL
     turn: Seat | None = None

@@ -4,6 +4,7 @@ A *hand* here is a list: the number of curses, then the curses.
 """
 
 from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.observing import list_kinds
 from vexzoo.envs.core.records import Floats, Ints
 from vexzoo.envs.vudu.actions import dice_rolled, may_pay
 from vexzoo.envs.vudu.dice import faces_in, is_lowest, lacking, one, pick_for, picked, repeats
@@ -20,29 +21,25 @@ PAYMENT = 3
 
 @compiled
 def list_hand(state: State, config: Config, seat: int, hand: Ints) -> None:
-    count = 0
-    for curse in range(config.num_curses):
-        hand[1 + count] = curse  # written over unless it is held, which spares a branch
-        count += int(state.curses.hands[seat, curse])
-    hand[0] = count
+    list_kinds(hand, state.curses.hands[seat], config.num_curses)
 
 
 @compiled
-def _worth(config: Config, curse: int) -> float:
-    return POINT * (config.curses[curse].casting_points + config.curses[curse].breaking_points)
+def _points_of(config: Config, curse: int) -> int:
+    return config.curses[curse].casting_points + config.curses[curse].breaking_points
 
 
 @compiled
 def best_within(config: Config, hand: Ints, handful: int, dice: int) -> tuple[float, float]:
     """The worth of the best curse that the dice pay for: as they are, and with one changed."""
-    now = with_one_changed = 0.0
+    now = with_one_changed = 0
     for held in range(1, hand[0] + 1):
         kind = config.curses[hand[held]]
         short = lacking(handful, kind.ingredients)
-        worth = _worth(config, hand[held]) * int(kind.num_ingredients <= dice)
+        worth = _points_of(config, hand[held]) * int(kind.num_ingredients <= dice)
         now = max(now, worth * int(short == 0))
         with_one_changed = max(with_one_changed, worth * int(short <= 1))
-    return now, with_one_changed
+    return POINT * now, POINT * with_one_changed
 
 
 @compiled
@@ -63,7 +60,8 @@ def write_rerolls(state: State, config: Config, hand: Ints, rows: Floats) -> Non
 
 @compiled
 def _add_odds(state: State, config: Config, curse: int, kept: int, row: Floats) -> None:
-    kind, rolled, worth = config.curses[curse], dice_rolled(state, kept), _worth(config, curse)
+    kind, rolled = config.curses[curse], dice_rolled(state, kept)
+    worth = POINT * _points_of(config, curse)
     shape = shape_of(kind.ingredients - picked(state, kept))
     at_once = in_the_end = chance_of(shape, rolled, Reach.AT_ONCE.value)
     with_a_draw = at_once * int(state.num_dice - kind.num_ingredients >= DRAW_PRICE)
