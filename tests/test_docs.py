@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from vexzoo import agents, benchmarks, envs, training
+from vexzoo import agents, benchmarks, envs, training, web
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -19,6 +19,7 @@ SLOW = {"training.md", "selfplay.md", "evaluation.md", "libraries.md"}
 @every_page
 def test_python_snippets_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(web, "serve", lambda viewing: None)  # it would serve until Ctrl+C
     names = {}
     for snippet in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
         code = compile(snippet, str(page), "exec")
@@ -38,7 +39,7 @@ def test_generated_tables_are_current(game):
     assert tables["page_of"](game).read_text(encoding="utf-8") == tables["filled_in"](game)
 
 
-@pytest.mark.parametrize("package", [envs, agents, benchmarks, training])
+@pytest.mark.parametrize("package", [envs, agents, benchmarks, training, web])
 def test_the_api_reference_names_all_that_is_public(package):
     reference = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
     section = reference.split(f"## `{package.__name__}`")[1].split("\n## ")[0]

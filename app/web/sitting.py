@@ -9,7 +9,7 @@ import numpy as np
 
 from vexzoo import agents
 from vexzoo.agents.agent import Agent
-from vexzoo.agents.loading import AgentLike
+from vexzoo.agents.loading import AgentLike, setup_of
 from vexzoo.envs import GameEnv, InputError, Replay
 from vexzoo.envs.core.chance import spread_seed
 from vexzoo.envs.core.files import PathLike
@@ -68,6 +68,7 @@ def default_agent(setup: Setup) -> str:
 class Sitting(Viewing):
     """A person's seat among agents: one for all the other seats, or one for each.
 
+    `like` is an env with the game and options to play.
     With `out`, the replay is saved after every move. Later games get numbered names beside it.
     """
 
@@ -75,7 +76,7 @@ class Sitting(Viewing):
 
     def __init__(
         self,
-        setup: Setup,
+        like: GameEnv | Setup,
         seat: int = 0,
         opponents: Sequence[AgentLike] = (),
         advisers: Sequence[AgentLike] = (),
@@ -84,6 +85,7 @@ class Sitting(Viewing):
         position: Mapping[str, Any] | None = None,
         out: PathLike | None = None,
     ) -> None:
+        setup = setup_of(like)
         env = GameEnv(setup)
         env.reset(seed, None if position is None else {"position": position})
         super().__init__(env.replay(), seat)
