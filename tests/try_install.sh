@@ -19,7 +19,7 @@ if [ "$1" = wheel ]; then
     rm -r source
     origin="file://$(echo "$work"/vexzoo-*.whl)"
 else
-    origin="git+file://$clone"
+    origin="git+file://localhost$clone"  # older pips want a host
 fi
 $install "vexzoo @ $origin"
 
