@@ -11,10 +11,11 @@ from vexzoo.agents.loading import AgentLike, load
 from vexzoo.envs.core.chance import spread_seed
 from vexzoo.envs.core.drawing_modes import render
 from vexzoo.envs.core.errors import IllegalActionError
+from vexzoo.envs.core.options import checked_reset_options
 from vexzoo.envs.core.records import Array, Status
 from vexzoo.envs.core.setup import Setup
 from vexzoo.envs.core.table import Table
-from vexzoo.envs.core.validation import checked_count, quoted, require, unknown
+from vexzoo.envs.core.validation import checked_count, require
 
 Opponents = AgentLike | Sequence[AgentLike]
 DEFAULT_POOL = ("random", "heuristic")
@@ -26,12 +27,7 @@ def as_pool(opponents: Opponents) -> list[Any]:
 
 def position_in(options: Mapping[str, Any] | None) -> Any:
     """The position among the options of a reset, or None."""
-    options = {} if options is None else options
-    require(isinstance(options, Mapping), f"reset's options are a dict, not {quoted(options)}")
-    for name in options:
-        if name != "position":
-            raise unknown("option of reset", name, ["position"])
-    return options.get("position")
+    return checked_reset_options(options).get("position")
 
 
 @dataclass(frozen=True)
@@ -88,8 +84,7 @@ class SeatGames:
         self._seating[rows, self.seats[rows]] = CALLER
         self._in_play[rows] = True
         play_seats(self.table, self.agents, self._seating, rows)
-        # A game that is over already offers action 0, whose step reports the result.
-        self.table.offers[rows[self.table.endings[rows] != Status.RUNNING], :2] = 1, 0
+        self.table.offer_a_last_step(rows)
 
     def step(self, actions: Any) -> Turn:
         table = self.table

@@ -13,12 +13,13 @@ from vexzoo.envs.core.chance import checked_seed
 from vexzoo.envs.core.drawing_scene import bare_scene, scene_of
 from vexzoo.envs.core.errors import IllegalActionError, InputError, MissingExtraError
 from vexzoo.envs.core.files import PathLike
+from vexzoo.envs.core.options import checked_reset_options
 from vexzoo.envs.core.records import Array, Status
 from vexzoo.envs.core.seats import agent_name
 from vexzoo.envs.core.setup import Setup
 from vexzoo.envs.core.snapshots import Snapshot, snapshot_of
 from vexzoo.envs.core.table import Table
-from vexzoo.envs.core.validation import plain, quoted, require, unknown
+from vexzoo.envs.core.validation import quoted, unknown
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -86,11 +87,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Deal the next game, or go on from `options["position"]`."""
-        options = {} if options is None else options
-        require(isinstance(options, Mapping), f"reset's options are a dict, not {quoted(options)}")
-        for name in options:
-            if name not in ("position", "options"):  # PettingZoo's checker passes "options"
-                raise unknown("option of reset", name, ["position"])
+        options = checked_reset_options(options, ["options"])  # PettingZoo's checker passes that
         seed = None if seed is None else checked_seed(seed)
         table = self._table
         if table is None:
@@ -209,7 +206,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
 
     def results(self) -> dict[str, Any]:
         """Shares of the win and scores by seat, the turn order, the ending and the steps."""
-        return {name: plain(column)[0] for name, column in self.table.results(_ROW).items()}
+        return self.table.results_of(0)
 
     def position(self) -> dict[str, Any]:
         """The whole game as JSON-ready data, for `reset(options={"position": ...})`."""

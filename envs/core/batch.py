@@ -127,9 +127,8 @@ class Batch:
             self._offer_a_last_step(rows)
 
     def _offer_a_last_step(self, rows: Array) -> None:
-        """Games that are over before any step offer action 0, whose step reports the result."""
-        if self._auto_reset:
-            self._table.offers[rows[self._table.endings[rows] != Status.RUNNING], :2] = 1, 0
+        if self._auto_reset:  # otherwise a finished game stays, with an empty mask
+            self._table.offer_a_last_step(rows)
 
     def _show(self, share: slice) -> None:
         table, step = self._table, self._step

@@ -1,10 +1,11 @@
 """The options of every game. Each game's own options extend these."""
 
-from typing import Annotated, ClassVar, Literal
+from collections.abc import Collection, Mapping
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from vexzoo.envs.core.validation import Model, between
+from vexzoo.envs.core.validation import Model, between, quoted, require, unknown
 
 # These change how a game is paid, cut short, refereed or shown, but not its rules.
 HOUSEKEEPING = ("reward", "max_steps", "on_illegal", "render_mode")
@@ -30,3 +31,15 @@ class GameOptions(Model):
     render_mode: Literal["ansi", "rgb_array", "human"] | None = Field(
         None, description='"ansi", "rgb_array" or "human"'
     )
+
+
+def checked_reset_options(
+    options: Mapping[str, Any] | None, ignored: Collection[str] = ()
+) -> Mapping[str, Any]:
+    """The options of an env's `reset`, which takes a position and nothing else."""
+    options = {} if options is None else options
+    require(isinstance(options, Mapping), f"reset's options are a dict, not {quoted(options)}")
+    for name in options:
+        if name != "position" and name not in ignored:
+            raise unknown("option of reset", name, ["position"])
+    return options

@@ -65,10 +65,7 @@ class Replay:
         dealt = origin.ending == Status.UNDEALT
         seed = _seed_behind(int(origin.generator)) if dealt else None
         position = None if dealt else table.setup.write_position(origin)
-        results = None
-        if table.endings[row] != Status.RUNNING:
-            columns = table.results(table.rows[row : row + 1])
-            results = {name: plain(column)[0] for name, column in columns.items()}
+        results = None if table.endings[row] == Status.RUNNING else table.results_of(row)
         return cls(table.setup, seed, position, actions, results, agents, note)
 
     def __len__(self) -> int:

@@ -155,6 +155,10 @@ class Table:
         forced = np.where(self.offers[rows, 0] == 1, self.offers[rows, 1], LEAVE)
         self.play(rows, forced.astype(np.int64), skip_forced=True)
 
+    def offer_a_last_step(self, rows: Array) -> None:
+        """Games that are over before any step offer action 0, whose step reports the result."""
+        self.offers[rows[self.endings[rows] != Status.RUNNING], :2] = 1, 0
+
     def observe(self, rows: Array, seats: Array | None = None) -> tuple[Array, Array]:
         """Fresh observations and masks, for the seats to act unless others are named."""
         observations = np.empty((len(rows), self.setup.layout.observation_size), np.float32)
@@ -184,6 +188,11 @@ class Table:
             "ending": np.array([names.get(code) for code in self.endings[rows].tolist()], object),
             "steps": self.states["steps"][rows].astype(np.int64),
         }
+
+    def results_of(self, row: int) -> dict[str, Any]:
+        """One game's results, as JSON-ready data."""
+        columns = self.results(self.rows[row : row + 1])
+        return {name: column.tolist()[0] for name, column in columns.items()}
 
     def trail(self, row: int) -> Array:
         """The actions played since the game's origin."""
