@@ -40,14 +40,14 @@ class SearchAgent(Agent):
         seed: int | None,
         simulations: int,
         *,
-        turns: int = 16,
+        turns: int | None = None,
         caution: float = 1.0,
         exploration: float = 0.3,
     ) -> None:
         super().__init__(setup, label)
         heuristic_version(setup)
         self.simulations = checked_count("the number of simulations", simulations)
-        self.turns = checked_count("turns", turns)
+        self.turns = 2 * setup.num_players if turns is None else checked_count("turns", turns)
         require(simulations <= MOST_SIMULATIONS, f"simulations go up to {MOST_SIMULATIONS:,}")
         require(self.turns <= MOST_TURNS, f"turns go up to {MOST_TURNS:,}")
         self.caution = _checked_weight("caution", caution)

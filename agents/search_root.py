@@ -18,6 +18,11 @@ from vexzoo.envs.core.moves import Offers
 from vexzoo.envs.core.records import Array, GameConfig, GameState, Record
 
 _FEWEST_TRIES = 3  # with too few simulations for that, only some of the actions are tried
+# Before any try, a rival's gain is taken to be normal, with a mean of −0.02 of a win and as large
+# a deviation. Its posterior mean is then above 0 when its gains add up to this many variances.
+_DOUBT = 50.0
+# A few worlds that agree by luck must not pass for certainty.
+_ASSUMED_WORLDS, _ASSUMED_VARIANCE = 2, 0.01
 
 
 class Rival(Record):
@@ -59,11 +64,12 @@ def _new_world(state: GameState, config: GameConfig, luck: Stream) -> None:
 
 @compiled
 def _is_better(rival: Rival, worlds: int, caution: float) -> bool:
-    """Whether its mean gain is above `caution` standard errors."""
+    """Whether the gain is still above zero, once it is weighed against the doubt in any rival."""
     if worlds < 2:
         return False
-    spread = max(0.0, rival.squared_gains - rival.gains**2 / worlds) / (worlds - 1)
-    return rival.gains > caution * math.sqrt(spread * worlds) + 1e-12
+    scatter = max(0.0, rival.squared_gains - rival.gains**2 / worlds)
+    variance = (scatter + _ASSUMED_WORLDS * _ASSUMED_VARIANCE) / (worlds - 1 + _ASSUMED_WORLDS)
+    return rival.gains > caution * _DOUBT * variance + 1e-12
 
 
 @compiled
