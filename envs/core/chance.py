@@ -41,6 +41,17 @@ def random_bits(source: GameState | Stream) -> np.uint64:
     return np.uint64(bits ^ (bits >> np.uint64(31)))
 
 
+def seed_behind(generator: int) -> int:
+    """The seed whose first deal has this generator: `random_bits` undone, line by line."""
+    bits = _unshifted(generator, 31) * pow(int(_MIXERS[1]), -1, 2**64) % 2**64
+    bits = _unshifted(bits, 27) * pow(int(_MIXERS[0]), -1, 2**64) % 2**64
+    return (_unshifted(bits, 30) - int(_GAMMA)) % 2**64
+
+
+def _unshifted(bits: int, shift: int) -> int:
+    return bits ^ (bits >> shift) ^ (bits >> 2 * shift)
+
+
 @compiled
 def below(source: GameState | Stream, bound: int) -> int:
     """One of 0 to `bound` − 1, for a bound under 2**15. The bias is under 2**-33."""

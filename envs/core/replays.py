@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from vexzoo.envs.core.aec import GameEnv
-from vexzoo.envs.core.chance import _GAMMA, _MIXERS
+from vexzoo.envs.core.chance import seed_behind
 from vexzoo.envs.core.errors import InputError
 from vexzoo.envs.core.files import PathLike, format_header, read_json, write_bytes
 from vexzoo.envs.core.game import Game
@@ -63,7 +63,7 @@ class Replay:
         actions = [FORFEIT if each == QUIT else each for each in table.trail(row).tolist()]
         origin = table.origins[row]
         dealt = origin.ending == Status.UNDEALT
-        seed = _seed_behind(int(origin.generator)) if dealt else None
+        seed = seed_behind(int(origin.generator)) if dealt else None
         position = None if dealt else table.setup.write_position(origin)
         results = None if table.endings[row] == Status.RUNNING else table.results_of(row)
         return cls(table.setup, seed, position, actions, results, agents, note)
@@ -159,14 +159,3 @@ def _playable(env: GameEnv, action: Any) -> int:
     if action not in legal:
         raise table.illegal(0, action)
     return int(action)
-
-
-def _seed_behind(generator: int) -> int:
-    """The seed whose first deal has this generator: `random_bits` undone, line by line."""
-    bits = _unshifted(generator, 31) * pow(int(_MIXERS[1]), -1, 2**64) % 2**64
-    bits = _unshifted(bits, 27) * pow(int(_MIXERS[0]), -1, 2**64) % 2**64
-    return (_unshifted(bits, 30) - int(_GAMMA)) % 2**64
-
-
-def _unshifted(bits: int, shift: int) -> int:
-    return bits ^ (bits >> shift) ^ (bits >> 2 * shift)
