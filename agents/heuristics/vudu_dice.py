@@ -16,6 +16,7 @@ from vexzoo.envs.core.moves import Offers, action_of, decode
 from vexzoo.envs.core.records import NOTHING, Floats, Ints
 from vexzoo.envs.core.seats import seat_after
 from vexzoo.envs.vudu.actions import Move, may_pay
+from vexzoo.envs.vudu.curses import HAND_LIST, list_hand
 from vexzoo.envs.vudu.dealing import can_draw
 from vexzoo.envs.vudu.dice import (
     covers,
@@ -29,7 +30,6 @@ from vexzoo.envs.vudu.dice import (
     still_needed,
 )
 from vexzoo.envs.vudu.odds import Reach, chance_of, shape_of
-from vexzoo.envs.vudu.previews import HAND_LIST, list_hand
 from vexzoo.envs.vudu.state import DRAW_PRICE, FACES, Config, Effect, Phase, State
 
 LAST_CURSE = 0.47  # the cost of casting a curse, divided by the number in hand

@@ -1,7 +1,6 @@
 """Many games at once, all seats, NumPy in and out."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,9 +12,11 @@ from vexzoo.envs.core.errors import IllegalActionError, InputError
 from vexzoo.envs.core.moves import LEAVE
 from vexzoo.envs.core.records import NOBODY, Array, Status, as_bytes
 from vexzoo.envs.core.setup import Setup
+from vexzoo.envs.core.sharing import Crew
 from vexzoo.envs.core.snapshots import Snapshot, snapshot_of, states_for
+from vexzoo.envs.core.stepping import step_games
 from vexzoo.envs.core.table import Table, streams_from
-from vexzoo.envs.core.validation import checked_count, require
+from vexzoo.envs.core.validation import checked_count, checked_integers, require
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,6 @@ class Batch:
         self._choices = streams_from(np.zeros(size, np.uint64))
         self._started = False
         self._to_act = np.full(size, NOBODY, np.int64)
-        self._ended = np.empty(size, np.int64)
         self._step = Timestep(
             player=np.zeros(size, np.int64),
             observation=np.zeros((size, setup.layout.observation_size), np.float32),
@@ -68,12 +68,10 @@ class Batch:
             terminated=np.zeros(size, np.bool_),
             truncated=np.zeros(size, np.bool_),
         )
-        shares = np.array_split(self._table.rows, min(checked_count("threads", threads), size))
-        self._shares = [slice(int(rows[0]), int(rows[-1]) + 1) for rows in shares]
-        self._pool: ThreadPoolExecutor | None = None
+        self._crew = Crew(size, min(checked_count("threads", threads), size))
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_pool": None, "_choices": self._choices["generator"]}
+        return vars(self) | {"_choices": self._choices["generator"]}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _choices=streams_from(state["_choices"]))
@@ -98,73 +96,36 @@ class Batch:
             self._choices["generator"] = ~seeds
         self._started = True
         self._finished.endings[:] = Status.RUNNING
-        self._deal(self._table.rows)
+        self._table.deal(self._table.rows)
+        if self._skip_forced:
+            self._table.skip_forced(self._table.rows)
+            self._offer_a_last_step(self._table.rows)
         return self._show_again()
 
     def step(self, actions: Sequence[int] | Array) -> Timestep:
         """Play one action in each game; −1 leaves a game as it is."""
         table = self.table
         checked = table.refereed(table.rows, self._integers("actions", actions, IllegalActionError))
-        self._in_threads(lambda share: self._step_share(share, checked[share]))
+        dealing = table.streams, table.origins, table.game_ids, self._finished.states
+        orders = checked, self._skip_forced, self._auto_reset
+        self._crew.run(step_games, *table.in_play, *dealing, *orders, *vars(self._step).values())
         return self._step
-
-    def _step_share(self, share: slice, actions: Array) -> None:
-        table, step = self._table, self._step
-        rows = table.rows[share]
-        table.play(rows, actions, self._skip_forced)
-        outputs = step.rewards, step.terminated, step.truncated, self._ended[share]
-        ended = self._ended[share][: drivers.collect(table.states, table.rewards, rows, *outputs)]
-        if len(ended):
-            as_bytes(self._finished.states)[ended] = as_bytes(table.states)[ended]
-            if self._auto_reset:
-                self._deal(ended)
-        self._show(share)
-
-    def _deal(self, rows: Array) -> None:
-        self._table.deal(rows)
-        if self._skip_forced:
-            self._table.skip_forced(rows)
-            self._offer_a_last_step(rows)
 
     def _offer_a_last_step(self, rows: Array) -> None:
         if self._auto_reset:  # otherwise a finished game stays, with an empty mask
             self._table.offer_a_last_step(rows)
 
-    def _show(self, share: slice) -> None:
-        table, step = self._table, self._step
-        table.observe_into(
-            table.rows[share], self._to_act[share], step.observation[share], step.action_mask[share]
-        )
-        step.player[share] = table.players[share]
-
     def _show_again(self) -> Timestep:
-        step, endings = self._step, self._table.endings
+        table, step, endings = self._table, self._step, self._table.endings
         step.rewards[:] = 0.0
         step.truncated[:] = (endings == Status.TRUNCATED) & (not self._auto_reset)
         step.terminated[:] = (endings != Status.RUNNING) & (not self._auto_reset) & ~step.truncated
-        self._in_threads(self._show)
+        table.observe_into(table.rows, self._to_act, step.observation, step.action_mask)
+        step.player[:] = table.players
         return step
 
-    def _in_threads(self, work: Callable[[slice], None]) -> None:
-        if self._pool is None and len(self._shares) > 1:
-            self._pool = ThreadPoolExecutor(len(self._shares) - 1)
-        others = [self._pool.submit(work, s) for s in self._shares[1:]] if self._pool else []
-        work(self._shares[0])
-        for other in others:
-            other.result()
-
     def _integers(self, what: str, values: Any, error: type[InputError] = InputError) -> Array:
-        try:
-            array = np.asarray(values)
-        except ValueError:
-            raise error(f"{what} must be {self.num_envs} integers, not a ragged list") from None
-        if array.shape != (self.num_envs,) or array.dtype.kind not in "iu":
-            raise error(
-                f"{what} must be {self.num_envs} integers, not {array.dtype} of shape {array.shape}"
-            )
-        if array.dtype == np.uint64:
-            array = np.minimum(array, 2**62)  # so that none wraps round to −1
-        return array.astype(np.int64)
+        return checked_integers(what, values, self.num_envs, error)
 
     def _seats(self, seats: Any, least: int = 0) -> Array:
         each = self._integers(
@@ -258,6 +219,4 @@ class Batch:
 
     def close(self) -> None:
         """Stop the threads. They start again if the batch is used."""
-        if self._pool is not None:
-            self._pool.shutdown()
-            self._pool = None
+        self._crew.close()

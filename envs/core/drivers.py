@@ -12,12 +12,23 @@ from vexzoo.envs.core.flow import (
     random_offer,
     share_of,
 )
-from vexzoo.envs.core.jit import entry
+from vexzoo.envs.core.jit import compiled, entry
 from vexzoo.envs.core.memory import clear, copy_of, int_scratch, overwrite, prefetch
-from vexzoo.envs.core.moves import LEAVE, is_offered
-from vexzoo.envs.core.records import NOBODY, Array, Status
+from vexzoo.envs.core.moves import LEAVE, Offers, is_offered
+from vexzoo.envs.core.records import NOBODY, Array, Floats, GameConfig, GameState, Ints
 
 ALL_LEGAL = -1
+
+
+@compiled
+def deal_one(
+    states: Array, config: GameConfig, offers: Array, streams: Array, origins: Array, row: int
+) -> None:
+    prepare(states[row], streams[row])
+    if len(origins) > 0:
+        overwrite(origins[row], states[row])
+    begin(states[row], config, int_scratch(0))
+    list_offers(states[row], config, offers[row])
 
 
 @entry
@@ -25,11 +36,7 @@ def deal(
     states: Array, configs: Array, offers: Array, streams: Array, origins: Array, rows: Array
 ) -> None:
     for row in rows:
-        prepare(states[row], streams[row])
-        if len(origins) > 0:
-            overwrite(origins[row], states[row])
-        begin(states[row], configs[0], int_scratch(0))
-        list_offers(states[row], configs[0], offers[row])
+        deal_one(states, configs[0], offers, streams, origins, row)
 
 
 @entry
@@ -47,6 +54,21 @@ def first_illegal(offers: Array, rows: Array, actions: Array, start: int) -> int
     return ALL_LEGAL
 
 
+@compiled
+def play_one(
+    state: GameState,
+    config: GameConfig,
+    offers: Offers,
+    trail: Ints,
+    rewards: Floats,
+    action: int,
+    skip_forced: bool,
+) -> None:
+    while action != LEAVE and is_running(state):
+        advance(state, config, action, offers, trail, rewards)
+        action = offers[1] if skip_forced and offers[0] == 1 else LEAVE
+
+
 @entry
 def play(
     states: Array,
@@ -60,9 +82,20 @@ def play(
 ) -> None:
     for place in range(len(rows)):
         row, action = rows[place], actions[place]
-        while action != LEAVE and is_running(states[row]):
-            advance(states[row], configs[0], action, offers[row], trails[row], rewards[row])
-            action = offers[row, 1] if skip_forced and offers[row, 0] == 1 else LEAVE
+        play_one(
+            states[row], configs[0], offers[row], trails[row], rewards[row], action, skip_forced
+        )
+
+
+@compiled
+def observe_one(
+    state: GameState, config: GameConfig, offers: Offers, seat: int, out: Floats, mask: Ints
+) -> None:
+    """`out` and `mask` must be all zeros."""
+    kernels.observe(state, config, seat, out)
+    if seat == state.player:
+        for listed in range(1, offers[0] + 1):
+            mask[offers[listed]] = 1
 
 
 @entry
@@ -77,16 +110,13 @@ def observe(
 ) -> None:
     """Write each game's view for its seat, or for the seat to act where that is `NOBODY`."""
     for place in range(len(rows)):
-        row, mask = rows[place], masks[place]
+        row = rows[place]
         if place + 1 < len(rows):
             prefetch(states[rows[place + 1]])
         seat = states[row].player if seats[place] == NOBODY else seats[place]
         clear(observations[place])
-        kernels.observe(states[row], configs[0], seat, observations[place])
-        clear(mask)
-        if seat == states[row].player:
-            for listed in range(1, offers[row, 0] + 1):
-                mask[offers[row, listed]] = 1
+        clear(masks[place])
+        observe_one(states[row], configs[0], offers[row], seat, observations[place], masks[place])
 
 
 @entry
@@ -129,27 +159,3 @@ def pick_randomly(offers: Array, streams: Array, rows: Array, actions: Array) ->
     for place in range(len(rows)):
         row = rows[place]
         actions[place] = random_offer(streams[row], offers[row]) if offers[row, 0] > 0 else LEAVE
-
-
-@entry
-def collect(
-    states: Array,
-    due: Array,
-    rows: Array,
-    rewards: Array,
-    terminated: Array,
-    truncated: Array,
-    ended: Array,
-) -> int:
-    """Hand over the rewards that are due and the flags. List the ended games, and count them."""
-    count = 0
-    for row in rows:
-        for seat in range(due.shape[1]):
-            rewards[row, seat] = due[row, seat]
-            due[row, seat] = 0.0
-        truncated[row] = states[row].ending == Status.TRUNCATED
-        terminated[row] = not is_running(states[row]) and not truncated[row]
-        if not is_running(states[row]):
-            ended[count] = row
-            count += 1
-    return count

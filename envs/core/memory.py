@@ -14,7 +14,7 @@ from numba.extending import lower_builtin, type_callable
 from numba.np.arrayobj import populate_array
 
 from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.records import Floats, Ints, Record
+from vexzoo.envs.core.records import Array, Floats, Ints, Record
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
@@ -42,6 +42,11 @@ def overwrite(target: AnyRecord, source: AnyRecord) -> None:
 def blank(record: Record) -> None:
     """Set every field to zero."""
     _bytes_of(record)[:] = 0
+
+
+def blank_rows(rows: Array, start: int, end: int) -> None:
+    """Zero some rows of a contiguous matrix in one go, which is faster than row by row."""
+    rows[start:end] = 0
 
 
 def prefetch(record: Record) -> None:
@@ -109,6 +114,16 @@ def _lower_overwrite(context: Any, builder: Any, signature: Any, arguments: Any)
 @compile_as(blank, lambda record: types.none, types.Record)
 def _lower_blank(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     cgutils.memset(builder, arguments[0], cgutils.intp_t(signature.args[0].size), 0)
+    return context.get_dummy_value()
+
+
+@compile_as(blank_rows, lambda rows, start, end: types.none, types.Array, *[types.int64] * 2)
+def _lower_blank_rows(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    rows, start, end = arguments
+    array = context.make_array(signature.args[0])(context, builder, rows)
+    width = builder.mul(builder.extract_value(array.shape, 1), array.itemsize)
+    first = builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [builder.mul(start, width)])
+    cgutils.memset(builder, first, builder.mul(builder.sub(end, start), width), 0)
     return context.get_dummy_value()
 
 

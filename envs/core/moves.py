@@ -42,6 +42,13 @@ def offer(offers: Offers, config: GameConfig, move: int, index: int = 0) -> None
 
 
 @compiled
+def offer_if(legal: bool, offers: Offers, config: GameConfig, move: int, index: int) -> None:
+    """For loops in which a branch on `legal` would often be mispredicted."""
+    offers[offers[0] + 1] = action_of(config, move, index)  # written over unless it is counted
+    offers[0] += int(legal)
+
+
+@compiled
 def is_offered(offers: Offers, action: int) -> bool:
     for place in range(1, offers[0] + 1):
         if offers[place] == action:

@@ -11,6 +11,7 @@ import numpy as np
 import pydantic
 
 from vexzoo.envs.core.errors import InputError
+from vexzoo.envs.core.records import Array
 
 _LONGEST_NAME = 80
 _LONGEST_QUOTE = 60
@@ -67,6 +68,21 @@ def require_distinct(what: str, names: Iterable[str]) -> None:
     for name in names:
         require(folded(name) not in seen, f"the {what} {name!r} appears twice")
         seen.add(folded(name))
+
+
+def checked_integers(
+    what: str, values: Any, count: int, error: type[InputError] = InputError
+) -> Array:
+    """One int64 for each of `count` games."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise error(f"{what} must be {count} integers, not a ragged list") from None
+    if array.shape != (count,) or array.dtype.kind not in "iu":
+        raise error(f"{what} must be {count} integers, not {array.dtype} of shape {array.shape}")
+    if array.dtype == np.uint64:
+        array = np.minimum(array, 2**62)  # so that none wraps round to −1
+    return array.astype(np.int64)
 
 
 def checked_count(what: str, value: Any, least: int = 1) -> int:

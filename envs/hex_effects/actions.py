@@ -3,7 +3,8 @@
 from enum import IntEnum
 
 from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.moves import Block, Offers, offer
+from vexzoo.envs.core.moves import Block, Offers, offer, offer_if
+from vexzoo.envs.core.observing import kinds_held, lowest_of
 from vexzoo.envs.core.records import NOBODY, Ints
 from vexzoo.envs.core.seats import includes, seat_after
 from vexzoo.envs.hex_effects.alchemy import kinds_to_pay_with, may_pay_with
@@ -79,8 +80,7 @@ def legal(state: State, config: Config, offers: Offers) -> None:
 @compiled
 def _offer_each_kind(config: Config, move: int, counts: Ints, offers: Offers) -> None:
     for kind in range(config.num_kinds):
-        if counts[kind] > 0:
-            offer(offers, config, move, kind)
+        offer_if(counts[kind] > 0, offers, config, move, kind)
 
 
 @compiled
@@ -94,12 +94,11 @@ def _offer_reaction(config: Config, move: int, cards_for_it: int, offers: Offers
 def _offer_treatments(state: State, config: Config, offers: Offers) -> None:
     me = state.seats[state.player]
     for kind in range(config.num_hexes, config.disaster):
-        if me.hand[kind] > 0 and would_treat(me.shadow, config, kind):
-            offer(offers, config, Move.TREAT, kind - config.num_hexes)
+        treats = (me.hand[kind] > 0) & would_treat(me.shadow, config, kind)
+        offer_if(treats, offers, config, Move.TREAT, kind - config.num_hexes)
     if me.hand[config.snake_oil] > 0:
         for hex_ in range(config.num_hexes):
-            if includes(me.shadow.untreated, hex_):
-                offer(offers, config, Move.SNAKE_OIL, hex_)
+            offer_if(includes(me.shadow.untreated, hex_), offers, config, Move.SNAKE_OIL, hex_)
     if kinds_to_pay_with(state, config, False) >= ALCHEMY_CARDS:
         offer(offers, config, Move.HEX_ALCHEMY)
 
@@ -107,17 +106,18 @@ def _offer_treatments(state: State, config: Config, offers: Offers) -> None:
 @compiled
 def _offer_attacks(state: State, config: Config, offers: Offers) -> None:
     hand = state.seats[state.player].hand
-    may_steal = kinds_to_pay_with(state, config, True) >= ALCHEMY_CARDS
+    in_hand, has_disaster = kinds_held(hand, 0, config.num_hexes), int(hand[config.disaster] > 0)
+    may_steal = int(kinds_to_pay_with(state, config, True) >= ALCHEMY_CARDS)
     for places in range(1, config.num_players):
         shadow = state.seats[seat_after(config, state.player, places)].shadow
-        for hex_ in range(config.num_hexes):
+        to_give, to_trigger = in_hand & int(shadow.vulnerable), has_disaster * int(shadow.untreated)
+        waiting = to_give | to_trigger | may_steal * int(shadow.hexes & ~shadow.untreated)
+        while waiting != 0:
+            hex_, waiting = lowest_of(waiting), waiting & (waiting - 1)
             index = target_index(config, places, hex_)
-            if hand[hex_] > 0 and includes(shadow.vulnerable, hex_):
-                offer(offers, config, Move.GIVE_HEX, index)
-            if hand[config.disaster] > 0 and includes(shadow.untreated, hex_):
-                offer(offers, config, Move.DISASTER, index)
-            if may_steal and is_remedy(config, shadow.covers[hex_]):
-                offer(offers, config, Move.STEAL, index)
+            offer_if(includes(to_give, hex_), offers, config, Move.GIVE_HEX, index)
+            offer_if(includes(to_trigger, hex_), offers, config, Move.DISASTER, index)
+            offer_if(is_remedy(config, shadow.covers[hex_]), offers, config, Move.STEAL, index)
 
 
 @compiled

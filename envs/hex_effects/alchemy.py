@@ -16,7 +16,9 @@ from vexzoo.envs.hex_effects.turns import draw
 @compiled
 def may_pay_with(state: State, config: Config, steals: bool, kind: int) -> bool:
     first, end = (config.num_hexes, config.disaster) if steals else (0, config.num_hexes)
-    return first <= kind < end and state.seats[state.turn].hand[kind] > 0 and state.paid[kind] == 0
+    return (
+        (first <= kind < end) & (state.seats[state.turn].hand[kind] > 0) & (state.paid[kind] == 0)
+    )
 
 
 @compiled

@@ -36,11 +36,15 @@ def is_taking(effect: int) -> bool:
 @compiled
 def toll(seat: Seat, punishment: Punishment) -> int:
     """How many turns, moves, draws, cards or Remedies a punishment would cost the seat now."""
-    if punishment.effect < WAITING_EFFECTS:
-        return max(0, punishment.amount - seat.waiting[punishment.effect])
-    if punishment.effect == Effect.DISCARD_REMEDIES:
-        return min(punishment.amount, seat.shadow.num_remedies)
-    return min(punishment.amount, seat.hand_size)
+    # Without branches on the effect, which would be mispredicted.
+    waits, uncovers = (
+        punishment.effect < WAITING_EFFECTS,
+        punishment.effect == Effect.DISCARD_REMEDIES,
+    )
+    at_stake = seat.hand_size + int(uncovers) * (seat.shadow.num_remedies - seat.hand_size)
+    taken = min(punishment.amount, at_stake)
+    added = max(0, punishment.amount - seat.waiting[int(waits) * punishment.effect])
+    return taken + int(waits) * (added - taken)
 
 
 @compiled

@@ -8,9 +8,10 @@ update of `glimpses` only what the whole table saw.
 from vexzoo.envs.core.cards import total
 from vexzoo.envs.core.events import Log, report, report_secret
 from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.observing import add_counts
 from vexzoo.envs.core.records import Ints
-from vexzoo.envs.core.seats import includes, only
-from vexzoo.envs.hex_effects.state import BARE, Config, Event, Seat, State
+from vexzoo.envs.core.seats import only
+from vexzoo.envs.hex_effects.state import MAX_KINDS, Config, Event, Seat, State
 
 
 @compiled
@@ -103,18 +104,17 @@ def _doubt_each_kind(seat: Seat, config: Config, viewer: int) -> None:
 
 @compiled
 def count_unseen(state: State, config: Config, viewer: int, unseen: Ints) -> None:
-    """Write how many of each kind the viewer cannot place. It reads no hidden card."""
-    hand = state.seats[viewer].hand
-    for kind in range(config.num_kinds):
-        unseen[kind] = config.copies[kind] - state.discards[kind] - state.paid[kind] - hand[kind]
+    """Add how many of each kind the viewer cannot place. It reads no hidden card."""
+    add_counts(unseen, config.copies, MAX_KINDS, 1)
+    add_counts(unseen, state.discards, MAX_KINDS, -1)
+    add_counts(unseen, state.paid, MAX_KINDS, -1)
     for holder in range(config.num_players):
         seat = state.seats[holder]
-        for hex_ in range(config.num_hexes):
-            unseen[hex_] -= int(includes(seat.shadow.hexes, hex_))
-            unseen[seat.shadow.covers[hex_]] -= int(seat.shadow.covers[hex_] != BARE)
-        if holder != viewer:
-            for kind in range(config.num_kinds):
-                unseen[kind] -= seat.known[viewer, kind]
+        add_counts(unseen, seat.shadow.cards, MAX_KINDS, -1)
+        if holder == viewer:
+            add_counts(unseen, seat.hand, MAX_KINDS, -1)
+        else:
+            add_counts(unseen, seat.known[viewer], MAX_KINDS, -1)
 
 
 @compiled

@@ -4,13 +4,14 @@ Copies of a kind, and covers, count 1/2 each; the cards of a hand and untreated 
 """
 
 from enum import IntEnum
+from typing import cast
 
 import numpy as np
 
 from vexzoo.envs.core.jit import compiled
 from vexzoo.envs.core.layout import Part, piece
 from vexzoo.envs.core.memory import int_scratch
-from vexzoo.envs.core.observing import lowest_of, write_counts, write_pile
+from vexzoo.envs.core.observing import add_counts, lowest_of, write_counts, write_pile
 from vexzoo.envs.core.records import NOBODY, NOTHING, Floats, Ints
 from vexzoo.envs.core.seats import includes, places_from, seat_after
 from vexzoo.envs.hex_effects.actions import Move
@@ -29,8 +30,8 @@ from vexzoo.envs.hex_effects.state import (
     State,
 )
 
-_HALF = 0.5
-_QUARTER = 0.25
+# Exact in single precision, which spares each float a conversion.
+_HALF, _QUARTER = cast(float, np.float32(0.5)), cast(float, np.float32(0.25))
 
 # Floats a row.
 _HARM = 4
@@ -288,39 +289,39 @@ def _write_knowledge(state: State, config: Config, viewer: int, places: int, out
 
 
 @compiled
-def _count_concerns(seat: Seat, config: Config, counts: Ints) -> None:
-    """Add 1 for each kind of card that could be given to the seat, or would treat it."""
-    for hex_ in range(config.num_hexes):
-        counts[hex_] += int(includes(seat.shadow.vulnerable, hex_))
-    for kind in range(config.num_hexes, config.num_kinds):
-        counts[kind] += int(would_treat(seat.shadow, config, kind))
+def _write_cards(state: State, config: Config, viewer: int, rows: Floats) -> None:
+    me, unseen, concerned = state.seats[viewer], int_scratch(MAX_KINDS), int_scratch(MAX_KINDS)
+    count_unseen(state, config, viewer, unseen)
+    for places in range(1, config.num_players):
+        shadow = state.seats[seat_after(config, viewer, places)].shadow
+        add_counts(concerned, shadow.concerns, MAX_KINDS, 1)
+    share = 1.0 / (config.num_players - 1)
+    for kind in range(config.num_kinds):
+        row = rows[kind * _CARD :]
+        row[0], row[6] = _HALF * me.hand[kind], share * concerned[kind]
+        row[9], row[10] = _QUARTER * unseen[kind], _QUARTER * state.discards[kind]
+        if kind < config.num_hexes:
+            row[1] = 1.0
+        else:
+            row[5] = me.shadow.concerns[kind]
+    for kind in range(config.disaster, config.num_kinds):
+        rows[kind * _CARD + 2 + kind - config.disaster] = 1.0
+    _write_half_made_move(state, config, viewer, rows)
 
 
 @compiled
-def _write_cards(state: State, config: Config, viewer: int, rows: Floats) -> None:
-    me, unseen = state.seats[viewer], int_scratch(MAX_KINDS)
-    count_unseen(state, config, viewer, unseen)
-    share = 1.0 / (config.num_players - 1)
-    concerned = int_scratch(MAX_KINDS)
-    for places in range(1, config.num_players):
-        _count_concerns(state.seats[seat_after(config, viewer, places)], config, concerned)
-    for kind in range(config.num_kinds):
-        start = kind * _CARD
-        rows[start] = _HALF * me.hand[kind]
-        rows[start + 1] = int(kind < config.num_hexes)
-        if kind >= config.disaster:
-            rows[start + 2 + kind - config.disaster] = 1.0
-        rows[start + 5] = int(would_treat(me.shadow, config, kind))
-        rows[start + 6] = share * concerned[kind]
-        rows[start + 9] = _QUARTER * unseen[kind]
-        rows[start + 10] = _QUARTER * state.discards[kind]
-        rows[start + 11] = int((kind == state.offered) | (state.paid[kind] > 0))
-        rows[start + 12] = int(kind == state.wanted)
+def _write_half_made_move(state: State, config: Config, viewer: int, rows: Floats) -> None:
+    if state.phase == Phase.ALCHEMY:
+        for kind in range(config.disaster):
+            rows[kind * _CARD + 11] = state.paid[kind]
+    if state.offered != NOTHING:
+        rows[state.offered * _CARD + 11] = 1.0
+    if state.wanted != NOTHING:
+        rows[state.wanted * _CARD + 12] = 1.0
     if state.opponent != NOBODY:
-        rival, concerns_it = state.seats[counterpart(state, viewer)], int_scratch(MAX_KINDS)
-        _count_concerns(rival, config, concerns_it)
+        rival = state.seats[counterpart(state, viewer)]
         for kind in range(config.num_kinds):
-            rows[kind * _CARD + 7] = concerns_it[kind]
+            rows[kind * _CARD + 7] = rival.shadow.concerns[kind]
             rows[kind * _CARD + 8] = _HALF * rival.known[viewer, kind]
 
 

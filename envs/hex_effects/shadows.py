@@ -1,13 +1,14 @@
 """Shadows: the Hexes in front of a player, and the cards that cover them."""
 
 from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.memory import clear
 from vexzoo.envs.core.seats import includes, only, seat_after
 from vexzoo.envs.hex_effects.state import BARE, Config, Shadow, State
 
 
 @compiled
 def is_remedy(config: Config, kind: int) -> bool:
-    return config.num_hexes <= kind < config.disaster
+    return (config.num_hexes <= kind) & (kind < config.disaster)
 
 
 @compiled
@@ -15,8 +16,11 @@ def survey(shadow: Shadow, config: Config) -> None:
     """Work out all that follows from a Shadow's Hexes and covers."""
     shadow.untreated = shadow.vulnerable = 0
     shadow.num_untreated = shadow.num_remedies = shadow.num_oils = 0
+    clear(shadow.cards)
     for hex_ in range(config.num_hexes):
         cover = shadow.covers[hex_]
+        shadow.cards[hex_] = int(includes(shadow.hexes, hex_))
+        shadow.cards[cover] += int(cover != BARE)
         if cover == config.snake_oil:
             shadow.num_oils += 1
         elif cover != BARE:
@@ -25,6 +29,10 @@ def survey(shadow: Shadow, config: Config) -> None:
         elif includes(shadow.hexes, hex_):
             shadow.untreated |= only(hex_)
             shadow.num_untreated += 1
+    for hex_ in range(config.num_hexes):
+        shadow.concerns[hex_] = int(includes(shadow.vulnerable, hex_))
+    for kind in range(config.num_hexes, config.num_kinds):
+        shadow.concerns[kind] = int(would_treat(shadow, config, kind))
 
 
 @compiled

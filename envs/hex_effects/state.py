@@ -12,7 +12,7 @@ from vexzoo.envs.core.records import MAX_PLAYERS, GameConfig, GameState, Grid, I
 
 MAX_HEXES = 12
 MAX_REMEDIES = 32
-MAX_KINDS = MAX_HEXES + MAX_REMEDIES + 3
+MAX_KINDS = MAX_HEXES + MAX_REMEDIES + 4  # with one to spare, a row is three whole vectors
 MAX_CARDS = 256
 MAX_AMOUNT = 20
 ALCHEMY_CARDS = 3
@@ -108,6 +108,8 @@ class Shadow(Record):
     num_untreated: int
     num_remedies: int
     num_oils: int
+    cards: Annotated[Ints, MAX_KINDS]  # its Hexes and covers, by kind
+    concerns: Annotated[Ints, MAX_KINDS]  # 1 for each kind that it can be given, or that treats it
 
 
 class Seat(Record):

@@ -3,11 +3,12 @@
 from enum import IntEnum
 
 from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.moves import Block, Offers, offer
+from vexzoo.envs.core.memory import int_scratch
+from vexzoo.envs.core.moves import Block, Offers, offer, offer_if
 from vexzoo.envs.core.seats import seat_after
-from vexzoo.envs.vudu.curses import has_something_to_lose, may_lift
+from vexzoo.envs.vudu.curses import HAND_LIST, has_something_to_lose, list_hand, may_lift
 from vexzoo.envs.vudu.dealing import can_draw
-from vexzoo.envs.vudu.dice import covers, is_lowest, pick_size, repeats
+from vexzoo.envs.vudu.dice import all_dice, covers, is_lowest, pick_size, repeats
 from vexzoo.envs.vudu.state import DRAW_PRICE, FACES, Breaking, Config, Effect, Phase, State
 
 
@@ -96,10 +97,11 @@ def _offer_spending(state: State, config: Config, offers: Offers) -> None:
         _offer_rerolls(state, config, offers)
     _offer_draws(state, config, offers)
     if state.num_dice >= config.fewest_ingredients:
-        for curse in range(config.num_curses):
-            affordable = covers(state.handful, config.curses[curse].ingredients)
-            if int(affordable) & state.curses.hands[seat, curse]:
-                offer(offers, config, Move.CAST, curse)
+        hand = int_scratch(HAND_LIST)
+        list_hand(state, config, seat, hand)
+        for held in range(1, hand[0] + 1):
+            affordable = covers(state.handful, config.curses[hand[held]].ingredients)
+            offer_if(affordable, offers, config, Move.CAST, hand[held])
     _offer_artifacts(state, config, offers)
     for place in range(state.num_suffered[seat]):
         if config.curses[state.suffered[seat, place]].breaking == Breaking.STUBBORN:
@@ -115,25 +117,24 @@ def dice_rolled(state: State, kept: int) -> int:
 @compiled
 def _offer_rerolls(state: State, config: Config, offers: Offers) -> None:
     repeated = repeats(state)
-    for kept in range(1 << state.num_dice):
-        if is_lowest(kept, repeated) and dice_rolled(state, kept) > 0:
-            offer(offers, config, Move.REROLL, kept)
+    for kept in range(all_dice(state)):
+        is_open = is_lowest(kept, repeated) & (dice_rolled(state, kept) > 0)
+        offer_if(is_open, offers, config, Move.REROLL, kept)
 
 
 @compiled
 def may_pay(state: State, pair: int, repeated: int) -> bool:
-    return pair < 1 << state.num_dice and is_lowest(pair, repeated)
+    return (pair <= all_dice(state)) & is_lowest(pair, repeated)
 
 
 @compiled
 def _offer_draws(state: State, config: Config, offers: Offers) -> None:
     repeated = repeats(state)
+    for_curse, for_artifact = can_draw(state.curses), can_draw(state.artifacts)
     for index in range(config.num_pairs):
-        if may_pay(state, config.pairs[index], repeated):
-            if can_draw(state.curses):
-                offer(offers, config, Move.DRAW_CURSE, index)
-            if can_draw(state.artifacts):
-                offer(offers, config, Move.DRAW_ARTIFACT, index)
+        payable = may_pay(state, config.pairs[index], repeated)
+        offer_if(payable & for_curse, offers, config, Move.DRAW_CURSE, index)
+        offer_if(payable & for_artifact, offers, config, Move.DRAW_ARTIFACT, index)
 
 
 @compiled

@@ -1,8 +1,17 @@
-"""The curses on a seat, and how likely each is to slip."""
+"""The curses in a hand and on a seat, and how likely each is to slip."""
 
 from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.records import NOTHING
-from vexzoo.envs.vudu.state import Breaking, Config, State
+from vexzoo.envs.core.observing import list_kinds
+from vexzoo.envs.core.records import NOTHING, Ints
+from vexzoo.envs.vudu.state import MAX_CURSES, Breaking, Config, State
+
+HAND_LIST = 1 + MAX_CURSES
+
+
+@compiled
+def list_hand(state: State, config: Config, seat: int, hand: Ints) -> None:
+    """Write the number of curses in the seat's hand, and then the curses."""
+    list_kinds(hand, state.curses.hands[seat], config.num_curses)
 
 
 @compiled
@@ -46,7 +55,7 @@ def slip_chance(state: State, config: Config, seat: int, curse: int) -> float:
     crowd = 0
     for place in range(state.num_suffered[seat]):
         other = state.suffered[seat, place]
-        crowd += int(other != curse and share_a_body_part(config, curse, other))
+        crowd += int(other != curse) & int(share_a_body_part(config, curse, other))
     alone = config.curses[curse].slip_chance * config.clumsiness[seat]
     return min(config.highest_chance, alone * (1 + config.crowding * crowd))
 

@@ -1,4 +1,7 @@
-"""The dice. A *pick* is some of the unspent dice: one bit for each, by its place in `dice`."""
+"""The dice. A *pick* is some of the unspent dice: one bit for each, by its place in `dice`.
+
+Loops run over all `MAX_DICE` places, as a changing length would be mispredicted.
+"""
 
 import numpy as np
 
@@ -61,11 +64,16 @@ def pick_size(pick: int) -> int:
 
 
 @compiled
+def all_dice(state: State) -> int:
+    return (1 << int(state.num_dice)) - 1
+
+
+@compiled
 def picked(state: State, pick: int) -> int:
     """The handful that a pick is."""
-    handful = 0
-    for die in range(state.num_dice):
-        handful += (int(pick) >> die & 1) * one(state.dice[die])
+    handful, pick = 0, int(pick) & all_dice(state)
+    for die in range(MAX_DICE):
+        handful += (pick >> die & 1) * one(state.dice[die])
     return handful
 
 
@@ -73,20 +81,20 @@ def picked(state: State, pick: int) -> int:
 def pick_for(state: State, ingredients: int) -> int:
     """The pick of the dice that supply any of the ingredients."""
     pick = 0
-    for die in range(state.num_dice):
+    for die in range(MAX_DICE):
         wanted = int(showing(ingredients, state.dice[die]) > 0)
         ingredients -= wanted * one(state.dice[die])
         pick |= wanted << die
-    return pick
+    return pick & all_dice(state)
 
 
 @compiled
 def repeats(state: State) -> int:
     """The pick of the dice that show the same face as the one before."""
     pick = 0
-    for die in range(1, state.num_dice):
+    for die in range(1, MAX_DICE):
         pick |= int(state.dice[die] == state.dice[die - 1]) << die
-    return pick
+    return pick & all_dice(state)
 
 
 @compiled
@@ -97,15 +105,11 @@ def is_lowest(pick: int, repeated: int) -> bool:
 
 @compiled
 def set_dice(state: State, handful: int) -> None:
-    state.handful = handful
-    count = 0
-    for face in range(FACES):
-        for _ in range(showing(handful, face)):
-            state.dice[count] = face
-            count += 1
-    state.num_dice = count
-    for die in range(count, MAX_DICE):
-        state.dice[die] = 0
+    state.handful, state.num_dice = handful, _dice_in(int(handful))
+    so_far = int(handful) * _LOW_BITS & 0xFFFFFF  # by face: the dice that show it or a lower one
+    for die in range(MAX_DICE):
+        passed = ((die * _LOW_BITS | _TOP_BITS) - so_far) & _TOP_BITS  # the faces before this die
+        state.dice[die] = _dice_in(passed >> 3) * int(die < state.num_dice)
 
 
 @compiled

@@ -5,19 +5,24 @@ from enum import IntEnum
 from vexzoo.envs.core.jit import compiled
 from vexzoo.envs.core.layout import Part, piece
 from vexzoo.envs.core.memory import int_scratch
-from vexzoo.envs.core.observing import write_counts, write_pile
+from vexzoo.envs.core.observing import list_kinds, write_counts, write_pile
 from vexzoo.envs.core.records import NOTHING, Floats, Ints
 from vexzoo.envs.core.seats import includes, places_from, seat_after
 from vexzoo.envs.vudu.actions import Move
-from vexzoo.envs.vudu.curses import is_permanent, penalty, place_on, slip_chance
+from vexzoo.envs.vudu.curses import (
+    HAND_LIST,
+    is_permanent,
+    list_hand,
+    penalty,
+    place_on,
+    slip_chance,
+)
 from vexzoo.envs.vudu.dice import lacking, showing
 from vexzoo.envs.vudu.previews import (
-    HAND_LIST,
     PAYMENT,
     POINT,
     REROLL,
     best_within,
-    list_hand,
     write_payments,
     write_rerolls,
     write_turned_dice,
@@ -184,10 +189,16 @@ def _write_table(state: State, config: Config, out: Floats) -> None:
     row = piece(out, config, Piece.SCHOOLS)
     for school in range(config.num_schools):
         row[school] = int(includes(state.schools, school))
-    row = piece(out, config, Piece.WHEREABOUTS)
-    for curse in range(config.num_curses):
-        gone = _BURIED * state.buried[curse] + _DISCARDED * state.curses.discards[curse]
-        row[curse * _WHERE] = gone + 0.0  # which turns −0 into 0
+    _mark_curses(config, state.curses.discards, _DISCARDED, out)
+    _mark_curses(config, state.buried, _BURIED, out)
+
+
+@compiled
+def _mark_curses(config: Config, counts: Ints, mark: float, out: Floats) -> None:
+    curses = int_scratch(HAND_LIST)
+    list_kinds(curses, counts, config.num_curses)
+    for place in range(1, curses[0] + 1):
+        piece(out, config, Piece.WHEREABOUTS)[curses[place] * _WHERE] = mark
 
 
 @compiled

@@ -4,24 +4,26 @@ A *hand* here is a list: the number of curses, then the curses.
 """
 
 from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.observing import list_kinds
 from vexzoo.envs.core.records import Floats, Ints
 from vexzoo.envs.vudu.actions import dice_rolled, may_pay
-from vexzoo.envs.vudu.dice import faces_in, is_lowest, lacking, one, pick_for, picked, repeats
+from vexzoo.envs.vudu.dice import (
+    all_dice,
+    faces_in,
+    is_lowest,
+    lacking,
+    one,
+    pick_for,
+    picked,
+    repeats,
+)
 from vexzoo.envs.vudu.odds import Reach, chance_of, shape_of
-from vexzoo.envs.vudu.state import DRAW_PRICE, FACES, MAX_CURSES, Config, Phase, State
+from vexzoo.envs.vudu.state import DRAW_PRICE, FACES, Config, Phase, State
 
 POINT = 0.25
-HAND_LIST = 1 + MAX_CURSES
 
 # Floats a row.
 REROLL = 5
 PAYMENT = 3
-
-
-@compiled
-def list_hand(state: State, config: Config, seat: int, hand: Ints) -> None:
-    list_kinds(hand, state.curses.hands[seat], config.num_curses)
 
 
 @compiled
@@ -45,7 +47,7 @@ def best_within(config: Config, hand: Ints, handful: int, dice: int) -> tuple[fl
 @compiled
 def write_rerolls(state: State, config: Config, hand: Ints, rows: Floats) -> None:
     repeated = repeats(state)
-    for kept in range((1 << state.num_dice) - 1):
+    for kept in range(all_dice(state)):
         rolled = dice_rolled(state, kept) * int(is_lowest(kept, repeated))
         rows[kept * REROLL] = rolled / config.num_dice
     for held in range(1, hand[0] + 1):

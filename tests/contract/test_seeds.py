@@ -72,10 +72,10 @@ def test_a_batch_deals_as_envs_do_on_any_number_of_threads(game):
     assert batch.table.states[1:2].tobytes() == record(env)
 
     def run(threads):
-        batch = envs.make_batch(game, 21, threads=threads, max_steps=40, reward="shaped")
+        batch = envs.make_batch(game, 211, threads=threads, max_steps=40, reward="shaped")
         batch.reset(seed=1)
         steps = (batch.step(batch.random_actions()) for _ in range(100))
-        return [[array.tobytes() for array in vars(step).values()] for step in steps]
+        return [[hash(array.tobytes()) for array in vars(step).values()] for step in steps]
 
     assert run(1) == run(3)
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from vexzoo.envs.core.jit import entry
-from vexzoo.envs.core.observing import write_counts
+from vexzoo.envs.core.observing import add_counts, list_kinds, write_counts
 from vexzoo.envs.core.records import Ints, Record, dtype_of, new_records
 
 
@@ -47,3 +47,29 @@ def test_counts_of_any_length_are_written_and_nothing_beyond(kinds):
     row = np.full(24, -1, np.float32)
     halve(row, np.arange(24, dtype=np.int16), kinds)
     assert row.tolist() == [kind / 2 for kind in range(kinds)] + [-1] * (24 - kinds)
+
+
+@entry
+def list_held(listed, counts, kinds):
+    list_kinds(listed, counts, kinds)
+
+
+@pytest.mark.parametrize("kinds", [0, 7, 8, 9, 55, 56, 57, 63, 112, 128])
+@pytest.mark.parametrize("every", [1, 3, 8])
+def test_the_kinds_held_are_listed_in_order_and_none_beyond(kinds, every):
+    counts, listed = np.zeros(130, np.int16), np.zeros(131, np.int16)
+    counts[::every] = 2
+    list_held(listed, counts, kinds)
+    assert listed[1 : 1 + listed[0]].tolist() == list(range(0, kinds, every))
+
+
+@entry
+def add_and_subtract(totals, more, fewer):
+    add_counts(totals, more, 19, 1)
+    add_counts(totals, fewer, 19, -1)
+
+
+def test_rows_of_counts_add_up_and_nothing_beyond():
+    totals = np.full(24, 100, np.int16)
+    add_and_subtract(totals, np.arange(24, dtype=np.int16), np.full(24, 5, np.int16))
+    assert totals.tolist() == list(range(95, 114)) + [100] * 5
