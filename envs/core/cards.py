@@ -7,7 +7,10 @@ equal records.
 
 from vexzoo.envs.core.chance import below, shuffle
 from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.lanes import BY_LANES, LANES, held_in_lanes, lowest_of
 from vexzoo.envs.core.records import NOTHING, GameState, Ints
+
+_KINDS_A_SET = 56
 
 
 @compiled
@@ -16,6 +19,32 @@ def total(counts: Ints, kinds: int) -> int:
     for kind in range(kinds):
         cards += counts[kind]
     return cards
+
+
+@compiled
+def kinds_held(counts: Ints, first: int, end: int) -> int:
+    """The set of the kinds from `first` on that are held, with `first` as bit 0. At most 62."""
+    held = 0
+    if BY_LANES and end >= LANES:
+        for start in range(first, end, LANES):
+            block = min(start, end - LANES)
+            held |= held_in_lanes(counts, block) >> (start - block) << (start - first)
+    else:
+        for kind in range(first, end):
+            held |= int(counts[kind] > 0) << (kind - first)
+    return held
+
+
+@compiled
+def list_kinds(listed: Ints, counts: Ints, kinds: int) -> None:
+    """Write how many kinds are held, and then those kinds."""
+    count = 0
+    for first in range(0, kinds, _KINDS_A_SET):
+        held = kinds_held(counts, first, min(kinds, first + _KINDS_A_SET))
+        while held != 0:
+            count += 1
+            listed[count], held = first + lowest_of(held), held & (held - 1)
+    listed[0] = count
 
 
 @compiled

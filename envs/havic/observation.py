@@ -6,10 +6,11 @@ tenths. The layout depends on the set alone, not on the decks in play.
 
 from enum import IntEnum
 
+from vexzoo.envs.core.cards import list_kinds
 from vexzoo.envs.core.jit import compiled
 from vexzoo.envs.core.layout import Part, piece
 from vexzoo.envs.core.memory import int_scratch
-from vexzoo.envs.core.observing import list_kinds, write_counts, write_pile
+from vexzoo.envs.core.observing import write_counts, write_pile
 from vexzoo.envs.core.records import Floats
 from vexzoo.envs.havic.actions import Move
 from vexzoo.envs.havic.board import (

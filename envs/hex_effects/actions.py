@@ -2,9 +2,10 @@
 
 from enum import IntEnum
 
+from vexzoo.envs.core.cards import kinds_held
 from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.lanes import lowest_of
 from vexzoo.envs.core.moves import Block, Offers, offer, offer_if
-from vexzoo.envs.core.observing import kinds_held, lowest_of
 from vexzoo.envs.core.records import NOBODY, Ints
 from vexzoo.envs.core.seats import includes, seat_after
 from vexzoo.envs.hex_effects.alchemy import kinds_to_pay_with, may_pay_with
@@ -111,13 +112,14 @@ def _offer_attacks(state: State, config: Config, offers: Offers) -> None:
     for places in range(1, config.num_players):
         shadow = state.seats[seat_after(config, state.player, places)].shadow
         to_give, to_trigger = in_hand & int(shadow.vulnerable), has_disaster * int(shadow.untreated)
-        waiting = to_give | to_trigger | may_steal * int(shadow.hexes & ~shadow.untreated)
+        to_rob = may_steal * int(shadow.remedied)
+        waiting = to_give | to_trigger | to_rob
         while waiting != 0:
             hex_, waiting = lowest_of(waiting), waiting & (waiting - 1)
             index = target_index(config, places, hex_)
             offer_if(includes(to_give, hex_), offers, config, Move.GIVE_HEX, index)
             offer_if(includes(to_trigger, hex_), offers, config, Move.DISASTER, index)
-            offer_if(is_remedy(config, shadow.covers[hex_]), offers, config, Move.STEAL, index)
+            offer_if(includes(to_rob, hex_), offers, config, Move.STEAL, index)
 
 
 @compiled

@@ -8,7 +8,7 @@ update of `glimpses` only what the whole table saw.
 from vexzoo.envs.core.cards import total
 from vexzoo.envs.core.events import Log, report, report_secret
 from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.observing import add_counts
+from vexzoo.envs.core.lanes import add_counts
 from vexzoo.envs.core.records import Ints
 from vexzoo.envs.core.seats import only
 from vexzoo.envs.hex_effects.state import MAX_KINDS, Config, Event, Seat, State

@@ -8,10 +8,12 @@ from typing import cast
 
 import numpy as np
 
+from vexzoo.envs.core.cards import kinds_held
 from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.lanes import add_counts, lowest_of
 from vexzoo.envs.core.layout import Part, piece
 from vexzoo.envs.core.memory import int_scratch
-from vexzoo.envs.core.observing import add_counts, lowest_of, write_counts, write_pile
+from vexzoo.envs.core.observing import write_counts, write_pile
 from vexzoo.envs.core.records import NOBODY, NOTHING, Floats, Ints
 from vexzoo.envs.core.seats import includes, places_from, seat_after
 from vexzoo.envs.hex_effects.actions import Move
@@ -54,7 +56,7 @@ _HARMS = {
     Effect.DISCARD_REMEDIES: (0, _HALF),
 }
 _HARM_COLUMNS = np.array([_HARMS[effect][0] for effect in Effect])
-_HARM_SCALES = np.array([_HARMS[effect][1] for effect in Effect])
+_HARM_SCALES = np.array([_HARMS[effect][1] for effect in Effect], np.float32)
 
 
 class Piece(IntEnum):
@@ -207,7 +209,7 @@ def _write_harm(seat: Seat, config: Config, hex_: int, row: Floats, start: int) 
     """What a Hex's punishment would cost: covers; cards taken; cards discarded; time."""
     effect, amount = config.punishments[hex_].effect, toll(seat, config.punishments[hex_])
     row[start] = _HALF * seat.shadow.num_oils
-    row[start + _HARM_COLUMNS[effect]] += _HARM_SCALES[effect] * amount
+    row[start + _HARM_COLUMNS[effect]] += _HARM_SCALES[effect] * np.float32(amount)
 
 
 @compiled
@@ -241,28 +243,30 @@ def _write_seat(state: State, config: Config, viewer: int, places: int, out: Flo
 def _write_rival_shadow(me: Seat, rival: Seat, config: Config, known: Ints, rows: Floats) -> None:
     shadow, ready = rival.shadow, hexes_treated_by(config, known)
     nearness = 1.0 / max(1, shadow.num_untreated)
+    to_give = kinds_held(me.hand, 0, config.num_hexes) & int(shadow.vulnerable)
+    of_use = to_give | int(shadow.remedied & me.shadow.untreated)
     waiting = int(shadow.hexes | shadow.vulnerable)
     while waiting != 0:
         hex_, waiting = lowest_of(waiting), waiting & (waiting - 1)
-        start, cover = hex_ * _TARGET, shadow.covers[hex_]
+        start = hex_ * _TARGET
         _write_slot(rival, config, hex_, rows, start)
-        may_give = includes(shadow.vulnerable, hex_) & (me.hand[hex_] > 0)
-        of_use = is_remedy(config, cover) & includes(me.shadow.untreated, hex_)
         rows[start + _SLOT] = nearness
-        rows[start + _SLOT + 1] = int(may_give | of_use)
+        rows[start + _SLOT + 1] = int(includes(of_use, hex_))
         rows[start + _SLOT + 2] = int(includes(ready, hex_))
 
 
 @compiled
 def _write_my_shadow(me: Seat, config: Config, out: Floats) -> None:
     rows, ready = piece(out, config, Piece.MY_SHADOW), hexes_treated_by(config, me.hand)
+    waiting = int(me.shadow.hexes | me.shadow.vulnerable)
+    while waiting != 0:
+        hex_, waiting = lowest_of(waiting), waiting & (waiting - 1)
+        _write_slot(me, config, hex_, rows, hex_ * (_SLOT + 1))
     for hex_ in range(config.num_hexes):
-        if includes(me.shadow.hexes | me.shadow.vulnerable, hex_):
-            _write_slot(me, config, hex_, rows, hex_ * (_SLOT + 1))
         rows[hex_ * (_SLOT + 1) + _SLOT] = int(includes(ready, hex_))
     rows = piece(out, config, Piece.MY_REMEDIES)
     for kind in range(config.num_hexes, config.disaster):
-        if me.hand[kind] > 0 and would_treat(me.shadow, config, kind):
+        if me.hand[kind] * me.shadow.concerns[kind] > 0:
             start = (kind - config.num_hexes) * _REMEDY
             opened = config.causes[kind] & ~(me.shadow.hexes | me.shadow.vulnerable)
             rows[start], rows[start + 1] = 1.0, _HALF * count_hexes(opened)

@@ -14,7 +14,7 @@ def is_remedy(config: Config, kind: int) -> bool:
 @compiled
 def survey(shadow: Shadow, config: Config) -> None:
     """Work out all that follows from a Shadow's Hexes and covers."""
-    shadow.untreated = shadow.vulnerable = 0
+    shadow.untreated = shadow.remedied = shadow.vulnerable = 0
     shadow.num_untreated = shadow.num_remedies = shadow.num_oils = 0
     clear(shadow.cards)
     for hex_ in range(config.num_hexes):
@@ -25,6 +25,7 @@ def survey(shadow: Shadow, config: Config) -> None:
             shadow.num_oils += 1
         elif cover != BARE:
             shadow.num_remedies += 1
+            shadow.remedied |= only(hex_)
             shadow.vulnerable |= config.causes[cover] & ~shadow.hexes
         elif includes(shadow.hexes, hex_):
             shadow.untreated |= only(hex_)

@@ -104,6 +104,7 @@ class Shadow(Record):
     covers: Annotated[Ints, MAX_HEXES]  # by Hex: the kind of card on it, or BARE
     # These follow from the above, and are worked out again at each change.
     untreated: int  # a set
+    remedied: int  # the set of Hexes under a Remedy
     vulnerable: int  # the set of Hexes that it can be given
     num_untreated: int
     num_remedies: int

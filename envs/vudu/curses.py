@@ -1,7 +1,7 @@
 """The curses in a hand and on a seat, and how likely each is to slip."""
 
+from vexzoo.envs.core.cards import list_kinds
 from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.observing import list_kinds
 from vexzoo.envs.core.records import NOTHING, Ints
 from vexzoo.envs.vudu.state import MAX_CURSES, Breaking, Config, State
 

@@ -2,10 +2,11 @@
 
 from enum import IntEnum
 
+from vexzoo.envs.core.cards import list_kinds
 from vexzoo.envs.core.jit import compiled
 from vexzoo.envs.core.layout import Part, piece
 from vexzoo.envs.core.memory import int_scratch
-from vexzoo.envs.core.observing import list_kinds, write_counts, write_pile
+from vexzoo.envs.core.observing import write_counts, write_pile
 from vexzoo.envs.core.records import NOTHING, Floats, Ints
 from vexzoo.envs.core.seats import includes, places_from, seat_after
 from vexzoo.envs.vudu.actions import Move
@@ -274,8 +275,10 @@ def _write_hand(state: State, config: Config, seat: int, hand: Ints, rows: Float
 
 @compiled
 def _write_artifacts(state: State, config: Config, seat: int, hand: Ints, rows: Floats) -> None:
-    now, with_one_more = best_within(config, hand, state.handful, state.num_dice)
-    gain = (with_one_more - now) * int(seat == state.turn)
+    gain = 0.0
+    if seat == state.turn and state.artifacts.hand_sizes[seat] > 0:
+        now, with_one_more = best_within(config, hand, state.handful, state.num_dice)
+        gain = with_one_more - now
     for kind in range(config.num_artifact_kinds):
         row, effect = rows[kind * _ARTIFACT :], config.artifacts[kind].effect
         held = state.artifacts.hands[seat, kind]

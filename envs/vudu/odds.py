@@ -13,7 +13,7 @@ import numpy as np
 
 from vexzoo.envs.core.jit import compiled
 from vexzoo.envs.core.records import Array
-from vexzoo.envs.vudu.dice import showing
+from vexzoo.envs.vudu.dice import HALF_HANDFUL
 from vexzoo.envs.vudu.state import DRAW_PRICE, FACES, MAX_DICE, MAX_INGREDIENTS
 
 Shape = tuple[int, ...]  # how many are lacking of each face that is, in rising order
@@ -29,6 +29,8 @@ class Reach(IntEnum):
 # By how many of a face are lacking. The sums over the faces differ from shape to shape.
 _KEYS = np.array([0, 1, 6, 18, 36, 54])
 _NUM_KEYS = 72
+_DIGITS = np.arange(HALF_HANDFUL)[:, None] >> [0, 4, 8] & 7
+_HALF_KEYS = _KEYS.take(_DIGITS, mode="clip").sum(axis=1, dtype=np.uint8)  # three faces at once
 
 
 @functools.cache
@@ -75,10 +77,8 @@ _CHANCES = _tabulate()
 
 @compiled
 def shape_of(handful: int) -> int:
-    key = 0
-    for face in range(FACES):
-        key += _KEYS[showing(handful, face)]
-    return key
+    low, high = int(handful) & (HALF_HANDFUL - 1), int(handful) >> 12
+    return int(_HALF_KEYS[low]) + int(_HALF_KEYS[high])
 
 
 @compiled

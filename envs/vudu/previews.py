@@ -3,6 +3,10 @@
 A *hand* here is a list: the number of curses, then the curses.
 """
 
+from typing import Any
+
+import numpy as np
+
 from vexzoo.envs.core.jit import compiled
 from vexzoo.envs.core.records import Floats, Ints
 from vexzoo.envs.vudu.actions import dice_rolled, may_pay
@@ -55,9 +59,15 @@ def write_rerolls(state: State, config: Config, hand: Ints, rows: Floats) -> Non
         fitting = pick_for(state, config.curses[hand[held]].ingredients)
         kept = fitting
         while kept >= 0:
-            if is_lowest(kept, repeated) and dice_rolled(state, kept) > 0:
+            if is_lowest(kept, repeated) & (dice_rolled(state, kept) > 0):
                 _add_odds(state, config, hand[held], kept, rows[kept * REROLL :])
             kept = (kept - 1) & fitting if kept > 0 else -1
+
+
+@compiled
+def _raise_to(row: Floats, place: int, least: float) -> None:
+    single: Any = np.float32(least)  # a maximum in one precision needs no branch
+    row[place] = single if single > row[place] else row[place]
 
 
 @compiled
@@ -70,9 +80,9 @@ def _add_odds(state: State, config: Config, curse: int, kept: int, row: Floats) 
     if state.phase == Phase.ROLL:
         in_the_end = chance_of(shape, rolled, Reach.IN_THE_END.value)
         with_a_draw = chance_of(shape, rolled, Reach.WITH_A_DRAW.value)
-    row[1] = max(row[1], in_the_end)
-    row[2] = max(row[2], in_the_end * worth)
-    row[3] = max(row[3], with_a_draw)
+    _raise_to(row, 1, in_the_end)
+    _raise_to(row, 2, in_the_end * worth)
+    _raise_to(row, 3, with_a_draw)
     row[4] += at_once * worth
 
 

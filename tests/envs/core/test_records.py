@@ -4,8 +4,10 @@ from typing import Annotated
 import numpy as np
 import pytest
 
+from vexzoo.envs.core.cards import list_kinds
 from vexzoo.envs.core.jit import entry
-from vexzoo.envs.core.observing import add_counts, list_kinds, write_counts
+from vexzoo.envs.core.lanes import add_counts
+from vexzoo.envs.core.observing import write_counts
 from vexzoo.envs.core.records import Ints, Record, dtype_of, new_records
 
 
