@@ -9,8 +9,9 @@ from stable_baselines3.common.utils import LinearSchedule
 from vexzoo.envs.core.errors import InputError
 from vexzoo.envs.core.validation import require, unknown
 from vexzoo.training.dqn import MaskedDQN, MaskedQPolicy, WithMasks
+from vexzoo.training.lookahead import Lookahead
 from vexzoo.training.ppo import LeanRolloutBuffer, ScoringPolicy
-from vexzoo.training.settings import DQNSettings, Settings
+from vexzoo.training.settings import DQNSettings, LookaheadSettings, Settings
 from vexzoo.training.torch_network import TrainableNetwork
 from vexzoo.training.vec_env import SeatVecEnv
 
@@ -35,8 +36,8 @@ def make_learner(env: SeatVecEnv, settings: Settings, seed: int) -> Learner:
         kind, ours = MaskedDQN, ours | {"policy": MaskedQPolicy, "env": WithMasks(env)}
         usual["train_freq"] = 1
     else:
-        kind, ours = MaskablePPO, ours | {"policy": ScoringPolicy, "env": env}
-        ours["rollout_buffer_class"] = LeanRolloutBuffer
+        kind = Lookahead if isinstance(settings, LookaheadSettings) else MaskablePPO
+        ours |= {"policy": ScoringPolicy, "env": env, "rollout_buffer_class": LeanRolloutBuffer}
     names = [name for name in inspect.signature(kind).parameters if not name.startswith("_")]
     arguments = {name: value for name, value in settings if name in names} | ours
     for name in settings.sb3:
@@ -44,9 +45,12 @@ def make_learner(env: SeatVecEnv, settings: Settings, seed: int) -> Learner:
         if name not in names:
             raise unknown("argument of SB3", name, sorted(set(names) - set(arguments)))
     try:
-        return kind(**usual | arguments | settings.sb3)
+        learner = kind(**usual | arguments | settings.sb3)
     except (AssertionError, TypeError, ValueError, MemoryError) as error:
         raise InputError(f"SB3 refuses the settings: {error}") from error
+    if isinstance(learner, Lookahead) and isinstance(settings, LookaheadSettings):
+        learner.set_up(env, settings, seed)
+    return learner
 
 
 def network_of(learner: Learner) -> TrainableNetwork:

@@ -15,7 +15,7 @@ from vexzoo.envs.core.options import checked_reset_options
 from vexzoo.envs.core.records import Array, Status
 from vexzoo.envs.core.setup import Setup
 from vexzoo.envs.core.table import Table
-from vexzoo.envs.core.validation import checked_count, require
+from vexzoo.envs.core.validation import checked_count, checked_integers, require
 
 Opponents = AgentLike | Sequence[AgentLike]
 DEFAULT_POOL = ("random", "heuristic")
@@ -54,7 +54,7 @@ class SeatGames:
         self.seats = np.zeros(size, np.int64)
         self.drawn = np.zeros(size, np.int64)  # each game's opponent, by its place in `agents`
         self.odds: Array | None = None  # of drawing each of `agents`; even if None
-        self._seating = np.zeros((size, setup.num_players), np.int64)
+        self.seating = np.zeros((size, setup.num_players), np.int64)
         self._in_play = np.zeros(size, np.bool_)  # dealt, and its end not yet reported
         self.seed(None, spread_seed(None, size))
 
@@ -80,17 +80,17 @@ class SeatGames:
         seats = self._chance.integers(self.setup.num_players, size=len(rows))
         self.seats[rows] = seats if self._fixed_seat is None else self._fixed_seat
         self.drawn[rows] = self._chance.choice(len(self.agents), len(rows), p=self.odds)
-        self._seating[rows] = self.drawn[rows, None]
-        self._seating[rows, self.seats[rows]] = CALLER
+        self.seating[rows] = self.drawn[rows, None]
+        self.seating[rows, self.seats[rows]] = CALLER
         self._in_play[rows] = True
-        play_seats(self.table, self.agents, self._seating, rows)
+        play_seats(self.table, self.agents, self.seating, rows)
         self.table.offer_a_last_step(rows)
 
     def step(self, actions: Any) -> Turn:
         table = self.table
         require(self._in_play.all(), "no game is running: call reset()")
         table.play(self.rows, table.refereed(self.rows, self._checked(actions)), skip_forced=True)
-        play_seats(table, self.agents, self._seating, self.rows)
+        play_seats(table, self.agents, self.seating, self.rows)
         rewards = table.rewards[self.rows, self.seats]
         table.rewards.fill(0.0)
         ended = table.endings != Status.RUNNING.value
@@ -99,19 +99,11 @@ class SeatGames:
         return Turn(rewards, ended, table.endings == Status.TRUNCATED.value)
 
     def _checked(self, actions: Any) -> Array:
-        try:
-            array = np.asarray(actions)
-        except ValueError:  # a ragged list
-            array = np.asarray(None)
-        if array.shape != self.rows.shape or array.dtype.kind not in "iu":
-            raise IllegalActionError(
-                f"give one integer action for each game ({len(self.rows)}), "
-                f"not {array.dtype} of shape {array.shape}"
-            )
+        array = checked_integers("actions", actions, len(self.rows), IllegalActionError)
         if array.min() < 0 or array.max() >= self.setup.num_actions:
             row = int(np.argmax((array < 0) | (array >= self.setup.num_actions)))
             raise self.table.illegal(row, int(array[row]))
-        return array.astype(np.int64)
+        return array
 
     def observe(self, rows: Array) -> tuple[Array, Array]:
         """Fresh observations and boolean masks for the learner."""

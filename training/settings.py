@@ -15,6 +15,7 @@ from vexzoo.training.seat import DEFAULT_POOL
 
 _DEFAULTS = Path(__file__).with_name("defaults.toml")
 
+Algo = Literal["ppo", "dqn", "lookahead"]
 Count = Annotated[int, between(1, 10**12)]
 Size = Annotated[int, between(1, 1_000_000)]
 Share = Annotated[float, between(0, 1)]
@@ -24,7 +25,7 @@ Weight = Annotated[float, between(0, 1000)]
 class Settings(Model):
     """What all learners have."""
 
-    algo: Literal["ppo", "dqn"] = Field("ppo", description="the learner")
+    algo: Algo = Field("ppo", description="the learner")
     seed: Annotated[int, between(0, 2**64 - 1)] = Field(0, description="the seed of all chance")
     steps: Count = Field(3_000_000, description="the learner's decisions, without forced ones")
     opponents: list[str] = Field(list(DEFAULT_POOL), description="each game draws one of these")
@@ -55,10 +56,13 @@ class Settings(Model):
         return Wiring.of(setup, self.context, self.scorer if self.network == "rows" else [])
 
 
-class PPOSettings(Settings):
+class OnPolicySettings(Settings):
     n_steps: Size = Field(16, description="steps of each game between updates")
     n_epochs: Size = Field(1, description="passes over each rollout")
     gae_lambda: Share = Field(0.85, description="the lambda of advantage estimation")
+
+
+class PPOSettings(OnPolicySettings):
     clip_range: Share = Field(0.2, description="PPO's clipping")
     vf_coef: Weight = Field(0.5, description="the weight of the value loss")
     ent_coef: Weight = Field(0.02, description="the entropy bonus, at the start")
@@ -77,7 +81,7 @@ class PPOSettings(Settings):
 
 
 class DQNSettings(Settings):
-    algo: Literal["ppo", "dqn"] = Field("dqn", description="the learner")
+    algo: Algo = Field("dqn", description="the learner")
     steps: Count = Field(600_000, description=Settings.model_fields["steps"].description)
     buffer_size: Count = Field(100_000, description="steps in the replay buffer")
     learning_starts: Count = Field(10_000, description="steps before the first update")
@@ -91,6 +95,22 @@ class DQNSettings(Settings):
         1.0, description="the chance of a random action at first"
     )
     exploration_final_eps: Share = Field(0.05, description="and in the end")
+
+
+class LookaheadSettings(OnPolicySettings):
+    algo: Algo = Field("lookahead", description="the learner")
+    trials: Annotated[int, between(2, 100)] = Field(
+        4, description="the most actions that are tried in a position"
+    )
+    legs: Annotated[int, between(1, 1000)] = Field(
+        4, description="a trial's length: runs of decisions, the learner's and the others' in turn"
+    )
+    score_unit: Annotated[float, between(1e-6, 1000)] = Field(
+        0.003, description="the return that a score of 1 stands for"
+    )
+    reach: Annotated[float, between(1e-6, 1e6)] = Field(
+        6.0, description="an action whose score is this far behind is tried 37 times in 100"
+    )
 
 
 class SelfPlaySettings(PPOSettings):
@@ -114,7 +134,7 @@ def settings_class(command: str, algo: Any) -> type[Settings]:
     learners: dict[str, type[Settings]] = (
         {"ppo": SelfPlaySettings}
         if command == "selfplay"
-        else {"ppo": PPOSettings, "dqn": DQNSettings}
+        else {"ppo": PPOSettings, "dqn": DQNSettings, "lookahead": LookaheadSettings}
     )
     if not isinstance(algo, str) or algo not in learners:
         raise unknown(f"algo for {command}", algo, learners)
@@ -128,7 +148,8 @@ def tuned_defaults(game: str, command: str, algo: str) -> dict[str, Any]:
     for section in ("all", algo, command):
         for scope in ("every_game", game):
             merged |= tables.get(scope, {}).get(section, {})
-    return merged
+    known = {"options", *settings_class(command, algo).model_fields}
+    return {name: value for name, value in merged.items() if name in known}
 
 
 def checked_settings(command: str, values: Mapping[str, Any]) -> Settings:

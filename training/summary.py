@@ -44,7 +44,8 @@ def pooled(results: Sequence[Result]) -> Result:
 
 
 def label_of(record: Record) -> str:
-    names = {"train": str(record.settings["algo"]).upper(), "selfplay": "self-play"}
+    algo = record.settings["algo"]
+    names = {"train": {"ppo": "PPO", "dqn": "DQN"}.get(algo, algo), "selfplay": "self-play"}
     return with_warm_start(names.get(record.command, "exploiter"), record.warm_start)
 
 

@@ -17,6 +17,7 @@ from vexzoo.training.learners import make_learner
 from vexzoo.training.seat import SeatGames
 from vexzoo.training.settings import DQNSettings
 from vexzoo.training.torch_network import ILLEGAL, TrainableNetwork
+from vexzoo.training.trials import Trials
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
@@ -28,6 +29,8 @@ LEARNERS = {
         training.train,
         {"algo": "dqn", "opponents": "random", "learning_starts": 500, "n_steps": 2},
     ),
+    "lookahead": (training.train, {"algo": "lookahead", "opponents": "random"}),
+    "lookahead, one leg": (training.train, {"algo": "lookahead", "opponents": "random", "legs": 1}),
     "selfplay": (training.selfplay, {"rated_snapshots": 2, "rating_games": 10}),
 }
 
@@ -37,12 +40,17 @@ LEARNERS = {
 def test_each_learner_gets_better_and_with_flipped_rewards_worse(
     learner, sign, tmp_path, monkeypatch
 ):
-    step = SeatGames.step
+    step, play = SeatGames.step, Trials.play
 
     def signed_step(games, actions):
         turn = step(games, actions)
         return dataclasses.replace(turn, rewards=sign * turn.rewards)
 
+    def signed_play(trials, *arguments, **keywords):
+        leaves = play(trials, *arguments, **keywords)
+        return dataclasses.replace(leaves, rewards=sign * leaves.rewards)
+
+    monkeypatch.setattr(Trials, "play", signed_play)
     monkeypatch.setattr(SeatGames, "step", signed_step)
     monkeypatch.setattr("vexzoo.training.league.draw_cross_table", lambda *_, **__: None)
     job, settings = LEARNERS[learner]

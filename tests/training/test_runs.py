@@ -2,11 +2,14 @@
 
 import csv
 import errno
+import itertools
 import json
 import shutil
 import signal
 import subprocess
 import sys
+import tomllib
+import typing
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +22,7 @@ from tests.tiny.game import GAME
 from tests.training.runs import SMALL, contents, train, weights_of
 from vexzoo import agents, envs, training
 from vexzoo.envs import InputError
+from vexzoo.training import settings
 from vexzoo.training.record import Result, locked, read_record
 from vexzoo.training.run import Run
 from vexzoo.training.settings import checked_settings, tuned_defaults
@@ -249,15 +253,26 @@ def test_selfplay_meets_its_league_rates_its_snapshots_and_resumes(tmp_path):
 
 @pytest.mark.parametrize("game", envs.GAMES)
 def test_each_games_defaults_are_valid(game):
-    for command, algo in [
-        ("train", "ppo"),
-        ("train", "dqn"),
-        ("selfplay", "ppo"),
-        ("exploit", "ppo"),
-    ]:
+    algos = typing.get_args(settings.Algo)
+    for command, algo in [("selfplay", "ppo"), *itertools.product(["train", "exploit"], algos)]:
         defaults = tuned_defaults(game, command, algo)
         envs.make(game, **defaults.pop("options"))
         assert checked_settings(command, defaults | {"algo": algo}).algo == algo
+
+
+def test_no_tuned_default_is_skipped_by_every_learner():
+    tables = tomllib.loads(Path(settings.__file__).with_name("defaults.toml").read_text())
+    named = {name for scope in tables.values() for section in scope.values() for name in section}
+    kinds = settings.SelfPlaySettings, settings.DQNSettings, settings.LookaheadSettings
+    assert named - {name for kind in kinds for name in kind.model_fields} == {"options"}
+
+
+@pytest.mark.parametrize("game", envs.GAMES)
+def test_an_exploiter_has_the_widths_of_pretrained(game):
+    env, defaults = envs.make(game), tuned_defaults(game, "exploit", "ppo")
+    del defaults["options"]
+    wiring = checked_settings("exploit", defaults).wiring(env.setup)
+    assert wiring == agents.load("pretrained", env).network.wiring
 
 
 def test_a_stored_run_is_still_read():
