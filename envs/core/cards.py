@@ -24,7 +24,7 @@ def total(counts: Ints, kinds: int) -> int:
 @compiled
 def kinds_held(counts: Ints, first: int, end: int) -> int:
     """The set of the kinds from `first` on that are held, with `first` as bit 0. At most 62."""
-    held = 0
+    held, first, end = 0, int(first), int(end)
     if BY_LANES and end >= LANES:
         for start in range(first, end, LANES):
             block = min(start, end - LANES)
