@@ -7,6 +7,7 @@ from vexzoo.envs.core.moves import Offers
 from vexzoo.envs.core.records import Floats, GameConfig, GameState
 
 HEURISTIC_VERSIONS: dict[type, int] = {}  # by the game's state record
+PLAYOUT_ROUNDS: dict[type, int] = {}
 
 
 @slot
@@ -24,9 +25,16 @@ def estimate(state: GameState, config: GameConfig, strengths: Floats) -> None:
 
 
 def register(
-    state: type, version: int, chooser: Callable[..., int], estimator: Callable[..., None]
+    state: type,
+    version: int,
+    chooser: Callable[..., int],
+    estimator: Callable[..., None],
+    rounds: int = 4,
 ) -> None:
-    """Give a game its heuristic. The version rises whenever a choice changes."""
+    """Give a game its heuristic. The version rises whenever a choice changes.
+
+    The search plays `rounds` before it asks for the estimate. The better that is, the fewer pay.
+    """
     implement(choose, state, chooser)
     implement(estimate, state, estimator)
-    HEURISTIC_VERSIONS[state] = version
+    HEURISTIC_VERSIONS[state], PLAYOUT_ROUNDS[state] = version, rounds

@@ -7,6 +7,7 @@ import numpy as np
 
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.baselines import heuristic_version
+from vexzoo.agents.rules_of_thumb import PLAYOUT_ROUNDS
 from vexzoo.agents.search_root import Rival, search
 from vexzoo.agents.search_tree import new_tree
 from vexzoo.envs.core.chance import spread_seed
@@ -47,7 +48,8 @@ class SearchAgent(Agent):
         super().__init__(setup, label)
         heuristic_version(setup)
         self.simulations = checked_count("the number of simulations", simulations)
-        self.turns = 2 * setup.num_players if turns is None else checked_count("turns", turns)
+        usual_turns = PLAYOUT_ROUNDS[setup.game.state] * setup.num_players
+        self.turns = usual_turns if turns is None else checked_count("turns", turns)
         require(simulations <= MOST_SIMULATIONS, f"simulations go up to {MOST_SIMULATIONS:,}")
         require(self.turns <= MOST_TURNS, f"turns go up to {MOST_TURNS:,}")
         self.caution = _checked_weight("caution", caution)

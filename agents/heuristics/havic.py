@@ -233,4 +233,4 @@ def estimate(state: State, config: Config, strengths: Floats) -> None:
             strengths[seat] += ODDS_TO_MOVE + ODDS_WINNING * int(wins)
 
 
-register(State, 1, choose, estimate)
+register(State, 1, choose, estimate, rounds=2)

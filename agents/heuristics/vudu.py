@@ -221,4 +221,4 @@ def estimate(state: State, config: Config, strengths: Floats) -> None:
         strengths[seat] = sharpness * points
 
 
-register(State, 1, choose, estimate)
+register(State, 1, choose, estimate, rounds=2)
