@@ -25,7 +25,9 @@ _TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 _LEARNERS = ("ppo", "dqn", "selfplay", "pretrained")
 _EXPLOITERS = ("exploit-heuristic", "exploit-pretrained", "exploit-flaw")
-_SEARCH, _SEARCH_DEALS = "search:1000", 50  # the whole benchmark would take it hours
+_SEARCH = "search:1000"
+_SEARCH_DEALS = {"random": 15, "heuristic": 100, "search:16": 25}  # in full it would take hours
+_SLOW_TO_SEARCH = ("verflixxt",)  # these get half as many
 _PACKAGED = ("random", "heuristic", _SEARCH, "pretrained")
 _SHARE_KEYS = ("share", "low", "high", "fair", "games")
 
@@ -65,7 +67,8 @@ def collect(game: str, folder: Path, skipped: Sequence[str]) -> None:
         for opponent in GAMES_AGAINST:
             if opponent in known or {name, opponent} & set(skipped):
                 continue
-            deals = _SEARCH_DEALS if name == _SEARCH else None
+            fewer = _SEARCH_DEALS[opponent] // (2 if game in _SLOW_TO_SEARCH else 1)
+            deals = fewer if name == _SEARCH else None
             played = benchmarks.bench(agent, game, deals=deals, opponents=[opponent], workers=1)
             known[opponent] = {key: played["matches"][0][key] for key in _SHARE_KEYS}
     if "exploit-flaw" in figures["runs"]:  # what it gives to an agent that does not look for it
