@@ -21,6 +21,7 @@ from vexzoo.envs.core.table import Table, streams_from
 
 BATCH_SIZE = 1024
 _AEC_STEPS = 3000
+_BATCH_STEPS = 300_000  # so that a run on two threads lasts about as long as a peer's
 _SETTLING_STEPS = 2000
 
 
@@ -88,7 +89,7 @@ def settled_batch(
 
 def batched(game: str, seed: int, size: int = BATCH_SIZE, threads: int = 1) -> Path:
     (batch, step), tally = settled_batch(game, size, threads, seed), Tally()
-    rounds = max(2, min(2000, 100_000 // size))
+    rounds = max(2, min(2000, _BATCH_STEPS // size))
 
     def run() -> int:
         games = 0
