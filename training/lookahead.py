@@ -67,16 +67,19 @@ class Lookahead(MaskablePPO):
             actions, values[step] = self._study(step, observations)
             observations, rewards[step], ended, infos = env.step(actions)
             goes_on[step] = self.gamma * ~ended
-            for row in (row for row in np.flatnonzero(ended) if infos[row]["TimeLimit.truncated"]):
+            finished = np.flatnonzero(ended)
+            for row in (row for row in finished if infos[row]["TimeLimit.truncated"]):
                 last = infos[row]["terminal_observation"][None]
                 rewards[step, row] += self.gamma * self._values(last)[0]
-            self._update_info_buffer([infos[row] for row in np.flatnonzero(ended)])
+            self._update_info_buffer([infos[row] for row in finished])
         self._last_obs = observations
         self.num_timesteps += self.n_steps * self.n_envs
         self._returns = values.copy()
         self._returns[-1] = values[-1] = self._values(observations)
         for step in reversed(range(self.n_steps)):
-            later = values[step + 1] + self.gae_lambda * (self._returns - values)[step + 1]
+            later = values[step + 1] + self.gae_lambda * (
+                self._returns[step + 1] - values[step + 1]
+            )
             self._returns[step] = rewards[step] + goes_on[step] * later
         return True
 

@@ -130,12 +130,15 @@ class SelfPlaySettings(PPOSettings):
     rating_games: Size = Field(400, description="games for each cell of the cross-table")
 
 
+LEARNERS: dict[str, type[Settings]] = {  # of `train` and `exploit`
+    "ppo": PPOSettings,
+    "dqn": DQNSettings,
+    "lookahead": LookaheadSettings,
+}
+
+
 def settings_class(command: str, algo: Any) -> type[Settings]:
-    learners: dict[str, type[Settings]] = (
-        {"ppo": SelfPlaySettings}
-        if command == "selfplay"
-        else {"ppo": PPOSettings, "dqn": DQNSettings, "lookahead": LookaheadSettings}
-    )
+    learners = {"ppo": SelfPlaySettings} if command == "selfplay" else LEARNERS
     if not isinstance(algo, str) or algo not in learners:
         raise unknown(f"algo for {command}", algo, learners)
     return learners[algo]

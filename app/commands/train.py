@@ -5,12 +5,12 @@ from functools import partial
 
 from vexzoo import training
 from vexzoo.commands import learning, shared
-from vexzoo.training.settings import DQNSettings, LookaheadSettings, PPOSettings
+from vexzoo.training.settings import LEARNERS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_game(parser)
-    learning.add_run_flags(parser, [PPOSettings, DQNSettings, LookaheadSettings])
+    learning.add_run_flags(parser, list(LEARNERS.values()))
 
 
 def run(arguments: argparse.Namespace) -> None:
