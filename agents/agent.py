@@ -7,12 +7,12 @@ from typing import overload
 import numpy as np
 
 from vexzoo.envs import Batch, GameEnv
-from vexzoo.envs.core.errors import InputError
-from vexzoo.envs.core.moves import LEAVE
-from vexzoo.envs.core.records import Array, Status
-from vexzoo.envs.core.setup import Setup
-from vexzoo.envs.core.table import Table
-from vexzoo.envs.core.validation import quoted, require
+from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.validation import quoted, require
+from vexzoo.envs.core.engine.state_batch import StateBatch
+from vexzoo.envs.core.spec.actions import LEAVE
+from vexzoo.envs.core.spec.game_spec import GameSpec
+from vexzoo.envs.core.spec.records import Array, Status
 
 CALLER = -1  # in a seating: a seat that no agent plays
 
@@ -20,8 +20,8 @@ CALLER = -1  # in a seating: a seat that no agent plays
 class Agent(ABC):
     """An agent for one game, set and options. Make it with `agents.load`."""
 
-    def __init__(self, setup: Setup, label: str) -> None:
-        self.setup = setup
+    def __init__(self, game_spec: GameSpec, label: str) -> None:
+        self.game_spec = game_spec
         self.label = label
 
     @overload
@@ -33,45 +33,49 @@ class Agent(ABC):
         games = getattr(games, "unwrapped", games)
         if not isinstance(games, GameEnv | Batch):
             raise InputError(f"act takes a vexzoo env or batch, not {quoted(games)}")
-        table = games.table
-        if table.setup is not self.setup:
-            table.setup.require_rules(self.setup.identity(), f"the agent {self.label}")
-            self.setup = table.setup  # the same rules, so later calls need no check
-        rows = np.flatnonzero(table.endings == Status.RUNNING)
+        state_batch = games.state_batch
+        if state_batch.game_spec is not self.game_spec:
+            state_batch.game_spec.require_rules(
+                self.game_spec.identity(), f"the agent {self.label}"
+            )
+            self.game_spec = state_batch.game_spec  # the same rules, so later calls need no check
+        rows = np.flatnonzero(state_batch.endings == Status.RUNNING)
         if isinstance(games, GameEnv):
             require(len(rows), "the game is over: step with None")
-            return int(self.choose(table, rows)[0])
+            return int(self.choose(state_batch, rows)[0])
         # A batch offers action 0 in a game that ended before its first step.
-        actions = np.where(table.offers[:, 0] > 0, 0, LEAVE)
+        actions = np.where(state_batch.legal_actions[:, 0] > 0, 0, LEAVE)
         if len(rows):
-            actions[rows] = self.choose(table, rows)
+            actions[rows] = self.choose(state_batch, rows)
         return actions
 
     @abstractmethod
-    def choose(self, table: Table, rows: Array) -> Array:
+    def choose(self, state_batch: StateBatch, rows: Array) -> Array:
         """A legal int64 action for each of these running games. It changes no game."""
 
-    def play(self, table: Table, rows: Array, seats: Array) -> None:
+    def play(self, state_batch: StateBatch, rows: Array, seats: Array) -> None:
         """Play at least the next decision in each game, and all forced ones after it.
 
         `seats` is this agent's set of seats in each game. It may go on while one is to act.
         """
-        table.play(rows, self.choose(table, rows), skip_forced=True)
+        state_batch.play(rows, self.choose(state_batch, rows), skip_forced=True)
 
 
-def play_seats(table: Table, agents: Sequence[Agent], seating: Array, rows: Array) -> None:
+def play_seats(
+    state_batch: StateBatch, agents: Sequence[Agent], seating: Array, rows: Array
+) -> None:
     """Play these games until each is over, or a `CALLER` seat has a choice to make.
 
     `seating[row, seat]` is a place in `agents`, or `CALLER`.
     """
-    table.skip_forced(rows)
+    state_batch.skip_forced(rows)
     bits = 1 << np.arange(seating.shape[1])
     while True:
-        rows = rows[table.endings[rows] == Status.RUNNING]
-        to_act = seating[rows, table.players[rows]]
+        rows = rows[state_batch.endings[rows] == Status.RUNNING]
+        to_act = seating[rows, state_batch.players[rows]]
         rows, to_act = rows[to_act != CALLER], to_act[to_act != CALLER]
         if len(rows) == 0:
             return
         for place in np.flatnonzero(np.bincount(to_act)).tolist():
             theirs = rows[to_act == place]
-            agents[place].play(table, theirs, (seating[theirs] == place) @ bits)
+            agents[place].play(state_batch, theirs, (seating[theirs] == place) @ bits)

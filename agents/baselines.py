@@ -5,54 +5,65 @@ import importlib
 import numpy as np
 
 from vexzoo.agents.agent import Agent
-from vexzoo.agents.loops import choose_by_rules, choose_randomly, play_by_rules, play_randomly
-from vexzoo.agents.rules_of_thumb import HEURISTIC_VERSIONS
+from vexzoo.agents.heuristics.kernels import HEURISTIC_VERSIONS
+from vexzoo.agents.loops import (
+    choose_by_heuristic,
+    choose_randomly,
+    play_by_heuristic,
+    play_randomly,
+)
 from vexzoo.envs import GAMES
-from vexzoo.envs.core.chance import spread_seed
-from vexzoo.envs.core.records import Array
-from vexzoo.envs.core.setup import Setup
-from vexzoo.envs.core.table import Table, streams_from
-from vexzoo.envs.core.validation import require
+from vexzoo.envs.common.validation import require
+from vexzoo.envs.core.engine.state_batch import StateBatch, rng_states
+from vexzoo.envs.core.rules.chance import spread_seed
+from vexzoo.envs.core.spec.game_spec import GameSpec
+from vexzoo.envs.core.spec.records import Array
 
 
-def heuristic_version(setup: Setup) -> int:
+def heuristic_version(game_spec: GameSpec) -> int:
     """Load the game's heuristic, and return the version that results carry for it."""
-    if setup.game.name in GAMES:
-        importlib.import_module(f"vexzoo.agents.heuristics.{setup.game.name}")
-    require(setup.game.state in HEURISTIC_VERSIONS, f"{setup.game.name} has no heuristic")
-    return HEURISTIC_VERSIONS[setup.game.state]
+    if game_spec.game.name in GAMES:
+        importlib.import_module(f"vexzoo.agents.heuristics.{game_spec.game.name}")
+    require(game_spec.game.state in HEURISTIC_VERSIONS, f"{game_spec.game.name} has no heuristic")
+    return HEURISTIC_VERSIONS[game_spec.game.state]
 
 
 class RandomAgent(Agent):
     """Picks evenly among the legal actions."""
 
-    def __init__(self, setup: Setup, label: str, seed: int | None) -> None:
-        super().__init__(setup, label)
-        self._stream = streams_from(spread_seed(seed, 1, "choices"))
+    def __init__(self, game_spec: GameSpec, label: str, seed: int | None) -> None:
+        super().__init__(game_spec, label)
+        self._rng = rng_states(spread_seed(seed, 1, "choices"))
 
-    def choose(self, table: Table, rows: Array) -> Array:
+    def choose(self, state_batch: StateBatch, rows: Array) -> Array:
         actions = np.empty(len(rows), np.int64)
-        choose_randomly(table.offers, rows, self._stream, actions)
+        choose_randomly(state_batch.legal_actions, rows, self._rng, actions)
         return actions
 
-    def play(self, table: Table, rows: Array, seats: Array) -> None:
-        play_randomly(*table.in_play, rows, seats, self._stream)
+    def play(self, state_batch: StateBatch, rows: Array, seats: Array) -> None:
+        play_randomly(*state_batch.in_play, rows, seats, self._rng)
 
 
 class HeuristicAgent(Agent):
     """Plays by the game's rules of thumb. The same view always gets the same action."""
 
-    def __init__(self, setup: Setup, label: str) -> None:
-        super().__init__(setup, label)
-        heuristic_version(setup)
+    def __init__(self, game_spec: GameSpec, label: str) -> None:
+        super().__init__(game_spec, label)
+        heuristic_version(game_spec)
 
-    def __reduce__(self) -> tuple[type, tuple[Setup, str]]:
-        return HeuristicAgent, (self.setup, self.label)  # a new process must load the heuristic
+    def __reduce__(self) -> tuple[type, tuple[GameSpec, str]]:
+        return HeuristicAgent, (self.game_spec, self.label)  # a new process must load the heuristic
 
-    def choose(self, table: Table, rows: Array) -> Array:
+    def choose(self, state_batch: StateBatch, rows: Array) -> Array:
         actions = np.empty(len(rows), np.int64)
-        choose_by_rules(table.states, table.setup.configs, table.offers, rows, actions)
+        choose_by_heuristic(
+            state_batch.states,
+            state_batch.game_spec.configs,
+            state_batch.legal_actions,
+            rows,
+            actions,
+        )
         return actions
 
-    def play(self, table: Table, rows: Array, seats: Array) -> None:
-        play_by_rules(*table.in_play, rows, seats)
+    def play(self, state_batch: StateBatch, rows: Array, seats: Array) -> None:
+        play_by_heuristic(*state_batch.in_play, rows, seats)

@@ -10,13 +10,13 @@ import numpy as np
 
 from vexzoo.agents.agent import Agent
 from vexzoo.envs import Batch
-from vexzoo.envs.core.chance import seeds_for
-from vexzoo.envs.core.errors import InputError
-from vexzoo.envs.core.records import NOTHING, Array, as_bytes
-from vexzoo.envs.core.setup import Setup
-from vexzoo.envs.core.snapshots import Snapshot
-from vexzoo.envs.core.table import Table
-from vexzoo.envs.core.validation import require
+from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.validation import require
+from vexzoo.envs.core.engine.snapshots import Snapshot
+from vexzoo.envs.core.engine.state_batch import StateBatch
+from vexzoo.envs.core.rules.chance import seeds_for
+from vexzoo.envs.core.spec.game_spec import GameSpec
+from vexzoo.envs.core.spec.records import NOTHING, Array, as_bytes
 
 _IDS_A_TABLE = 2**40
 
@@ -60,11 +60,11 @@ class Player(Protocol):
 
 
 @contextmanager
-def _viewing(table: Table, rows: Array, game_ids: Array) -> Iterator[View]:
-    seats = table.players[rows].astype(np.int64)
-    lent = [table]
+def _viewing(state_batch: StateBatch, rows: Array, game_ids: Array) -> Iterator[View]:
+    seats = state_batch.players[rows].astype(np.int64)
+    lent = [state_batch]
 
-    def games() -> Table:
+    def games() -> StateBatch:
         require(lent, "this view is out of date: use it only inside act()")
         return lent[0]
 
@@ -72,15 +72,15 @@ def _viewing(table: Table, rows: Array, game_ids: Array) -> Iterator[View]:
         return [games().history(row, seat) for row, seat in zip(rows, seats, strict=True)]
 
     def redeal(seed: Any) -> Batch:
-        batch = Batch(games().setup, len(rows), auto_reset=False)
+        batch = Batch(games().game_spec, len(rows), auto_reset=False)
         seeds = seeds_for(seed, len(rows))
         batch.reset(seeds)  # so that the seed decides its `random_actions` too
-        batch.restore(Snapshot(batch.setup, as_bytes(games().states)[rows]))
+        batch.restore(Snapshot(batch.game_spec, as_bytes(games().states)[rows]))
         batch.redeal(seats, seeds)
         return batch
 
     try:
-        yield View(game_ids, seats.copy(), *table.observe(rows), history, redeal)
+        yield View(game_ids, seats.copy(), *state_batch.observe(rows), history, redeal)
     finally:
         lent.clear()
 
@@ -88,19 +88,19 @@ def _viewing(table: Table, rows: Array, game_ids: Array) -> Iterator[View]:
 class CustomAgent(Agent):
     """Plays a user's agent."""
 
-    def __init__(self, setup: Setup, label: str, player: Player) -> None:
-        super().__init__(setup, label)
+    def __init__(self, game_spec: GameSpec, label: str, player: Player) -> None:
+        super().__init__(game_spec, label)
         self.player = player
         # For each env or batch: where its game ids start, and by row the game last announced.
-        self._met: WeakKeyDictionary[Table, tuple[int, Array]] = WeakKeyDictionary()
+        self._met: WeakKeyDictionary[StateBatch, tuple[int, Array]] = WeakKeyDictionary()
         self._next_first_id = 0
 
-    def __reduce__(self) -> tuple[type, tuple[Setup, str, Player]]:
-        return CustomAgent, (self.setup, self.label, self.player)
+    def __reduce__(self) -> tuple[type, tuple[GameSpec, str, Player]]:
+        return CustomAgent, (self.game_spec, self.label, self.player)
 
-    def choose(self, table: Table, rows: Array) -> Array:
+    def choose(self, state_batch: StateBatch, rows: Array) -> Array:
         try:
-            with _viewing(table, rows, self._announced_ids(table, rows)) as view:
+            with _viewing(state_batch, rows, self._announced_ids(state_batch, rows)) as view:
                 actions = np.asarray(self.player.act(view))
         except Exception as error:
             problem = f"the agent {self.label} raised {type(error).__name__}: {error}"
@@ -112,18 +112,18 @@ class CustomAgent(Agent):
                 rows.tolist(),
             )
         actions = actions.astype(np.int64)
-        if (place := table.first_refused(rows, actions)) is not None:
-            illegal = table.illegal(int(rows[place]), int(actions[place]))
+        if (place := state_batch.first_refused(rows, actions)) is not None:
+            illegal = state_batch.illegal(int(rows[place]), int(actions[place]))
             raise AgentError(f"the agent {self.label}: {illegal}", [int(rows[place])])
         return actions
 
-    def _announced_ids(self, table: Table, rows: Array) -> Array:
+    def _announced_ids(self, state_batch: StateBatch, rows: Array) -> Array:
         """Ids that no game of another env or batch shares. The agent hears of the new ones."""
-        if table not in self._met:
-            self._met[table] = self._next_first_id, np.full(len(table), NOTHING)
+        if state_batch not in self._met:
+            self._met[state_batch] = self._next_first_id, np.full(len(state_batch), NOTHING)
             self._next_first_id += _IDS_A_TABLE
-        first_id, announced = self._met[table]
-        ids: Array = first_id + table.game_ids[rows]
+        first_id, announced = self._met[state_batch]
+        ids: Array = first_id + state_batch.game_ids[rows]
         new = ids[announced[rows] != ids]
         announced[rows] = ids
         if len(new) and hasattr(self.player, "start"):

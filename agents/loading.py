@@ -13,9 +13,9 @@ from typing import Any
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.baselines import HeuristicAgent, RandomAgent
 from vexzoo.agents.custom import CustomAgent, Player
-from vexzoo.envs.core.errors import InputError
-from vexzoo.envs.core.setup import Setup
-from vexzoo.envs.core.validation import quoted, require, unknown
+from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.validation import quoted, require, unknown
+from vexzoo.envs.core.spec.game_spec import GameSpec
 
 AgentLike = str | os.PathLike[str] | Agent | Player
 
@@ -50,12 +50,12 @@ class Description:
         return cls(name.strip(), label, {key: read_value(value) for key, value in typed.items()})
 
 
-def setup_of(env: Any) -> Setup:
+def game_spec_of(env: Any) -> GameSpec:
     """The game, set and options of an env of any kind, wrapped or not, or of a batch."""
-    setup = getattr(getattr(env, "unwrapped", env), "setup", env)
-    if not isinstance(setup, Setup):
+    game_spec = getattr(getattr(env, "unwrapped", env), "game_spec", env)
+    if not isinstance(game_spec, GameSpec):
         raise InputError(f"expected a vexzoo env or batch, not {quoted(env)}")
-    return setup
+    return game_spec
 
 
 def load(agent: AgentLike, env: Any, seed: int | None = None) -> Agent:
@@ -64,36 +64,36 @@ def load(agent: AgentLike, env: Any, seed: int | None = None) -> Agent:
     `agent` is "random", "heuristic", "search:500", "pretrained", the path of a policy or a run,
     "my_module:MyAgent,key=value", or an object with `act(view)`.
     """
-    setup = setup_of(env)
+    game_spec = game_spec_of(env)
     if isinstance(agent, Agent):
-        setup.require_rules(agent.setup.identity(), f"the agent {agent.label}")
+        game_spec.require_rules(agent.game_spec.identity(), f"the agent {agent.label}")
         return agent
     if isinstance(agent, str | os.PathLike):
-        return _load_described(Description.parse(os.fspath(agent)), setup, seed)
+        return _load_described(Description.parse(os.fspath(agent)), game_spec, seed)
     require(not isinstance(agent, type), f"pass an instance of {quoted(agent)}, not the class")
     require(isinstance(agent, Player), f"an agent has a method act(view); {quoted(agent)} has none")
-    return CustomAgent(setup, str(getattr(agent, "label", type(agent).__name__)), agent)
+    return CustomAgent(game_spec, str(getattr(agent, "label", type(agent).__name__)), agent)
 
 
-def _load_described(described: Description, setup: Setup, seed: int | None) -> Agent:
+def _load_described(described: Description, game_spec: GameSpec, seed: int | None) -> Agent:
     name, label = described.name, described.label
     if name == "random":
-        return _build(RandomAgent, described, setup, label, seed)
+        return _build(RandomAgent, described, game_spec, label, seed)
     if name == "heuristic":
-        return _build(HeuristicAgent, described, setup, label)
+        return _build(HeuristicAgent, described, game_spec, label)
     if name.partition(":")[0] == "search":
-        from vexzoo.agents.search import SearchAgent
+        from vexzoo.agents.search.agent import SearchAgent
 
         simulations = name.partition(":")[2]
         require(simulations.isdecimal(), f"give the simulations, as in search:500, not {name!r}")
-        return _build(SearchAgent, described, setup, label, seed, int(simulations))
+        return _build(SearchAgent, described, game_spec, label, seed, int(simulations))
     if name == "pretrained" or os.path.exists(name):  # noqa: PTH110  (Path's raises on long names)
-        from vexzoo.agents.policy import load_policy, pretrained_path
+        from vexzoo.agents.policy.agent import load_policy, pretrained_path
 
-        path = pretrained_path(setup) if name == "pretrained" else Path(name)
-        return _build(load_policy, described, setup, label, seed, path)
+        path = pretrained_path(game_spec) if name == "pretrained" else Path(name)
+        return _build(load_policy, described, game_spec, label, seed, path)
     if _IMPORT_PATH.fullmatch(name):
-        return CustomAgent(setup, label, _make_player(described, seed))
+        return CustomAgent(game_spec, label, _make_player(described, seed))
     raise unknown("agent", name, _FORMS)
 
 

@@ -14,7 +14,7 @@ class Gullible:
     def __init__(self) -> None:
         env = envs.make("hex_effects")
         self._heuristic = agents.load("heuristic", env)
-        self._accept = env.setup.action_ranges[Move.ACCEPT].start
+        self._accept = env.game_spec.action_ranges[Move.ACCEPT].start
 
     def act(self, view: agents.View) -> Any:
         usual = self._heuristic.act(view.redeal(0))  # it chooses the same on any redeal

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from vexzoo import benchmarks, envs
-from vexzoo.benchmarks.standard import GAMES_AGAINST
-from vexzoo.envs.core.files import write_bytes
-from vexzoo.training.charts import frame_curves, new_figure, plot_curve, save_figure
-from vexzoo.training.plan import seed_folders
-from vexzoo.training.record import Record, Result, read_record
-from vexzoo.training.summary import label_of, pooled
+from vexzoo.benchmarks.arenas.standard import GAMES_AGAINST
+from vexzoo.envs.common.files import write_bytes
+from vexzoo.training.runs.charts import frame_curves, new_figure, plot_curve, save_figure
+from vexzoo.training.runs.plan import seed_folders
+from vexzoo.training.runs.record import Record, Result, read_record
+from vexzoo.training.runs.summary import label_of, pooled
 
 _DOCS = Path(__file__).parent
 PAGE = _DOCS / "results.md"

@@ -1,11 +1,11 @@
 """The games and their interfaces. Importing this registers them with PettingZoo."""
 
-from vexzoo.envs.adapters import OneAgentEnv
-from vexzoo.envs.core.aec import GameEnv
-from vexzoo.envs.core.batch import Batch, Timestep
-from vexzoo.envs.core.errors import IllegalActionError, InputError, MissingExtraError
-from vexzoo.envs.core.replays import Replay, load_replay
-from vexzoo.envs.core.snapshots import Snapshot
+from vexzoo.envs.common.errors import IllegalActionError, InputError, MissingExtraError
+from vexzoo.envs.core.engine.snapshots import Snapshot
+from vexzoo.envs.interfaces.adapters import OneAgentEnv
+from vexzoo.envs.interfaces.aec import GameEnv
+from vexzoo.envs.interfaces.batch import Batch, Timestep
+from vexzoo.envs.interfaces.replays import Replay, load_replay
 from vexzoo.envs.overview import check_set, describe_game, export_set
 from vexzoo.envs.registry import GAMES, make, make_batch
 

@@ -5,29 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from vexzoo.envs.core.batch import Batch
-from vexzoo.envs.core.errors import InputError
-from vexzoo.envs.core.files import PathLike, write_bytes
-from vexzoo.envs.core.validation import checked_count, require
-from vexzoo.envs.registry import find_game, make_setup
+from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.files import PathLike, write_bytes
+from vexzoo.envs.common.validation import checked_count, require
+from vexzoo.envs.interfaces.batch import Batch
+from vexzoo.envs.registry import find_game, make_game_spec
 
 
 def describe_game(game: str, **options: Any) -> dict[str, Any]:
     """A game's id, version, options and the sizes of its spaces. It compiles nothing."""
-    setup = make_setup(game, **options)
-    values = setup.options.model_dump(mode="json")
+    game_spec = make_game_spec(game, **options)
+    values = game_spec.options.model_dump(mode="json")
     return {
-        "name": setup.game.name,
-        "title": setup.game.title,
-        "id": setup.game.env_id,
-        "version": setup.game.version,
-        "set_hash": setup.identity()["set_hash"],
-        "actions": setup.num_actions,
-        "observation": setup.layout.observation_size,
-        "state": setup.layout.state_size,
+        "name": game_spec.game.name,
+        "title": game_spec.game.title,
+        "id": game_spec.game.env_id,
+        "version": game_spec.game.version,
+        "set_hash": game_spec.identity()["set_hash"],
+        "actions": game_spec.num_actions,
+        "observation": game_spec.layout.observation_size,
+        "state": game_spec.layout.state_size,
         "options": {
             name: {"value": values[name], "meaning": field.description}
-            for name, field in setup.game.options.model_fields.items()
+            for name, field in game_spec.game.options.model_fields.items()
         },
     }
 
@@ -44,17 +44,17 @@ def check_set(
 ) -> dict[str, Any]:
     """Validate a set and play random games with it. A bad set raises `InputError`."""
     require("card_set" not in options, "name the set once, not as an option too")
-    setup = make_setup(game, card_set=path, **options)
-    batch = Batch(setup, checked_count("games", games), auto_reset=False)
+    game_spec = make_game_spec(game, card_set=path, **options)
+    batch = Batch(game_spec, checked_count("games", games), auto_reset=False)
     step = batch.reset(seed)
     while not (step.terminated | step.truncated).all():
         step = batch.step(batch.random_actions())
     results = batch.results()
     endings, counts = np.unique(results["ending"], return_counts=True)
     return {
-        "set_hash": setup.identity()["set_hash"],
-        "actions": setup.num_actions,
-        "observation": setup.layout.observation_size,
+        "set_hash": game_spec.identity()["set_hash"],
+        "actions": game_spec.num_actions,
+        "observation": game_spec.layout.observation_size,
         "games": games,
         "mean_steps": float(results["steps"].mean()),
         "endings": dict(zip(endings.tolist(), counts.tolist(), strict=True)),
@@ -68,7 +68,7 @@ def _misfits(game: str, path: PathLike) -> list[str]:
     for variant in find_game(game).variants:
         shape = {key: variant[key] for key in ("edition", "num_players") if key in variant}
         try:
-            make_setup(game, card_set=path, **shape)
+            make_game_spec(game, card_set=path, **shape)
         except InputError as error:
             problems.append(f"{shape}: {error}")
     return list(dict.fromkeys(problems))

@@ -5,11 +5,11 @@ from typing import Any
 
 import pettingzoo
 
-from vexzoo.envs.core.aec import GameEnv
-from vexzoo.envs.core.batch import Batch
-from vexzoo.envs.core.game import Game, env_id
-from vexzoo.envs.core.setup import Setup
-from vexzoo.envs.core.validation import unknown
+from vexzoo.envs.common.validation import unknown
+from vexzoo.envs.core.spec.game import Game, env_id
+from vexzoo.envs.core.spec.game_spec import GameSpec
+from vexzoo.envs.interfaces.aec import GameEnv
+from vexzoo.envs.interfaces.batch import Batch
 
 GAMES = ("verflixxt", "hex_effects", "havic", "vudu")
 
@@ -24,13 +24,13 @@ def find_game(game: str | Game) -> Game:
     return found
 
 
-def make_setup(game: str | Game, /, **options: Any) -> Setup:
-    return Setup.of(find_game(game), options)
+def make_game_spec(game: str | Game, /, **options: Any) -> GameSpec:
+    return GameSpec.of(find_game(game), options)
 
 
 def make(game: str | Game, **options: Any) -> GameEnv:
     """A game as a PettingZoo AEC env."""
-    return GameEnv(make_setup(game, **options))
+    return GameEnv(make_game_spec(game, **options))
 
 
 def make_batch(
@@ -45,7 +45,7 @@ def make_batch(
 ) -> Batch:
     """Many games at once, for your own learner or search."""
     return Batch(
-        make_setup(game, **options),
+        make_game_spec(game, **options),
         num_envs,
         threads=threads,
         auto_reset=auto_reset,

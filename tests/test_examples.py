@@ -40,7 +40,7 @@ def test_ppo_for_all_seats_runs(capsys):
 
 
 def test_seeds_become_a_table_and_a_second_call_trains_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr("vexzoo.training.charts.save_figure", lambda *_: None)
+    monkeypatch.setattr("vexzoo.training.runs.charts.save_figure", lambda *_: None)
     main = example("seeds_to_table")["main"]
     sizes = {"seeds": 2, "games": 16, "steps": 256, "num_envs": 16, "batch_size": 128}
     sizes |= {"checkpoints": 1, "eval_games": 2, "final_games": 2}

@@ -14,7 +14,7 @@ def compile_game(game):
     env.reset(seed=0)
     env.step(agents.load("heuristic", env).act(env))
     env.last(), env.state(), env.history(None), env.redeal("player_0", 0)
-    benchmarks.versus(env.setup, "heuristic", "random", games=8, seed=0)
+    benchmarks.versus(env.game_spec, "heuristic", "random", games=8, seed=0)
 
 
 def compile_apart(name):

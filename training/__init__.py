@@ -1,7 +1,7 @@
 """One-seat envs and learners. Importing this registers the games with Gymnasium."""
 
-from vexzoo.training.jobs import exploit, selfplay, train
-from vexzoo.training.making import make_gym, make_vec
-from vexzoo.training.summary import Summary
+from vexzoo.training.runs.jobs import exploit, selfplay, train
+from vexzoo.training.runs.summary import Summary
+from vexzoo.training.wrappers.making import make_gym, make_vec
 
 __all__ = ["Summary", "exploit", "make_gym", "make_vec", "selfplay", "train"]

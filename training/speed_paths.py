@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from vexzoo.benchmarks.speed_paths import Path, Tally
-from vexzoo.envs.core.errors import import_extra
-from vexzoo.training.making import make_gym, make_vec
+from vexzoo.benchmarks.throughput.workloads import Path, Tally
+from vexzoo.envs.common.errors import import_extra
+from vexzoo.training.wrappers.making import make_gym, make_vec
 
 _GAMES = 256
 

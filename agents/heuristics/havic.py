@@ -18,13 +18,13 @@ from vexzoo.agents.heuristics.havic_fights import (
     unwhacked,
     victims,
 )
-from vexzoo.agents.rules_of_thumb import register
-from vexzoo.envs.core.flow import is_running, list_offers
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.memory import copy_of, float_scratch, int_scratch
-from vexzoo.envs.core.moves import Offers, action_of, decode
-from vexzoo.envs.core.records import NOTHING, Floats, Ints
-from vexzoo.envs.core.seats import includes, only
+from vexzoo.agents.heuristics.kernels import register
+from vexzoo.envs.core.compiler.jit import compiled
+from vexzoo.envs.core.compiler.memory import copy_of, float_scratch, int_scratch
+from vexzoo.envs.core.engine.flow import is_running, list_legal_actions
+from vexzoo.envs.core.rules.seats import includes, only
+from vexzoo.envs.core.spec.actions import LegalActions, action_of, decode
+from vexzoo.envs.core.spec.records import NOTHING, Floats, Ints
 from vexzoo.envs.havic.actions import Move, card_named
 from vexzoo.envs.havic.board import (
     count_of,
@@ -69,7 +69,7 @@ ODDS_WON = 8  # when the turn ends the game
 
 
 @compiled
-def choose(state: State, config: Config, offers: Offers) -> int:
+def choose(state: State, config: Config, legal_actions: LegalActions) -> int:
     own, enemy = state.sides[state.player], state.sides[1 - state.player]
     if state.phase == Phase.PROPERTY:
         return action_of(config, Move.DROP, int(_need(config, own, 1) > _need(config, own, 0)))
@@ -78,9 +78,9 @@ def choose(state: State, config: Config, offers: Offers) -> int:
     if state.phase == Phase.BLOCK:
         return _pick_from(config, own, _next_blockers(config, own, enemy, state.focus), Move.BLOCK)
     if state.phase == Phase.ORDER:
-        return _next_hit(state, config, enemy, offers)
+        return _next_hit(state, config, enemy, legal_actions)
     if state.phase == Phase.MAIN:
-        action = _best_play(config, own, enemy, offers)
+        action = _best_play(config, own, enemy, legal_actions)
         if action != NOTHING:
             return action
     attackers = plan_attack(config, own, enemy)[0] if able_to_attack(own) else 0
@@ -135,32 +135,32 @@ def _next_blockers(config: Config, own: Side, enemy: Side, focus: int) -> int:
 
 
 @compiled
-def _next_hit(state: State, config: Config, enemy: Side, offers: Offers) -> int:
+def _next_hit(state: State, config: Config, enemy: Side, legal_actions: LegalActions) -> int:
     waiting = 0
     for slot in range(enemy.num_peons):
         peon = enemy.peons[slot]
         waiting |= int(peon.blocking == state.focus + 1 and peon.assigned == 0) << slot
     group = victims(config, damage_to_assign(state, config), enemy, waiting)[0]
-    return _pick_from(config, enemy, group, Move.HIT) if group else offers[1]
+    return _pick_from(config, enemy, group, Move.HIT) if group else legal_actions[1]
 
 
 @compiled
-def _best_play(config: Config, own: Side, enemy: Side, offers: Offers) -> int:
+def _best_play(config: Config, own: Side, enemy: Side, legal_actions: LegalActions) -> int:
     """The next card to play or use, or `NOTHING` when it is time to attack."""
     if sure_damage(config, own, able_to_attack(own), enemy, unwhacked(enemy)) >= enemy.sanity:
         return NOTHING
     actions, values, plays = int_scratch(MOST_PLAYS), float_scratch(MOST_PLAYS), 0
-    for place in range(1, offers[0] + 1):
-        move, index = decode(config, offers[place])
+    for place in range(1, legal_actions[0] + 1):
+        move, index = decode(config, legal_actions[place])
         if move == Move.PASS or move == Move.ATTACK:
             continue
         kind = card_named(config, move, index)
         value = play_value(config, own, enemy, move, kind)
         if value > WIN / 2:
-            return offers[place]
+            return legal_actions[place]
         for _ in range(min(own.hand[kind], 3) if move == Move.RECRUIT else 1):
             if value > 0 and plays < MOST_PLAYS:
-                _insert(actions, values, plays, offers[place], value)
+                _insert(actions, values, plays, legal_actions[place], value)
                 plays += 1
     best, most = NOTHING, 0.0
     for first in range(plays):
@@ -210,10 +210,10 @@ def _standing(config: Config, own: Side, enemy: Side) -> float:
 
 @compiled
 def _finish_turn(state: State, config: Config) -> None:
-    offers = int_scratch(MOST_OFFERS)
+    legal_actions = int_scratch(MOST_OFFERS)
     while is_running(state) and state.phase != Phase.PROPERTY.value:
-        list_offers(state, config, offers)
-        move, index = decode(config, choose(state, config, offers))
+        list_legal_actions(state, config, legal_actions)
+        move, index = decode(config, choose(state, config, legal_actions))
         step(state, config, move, index, int_scratch(0))
 
 

@@ -20,13 +20,13 @@ from vexzoo.agents.heuristics.hex_effects_worths import (
     punishing,
     rate_threats,
 )
-from vexzoo.agents.rules_of_thumb import register
-from vexzoo.envs.core.cards import total
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.memory import float_scratch, int_scratch
-from vexzoo.envs.core.moves import Offers, action_of, decode
-from vexzoo.envs.core.records import MAX_PLAYERS, NOBODY, NOTHING, Floats, Ints
-from vexzoo.envs.core.seats import includes, only, places_from, seat_after
+from vexzoo.agents.heuristics.kernels import register
+from vexzoo.envs.core.compiler.jit import compiled
+from vexzoo.envs.core.compiler.memory import float_scratch, int_scratch
+from vexzoo.envs.core.rules.cards import total
+from vexzoo.envs.core.rules.seats import includes, only, places_from, seat_after
+from vexzoo.envs.core.spec.actions import LegalActions, action_of, decode
+from vexzoo.envs.core.spec.records import MAX_PLAYERS, NOBODY, NOTHING, Floats, Ints
 from vexzoo.envs.hex_effects.actions import Move
 from vexzoo.envs.hex_effects.alchemy import may_pay_with
 from vexzoo.envs.hex_effects.deals import is_partner
@@ -226,7 +226,7 @@ def _value(state: State, config: Config, threats: Floats, move: int, index: int)
 
 
 @compiled
-def choose(state: State, config: Config, offers: Offers) -> int:
+def choose(state: State, config: Config, legal_actions: LegalActions) -> int:
     threats = float_scratch(MAX_PLAYERS)
     rate_threats(state, config, threats)
     if state.phase == Phase.PARTNER:
@@ -235,11 +235,11 @@ def choose(state: State, config: Config, offers: Offers) -> int:
     if state.phase == Phase.WANT:
         return action_of(config, Move.WANT, _best_deal(state, config, threats)[2])
     best, most = NOTHING, 0.0
-    for place in range(1, offers[0] + 1):
-        move, index = decode(config, offers[place])
+    for place in range(1, legal_actions[0] + 1):
+        move, index = decode(config, legal_actions[place])
         value = _value(state, config, threats, move, index)
         if best == NOTHING or value >= most:
-            best, most = int(offers[place]), value
+            best, most = int(legal_actions[place]), value
     if state.phase == Phase.MAIN and state.may_deal and most < _URGENT:
         card, _, _, gain = _best_deal(state, config, threats)
         if gain > 0:

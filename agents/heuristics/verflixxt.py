@@ -5,12 +5,12 @@ up with the tiles that it leaves and reaches, what it does to the hats, and the 
 The weights were tuned in games against this heuristic itself.
 """
 
-from vexzoo.agents.rules_of_thumb import register
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.memory import int_scratch
-from vexzoo.envs.core.moves import Offers, decode
-from vexzoo.envs.core.records import NOTHING, Floats
-from vexzoo.envs.core.seats import seat_after
+from vexzoo.agents.heuristics.kernels import register
+from vexzoo.envs.core.compiler.jit import compiled
+from vexzoo.envs.core.compiler.memory import int_scratch
+from vexzoo.envs.core.rules.seats import seat_after
+from vexzoo.envs.core.spec.actions import LegalActions, decode
+from vexzoo.envs.core.spec.records import NOTHING, Floats
 from vexzoo.envs.verflixxt.actions import Move, offer_pieces
 from vexzoo.envs.verflixxt.board import (
     disc_for,
@@ -213,11 +213,11 @@ def _piece_move(state: State, config: Config, move: int, index: int, tiles: int)
 def _best_move(state: State, config: Config, tiles: int) -> float:
     if tiles == 0:
         return 0.0
-    offers = int_scratch(_MOST_OFFERS)
-    offer_pieces(state, config, tiles, offers)
+    legal_actions = int_scratch(_MOST_OFFERS)
+    offer_pieces(state, config, tiles, legal_actions)
     best = -1e9
-    for place in range(1, offers[0] + 1):
-        move, index = decode(config, offers[place])
+    for place in range(1, legal_actions[0] + 1):
+        move, index = decode(config, legal_actions[place])
         best = max(best, _piece_move(state, config, move, index, tiles))
     return best
 
@@ -290,13 +290,13 @@ def _value_of(state: State, config: Config, move: int, index: int) -> float:
 
 
 @compiled
-def choose(state: State, config: Config, offers: Offers) -> int:
-    best, best_value = offers[1], -1e9
-    for place in range(1, offers[0] + 1):
-        move, index = decode(config, offers[place])
+def choose(state: State, config: Config, legal_actions: LegalActions) -> int:
+    best, best_value = legal_actions[1], -1e9
+    for place in range(1, legal_actions[0] + 1):
+        move, index = decode(config, legal_actions[place])
         value = _value_of(state, config, move, index)
         if value > best_value:
-            best, best_value = offers[place], value
+            best, best_value = legal_actions[place], value
     return best
 
 

@@ -4,6 +4,7 @@ A turn has two halves. While dice are left, it compares the best way to spend th
 of each reroll. Then it plays the artifacts that aim at the table, and ends the turn.
 """
 
+from vexzoo.agents.heuristics.kernels import register
 from vexzoo.agents.heuristics.vudu_dice import choose_for_dice, promise_of_dice
 from vexzoo.agents.heuristics.vudu_worths import (
     TIE_BREAK,
@@ -18,11 +19,10 @@ from vexzoo.agents.heuristics.vudu_worths import (
     slip_gain,
     unseen_share,
 )
-from vexzoo.agents.rules_of_thumb import register
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.moves import Offers, decode
-from vexzoo.envs.core.records import NOTHING, Floats
-from vexzoo.envs.core.seats import places_from, seat_after
+from vexzoo.envs.core.compiler.jit import compiled
+from vexzoo.envs.core.rules.seats import places_from, seat_after
+from vexzoo.envs.core.spec.actions import LegalActions, decode
+from vexzoo.envs.core.spec.records import NOTHING, Floats
 from vexzoo.envs.vudu.actions import Move, may_aim_at
 from vexzoo.envs.vudu.curses import may_lift, share_a_body_part, slip_chance
 from vexzoo.envs.vudu.state import Breaking, Config, Effect, Phase, State
@@ -179,20 +179,20 @@ def _thefts_win(state: State, config: Config) -> bool:
 
 
 @compiled
-def choose(state: State, config: Config, offers: Offers) -> int:
+def choose(state: State, config: Config, legal_actions: LegalActions) -> int:
     spends = state.phase == Phase.ROLL or state.phase == Phase.SPEND
     if spends and _thefts_win(state, config):
         return artifact_action(state, config, Effect.STEAL)
     if spends or state.phase == Phase.REROLL or state.phase == Phase.TURN_DIE:
-        action = choose_for_dice(state, config, offers) if state.num_dice > 0 else NOTHING
+        action = choose_for_dice(state, config, legal_actions) if state.num_dice > 0 else NOTHING
         if action != NOTHING:
             return action
-    best, best_value = offers[1], USELESS
-    for place in range(1, offers[0] + 1):
-        move, index = decode(config, offers[place])
+    best, best_value = legal_actions[1], USELESS
+    for place in range(1, legal_actions[0] + 1):
+        move, index = decode(config, legal_actions[place])
         value = _value_of(state, config, move, index)
         if value > best_value:
-            best, best_value = offers[place], value
+            best, best_value = legal_actions[place], value
     return best
 
 

@@ -10,11 +10,11 @@ from vexzoo.agents.heuristics.vudu_worths import (
     rounds_left,
     unseen_share,
 )
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.memory import float_scratch, int_scratch
-from vexzoo.envs.core.moves import Offers, action_of, decode
-from vexzoo.envs.core.records import NOTHING, Floats, Ints
-from vexzoo.envs.core.seats import seat_after
+from vexzoo.envs.core.compiler.jit import compiled
+from vexzoo.envs.core.compiler.memory import float_scratch, int_scratch
+from vexzoo.envs.core.rules.seats import seat_after
+from vexzoo.envs.core.spec.actions import LegalActions, action_of, decode
+from vexzoo.envs.core.spec.records import NOTHING, Floats, Ints
 from vexzoo.envs.vudu.actions import Move, may_pay
 from vexzoo.envs.vudu.curses import HAND_LIST, list_hand
 from vexzoo.envs.vudu.dealing import can_draw
@@ -191,28 +191,28 @@ def _use_dice(state: State, config: Config, hand: Ints, worths: Floats) -> int:
 
 @compiled
 def _best_turned_die(
-    state: State, config: Config, hand: Ints, worths: Floats, offers: Offers
+    state: State, config: Config, hand: Ints, worths: Floats, legal_actions: LegalActions
 ) -> int:
     best, best_value, turns = (
-        offers[1],
+        legal_actions[1],
         USELESS,
         num_held(state, config, state.player, Effect.TURN_DIE),
     )
-    for place in range(1, offers[0] + 1):
-        _, index = decode(config, offers[place])
+    for place in range(1, legal_actions[0] + 1):
+        _, index = decode(config, legal_actions[place])
         turned = state.handful - one(state.dice[index // FACES]) + one(index % FACES)
         value, _ = _spending(config, hand, worths, turned, state.num_dice, turns)
         if value > best_value:
-            best, best_value = offers[place], value
+            best, best_value = legal_actions[place], value
     return best
 
 
 @compiled
-def choose_for_dice(state: State, config: Config, offers: Offers) -> int:
+def choose_for_dice(state: State, config: Config, legal_actions: LegalActions) -> int:
     hand, worths = int_scratch(HAND_LIST), float_scratch(HAND_LIST)
     _appraise(state, config, hand, worths)
     if state.phase == Phase.TURN_DIE:
-        return _best_turned_die(state, config, hand, worths, offers)
+        return _best_turned_die(state, config, hand, worths, legal_actions)
     if state.phase == Phase.REROLL:
         return action_of(config, Move.REROLL, _best_reroll(state, config, hand, worths, True, 0)[1])
     return _use_dice(state, config, hand, worths)

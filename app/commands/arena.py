@@ -12,7 +12,7 @@ from rich import box
 from rich.table import Table
 
 from vexzoo.benchmarks import arena
-from vexzoo.benchmarks.running import Results
+from vexzoo.benchmarks.arenas.running import Results
 from vexzoo.commands.shared import (
     add_game,
     add_json,
@@ -22,7 +22,7 @@ from vexzoo.commands.shared import (
     show,
     show_json,
 )
-from vexzoo.envs.core.validation import unknown
+from vexzoo.envs.common.validation import unknown
 from vexzoo.envs.registry import find_game
 
 AGENT_HELP = "random, heuristic, search:N, pretrained, a policy, a run, or module:Class"

@@ -5,7 +5,7 @@ import sys
 from contextlib import redirect_stdout
 
 from vexzoo.benchmarks import bench
-from vexzoo.benchmarks.standard import GAMES_AGAINST
+from vexzoo.benchmarks.arenas.standard import GAMES_AGAINST
 from vexzoo.commands.arena import AGENT_HELP, add_venue, matches_table, time_of, venue_of
 from vexzoo.commands.shared import show, show_json
 from vexzoo.envs import GAMES

@@ -7,7 +7,7 @@ from rich.table import Table
 
 from vexzoo import envs
 from vexzoo.commands.shared import add_game, add_json, add_seed, game_options, show, show_json
-from vexzoo.envs.core.validation import require
+from vexzoo.envs.common.validation import require
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

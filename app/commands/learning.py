@@ -11,9 +11,9 @@ from rich.table import Table
 
 from vexzoo.agents.loading import read_value
 from vexzoo.commands import shared
-from vexzoo.envs.core.validation import require
+from vexzoo.envs.common.validation import require
 from vexzoo.training import Summary
-from vexzoo.training.settings import Settings
+from vexzoo.training.runs.settings import Settings
 
 _AGENTS = ("opponents", "imitate")
 

@@ -8,8 +8,8 @@ from typing import Any
 from vexzoo.commands.replay import add_server_flags, printable
 from vexzoo.commands.shared import add_game, add_seed, game_options
 from vexzoo.envs import InputError
-from vexzoo.envs.core.seats import agent_name
-from vexzoo.envs.registry import make_setup
+from vexzoo.envs.core.rules.seats import agent_name
+from vexzoo.envs.registry import make_game_spec
 from vexzoo.web import Sitting, serve
 
 _PROMPT = "Your move (a number, h for a hint, q to quit): "
@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     sitting = Sitting(
-        make_setup(arguments.game, **game_options(arguments)).with_options(render_mode=None),
+        make_game_spec(arguments.game, **game_options(arguments)).with_options(render_mode=None),
         arguments.seat,
         arguments.opponents,
         arguments.hints,
@@ -67,7 +67,7 @@ def _read_position(path: str) -> Any:
 
 def play_in_terminal(sitting: Sitting) -> None:
     env, me = sitting.env, agent_name(sitting.seat)
-    print(f"{env.setup.game.title}: you are {me}.")
+    print(f"{env.game_spec.game.title}: you are {me}.")
     told = 0
     while True:
         history = env.history(me)

@@ -4,10 +4,10 @@ import argparse
 
 from vexzoo.commands.shared import add_json, show_json
 from vexzoo.envs import Replay, load_replay
-from vexzoo.envs.core.drawing_modes import RENDER_FPS, frames
-from vexzoo.envs.core.positions import require_seat
-from vexzoo.envs.core.seats import agent_name
-from vexzoo.envs.core.validation import require
+from vexzoo.envs.common.validation import require
+from vexzoo.envs.core.formats.positions import require_seat
+from vexzoo.envs.core.rendering.modes import RENDER_FPS, frames
+from vexzoo.envs.core.rules.seats import agent_name
 from vexzoo.web import DEFAULT_PORT, Viewing, serve
 
 
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
     require(forms <= 1, "give only one of --json, --web and --gif")
     replay = load_replay(arguments.file, card_set=arguments.card_set)
     if arguments.seat is not None:
-        require_seat(replay.setup.config, "--seat", arguments.seat)
+        require_seat(replay.game_spec.config, "--seat", arguments.seat)
     if arguments.web:
         viewing = Viewing(replay, arguments.seat, arguments.step or 0)
         serve(viewing, arguments.port, not arguments.no_browser)
@@ -45,11 +45,11 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _animate(replay: Replay, arguments: argparse.Namespace) -> None:
-    table = replay.env_at(arguments.step).table
-    last = len(table.trail(0))
+    state_batch = replay.env_at(arguments.step).state_batch
+    last = len(state_batch.action_history(0))
     require(0 <= arguments.start <= last, f"--start is from 0 to {last}, not {arguments.start}")
     steps = range(arguments.start, last + 1)
-    frames().write_gif(arguments.gif, table, arguments.seat, steps, arguments.fps)
+    frames().write_gif(arguments.gif, state_batch, arguments.seat, steps, arguments.fps)
     print(f"Wrote steps {arguments.start} to {last} to {arguments.gif}")
 
 
@@ -58,10 +58,10 @@ def _tell(replay: Replay, arguments: argparse.Namespace) -> None:
     env = replay.env_at(arguments.step)
     story = replay.story(viewer, arguments.step)
     if arguments.json:
-        facts = {"rules": replay.setup.identity(), "agents": replay.agents, "note": replay.note}
+        facts = {"rules": replay.game_spec.identity(), "agents": replay.agents, "note": replay.note}
         show_json(facts | {"events": story, "table": env.text(viewer), "results": env.results()})
         return
-    heading = [replay.setup.game.title]
+    heading = [replay.game_spec.game.title]
     heading += [f"{agent_name(seat)}: {label}" for seat, label in enumerate(replay.agents or [])]
     heading += [replay.note] if replay.note else []
     parts = ["\n".join(map(printable, heading)), replay.env_at(0).text(viewer), "\n".join(story)]

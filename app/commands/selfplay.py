@@ -5,7 +5,7 @@ from functools import partial
 
 from vexzoo import training
 from vexzoo.commands import learning, shared
-from vexzoo.training.settings import SelfPlaySettings
+from vexzoo.training.runs.settings import SelfPlaySettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

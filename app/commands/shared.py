@@ -8,7 +8,7 @@ from rich.console import Console, RenderableType
 
 from vexzoo.agents.loading import read_value
 from vexzoo.envs import GAMES
-from vexzoo.envs.core.validation import plain, require
+from vexzoo.envs.common.validation import plain, require
 
 
 def add_game(parser: argparse.ArgumentParser, optional: bool = False) -> None:

@@ -8,10 +8,10 @@ from rich.console import Console
 from rich.table import Table
 
 from vexzoo import benchmarks, envs
-from vexzoo.benchmarks.speed_chart import draw_speed
-from vexzoo.benchmarks.speed_run import SECTIONS
+from vexzoo.benchmarks.throughput.chart import draw_speed
+from vexzoo.benchmarks.throughput.report import SECTIONS
 from vexzoo.commands.shared import add_json, add_seed, show, show_json
-from vexzoo.envs.core.files import write_json
+from vexzoo.envs.common.files import write_json
 from vexzoo.training.speed_paths import vec_speed_paths
 
 _CAVEAT = (

@@ -5,7 +5,7 @@ from functools import partial
 
 from vexzoo import training
 from vexzoo.commands import learning, shared
-from vexzoo.training.settings import LEARNERS
+from vexzoo.training.runs.settings import LEARNERS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,6 +1,6 @@
 """The table in the browser: play against agents, or step through a replay."""
 
-from vexzoo.envs.core.errors import import_extra
+from vexzoo.envs.common.errors import import_extra
 from vexzoo.web.sitting import Sitting, Viewing
 
 __all__ = ["DEFAULT_PORT", "Sitting", "Viewing", "serve"]

@@ -7,12 +7,12 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from vexzoo.envs.core.drawing import HEIGHT, WIDTH, Spot
-from vexzoo.envs.core.drawing_frames import as_png, paint
-from vexzoo.envs.core.drawing_scene import Scene
-from vexzoo.envs.core.game import Game
-from vexzoo.envs.core.moves import decode
-from vexzoo.envs.core.validation import plain, require
+from vexzoo.envs.common.validation import plain, require
+from vexzoo.envs.core.rendering.canvas import HEIGHT, WIDTH, Spot
+from vexzoo.envs.core.rendering.frames import as_png, paint
+from vexzoo.envs.core.rendering.scene import Scene
+from vexzoo.envs.core.spec.actions import decode
+from vexzoo.envs.core.spec.game import Game
 
 _HERE = Path(__file__).resolve().parent
 # A wheel carries the games' pages inside this package; a clone has them in its docs.
@@ -21,21 +21,25 @@ _RULE_FOLDERS = _HERE / "rules", _HERE.parents[1] / "docs" / "games"
 
 def scene_data(scene: Scene, sharp: bool = False) -> dict[str, Any]:
     """All that the page shows of a scene. With `sharp`, the picture has twice the pixels."""
-    setup, canvas = scene.setup, paint(scene)
+    game_spec, canvas = scene.game_spec, paint(scene)
     png = as_png(canvas.sharp if sharp else canvas.image())
-    actions = {decode(setup.config, action): action for action in scene.legal}
-    kinds = [move.name.lower().replace("_", " ") for move in setup.blocks]
-    results = scene.table.results(scene.table.rows)
+    actions = {decode(game_spec.config, action): action for action in scene.legal}
+    kinds = [move.name.lower().replace("_", " ") for move in game_spec.blocks]
+    results = scene.state_batch.results(scene.state_batch.rows)
     return {
         "picture": f"data:image/png;base64,{base64.b64encode(png).decode()}",
         "text": scene.text,
         "status": scene.status,
         "spots": [_spot_data(spot, actions) for spot in canvas.spots],
         "moves": [
-            {"action": action, "kind": kinds[move], "name": setup.action_name(scene.state, action)}
+            {
+                "action": action,
+                "kind": kinds[move],
+                "name": game_spec.action_name(scene.state, action),
+            }
             for (move, _), action in actions.items()
         ],
-        "log": [{"seat": int(row[1]), "text": setup.event_text(row)} for row in scene.events],
+        "log": [{"seat": int(row[1]), "text": game_spec.event_text(row)} for row in scene.events],
         "results": None
         if scene.to_act is not None
         else {key: plain(results[key])[0] for key in ("shares", "scores")},

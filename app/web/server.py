@@ -14,9 +14,9 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from vexzoo.envs import InputError
-from vexzoo.envs.core.drawing_scene import scene_of
-from vexzoo.envs.core.seats import agent_name
-from vexzoo.envs.core.validation import quoted, require
+from vexzoo.envs.common.validation import quoted, require
+from vexzoo.envs.core.rendering.scene import scene_of
+from vexzoo.envs.core.rules.seats import agent_name
 from vexzoo.web.pages import rules_html, scene_data
 from vexzoo.web.sitting import Sitting, Viewing
 
@@ -70,7 +70,7 @@ class _Routes:
 
     def __init__(self, viewing: Viewing) -> None:
         self._viewing = viewing
-        self._setup = viewing.env.setup
+        self._game_spec = viewing.env.game_spec
         self._lock = threading.Lock()
 
     def view(self) -> dict[str, Any]:
@@ -79,11 +79,11 @@ class _Routes:
             seat = self._chosen_seat()
             opening = viewing.steps if isinstance(viewing, Sitting) else viewing.first_step
             step = _query_number("step", opening, viewing.steps)
-            scene = scene_of(viewing.env.table, 0, seat, step)
+            scene = scene_of(viewing.env.state_batch, 0, seat, step)
             data = scene_data(scene, sharp="sharp" in request.args) | {
-                "title": self._setup.game.title,
+                "title": self._game_spec.game.title,
                 "note": viewing.note,
-                "players": [agent_name(each) for each in range(self._setup.num_players)],
+                "players": [agent_name(each) for each in range(self._game_spec.num_players)],
                 "labels": viewing.labels,
                 "seat": seat,
                 "step": step,
@@ -104,16 +104,16 @@ class _Routes:
         seat = self._viewing.seat
         if "seat" in request.args:
             is_open = request.args["seat"] == "all"
-            seat = None if is_open else _query_number("seat", 0, self._setup.num_players - 1)
+            seat = None if is_open else _query_number("seat", 0, self._game_spec.num_players - 1)
         if self._viewing.keeps_secrets and seat != self._viewing.seat:
             abort(403, "the other views open when the game is over")
         return seat
 
     def rules(self) -> dict[str, Any]:
-        return {"html": rules_html(self._setup.game)}
+        return {"html": rules_html(self._game_spec.game)}
 
     def replay(self) -> Response:
-        name = f"{self._setup.game.name}-replay.json"
+        name = f"{self._game_spec.game.name}-replay.json"
         with self._lock, tempfile.TemporaryDirectory() as folder:
             if self._viewing.keeps_secrets:
                 abort(403, "the replay tells every card, so it can be saved when the game is over")
@@ -135,7 +135,7 @@ class _Routes:
         with self._lock:
             sitting = self._sitting_at_turn()
             before = sitting.steps
-            sitting.move(_posted_number("action", self._setup.num_actions))
+            sitting.move(_posted_number("action", self._game_spec.num_actions))
             return {"step": before + 1}
 
     def hint(self) -> dict[str, Any]:

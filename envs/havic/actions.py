@@ -2,9 +2,7 @@
 
 from enum import IntEnum
 
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.moves import Block, Offers, offer
-from vexzoo.envs.core.records import Ints
+from vexzoo.envs.authoring import Block, Ints, LegalActions, add_legal, compiled
 from vexzoo.envs.havic.board import (
     aims_at,
     can_affect,
@@ -87,46 +85,48 @@ def card_named(config: Config, move: int, index: int) -> int:
 
 
 @compiled
-def legal(state: State, config: Config, offers: Offers) -> None:
+def legal(state: State, config: Config, legal_actions: LegalActions) -> None:
     own, enemy = state.sides[state.player], state.sides[1 - state.player]
     if state.phase == Phase.PROPERTY:
-        _offer_kinds(config, own.hand, Family.PROPERTY, Move.DROP, offers)
-        if offers[0] == 0:
-            offer(offers, config, Move.PASS)
+        _list_kinds(config, own.hand, Family.PROPERTY, Move.DROP, legal_actions)
+        if legal_actions[0] == 0:
+            add_legal(legal_actions, config, Move.PASS)
     elif state.phase == Phase.TARGET:
-        offer_targets(config, config.cards[state.card], own, enemy, offers)
+        offer_targets(config, config.cards[state.card], own, enemy, legal_actions)
     elif state.phase == Phase.ORDER:
         if damage_to_assign(state, config) > 0:
-            _offer_hits(config, enemy, state.focus, offers)
+            _list_hits(config, enemy, state.focus, legal_actions)
     else:
-        offer(offers, config, Move.PASS)
+        add_legal(legal_actions, config, Move.PASS)
         if state.phase == Phase.MAIN:
-            _offer_cards(config, own, enemy, offers)
+            _list_cards(config, own, enemy, legal_actions)
         if state.phase == Phase.BLOCK:
-            _offer_blockers(config, own, enemy, state.focus, offers)
+            _list_blockers(config, own, enemy, state.focus, legal_actions)
         else:
-            _offer_attackers(config, own, offers)
+            _list_attackers(config, own, legal_actions)
 
 
 @compiled
-def _offer_kinds(config: Config, counts: Ints, family: int, move: int, offers: Offers) -> None:
+def _list_kinds(
+    config: Config, counts: Ints, family: int, move: int, legal_actions: LegalActions
+) -> None:
     first = first_of(config, family)
     for kind in range(first, end_of(config, family)):
         if counts[kind] > 0:
-            offer(offers, config, move, kind - first)
+            add_legal(legal_actions, config, move, kind - first)
 
 
 @compiled
-def _offer_cards(config: Config, own: Side, enemy: Side, offers: Offers) -> None:
+def _list_cards(config: Config, own: Side, enemy: Side, legal_actions: LegalActions) -> None:
     effects, articles = first_of(config, Family.EFFECT), first_of(config, Family.ARTICLE)
     for kind in range(RESOURCES, config.num_kinds):
         if own.hand[kind] > 0 and can_pay(own, config.cards[kind].cost):
             if kind < effects:
-                offer(offers, config, Move.RECRUIT, kind - RESOURCES)
+                add_legal(legal_actions, config, Move.RECRUIT, kind - RESOURCES)
             elif kind >= articles:
-                offer(offers, config, Move.INSTALL, kind - articles)
+                add_legal(legal_actions, config, Move.INSTALL, kind - articles)
             elif has_target(config, config.cards[kind], own, enemy):
-                offer(offers, config, Move.CAST, kind - effects)
+                add_legal(legal_actions, config, Move.CAST, kind - effects)
     for kind in range(articles, config.num_kinds):
         card = config.cards[kind]
         if (
@@ -134,51 +134,57 @@ def _offer_cards(config: Config, own: Side, enemy: Side, offers: Offers) -> None
             and can_pay(own, card.use_cost)
             and has_target(config, card, own, enemy)
         ):
-            offer(offers, config, Move.USE, kind - articles)
+            add_legal(legal_actions, config, Move.USE, kind - articles)
 
 
 @compiled
-def _offer_attackers(config: Config, own: Side, offers: Offers) -> None:
+def _list_attackers(config: Config, own: Side, legal_actions: LegalActions) -> None:
     for slot in range(own.num_peons):
         if may_attack(own.peons[slot]) and first_alike(own, slot) == slot:
-            offer(offers, config, Move.ATTACK, slot)
+            add_legal(legal_actions, config, Move.ATTACK, slot)
 
 
 @compiled
-def _offer_blockers(config: Config, own: Side, enemy: Side, focus: int, offers: Offers) -> None:
+def _list_blockers(
+    config: Config, own: Side, enemy: Side, focus: int, legal_actions: LegalActions
+) -> None:
     for slot in range(own.num_peons):
         if may_block(own.peons[slot], enemy.peons[focus]) and first_alike(own, slot) == slot:
-            offer(offers, config, Move.BLOCK, slot)
+            add_legal(legal_actions, config, Move.BLOCK, slot)
 
 
 @compiled
-def _offer_hits(config: Config, enemy: Side, focus: int, offers: Offers) -> None:
+def _list_hits(config: Config, enemy: Side, focus: int, legal_actions: LegalActions) -> None:
     for slot in range(enemy.num_peons):
         peon = enemy.peons[slot]
         if peon.blocking == focus + 1 and peon.assigned == 0 and first_alike(enemy, slot) == slot:
-            offer(offers, config, Move.HIT, slot)
+            add_legal(legal_actions, config, Move.HIT, slot)
 
 
 @compiled
-def _offer_peons(config: Config, card: Card, side: Side, move: int, offers: Offers) -> None:
+def _list_peons(
+    config: Config, card: Card, side: Side, move: int, legal_actions: LegalActions
+) -> None:
     for slot in range(side.num_peons):
         if can_affect(card, side.peons[slot]) and first_alike(side, slot) == slot:
-            offer(offers, config, move, slot)
+            add_legal(legal_actions, config, move, slot)
 
 
 @compiled
-def offer_targets(config: Config, card: Card, own: Side, enemy: Side, offers: Offers) -> None:
+def offer_targets(
+    config: Config, card: Card, own: Side, enemy: Side, legal_actions: LegalActions
+) -> None:
     if aims_at(card, Target.YOU):
-        offer(offers, config, Move.AIM_PLAYER, 0)
+        add_legal(legal_actions, config, Move.AIM_PLAYER, 0)
     if aims_at(card, Target.OPPONENT):
-        offer(offers, config, Move.AIM_PLAYER, 1)
+        add_legal(legal_actions, config, Move.AIM_PLAYER, 1)
     if aims_at(card, Target.OWN_PEON):
-        _offer_peons(config, card, own, Move.AIM_OWN_PEON, offers)
+        _list_peons(config, card, own, Move.AIM_OWN_PEON, legal_actions)
     if aims_at(card, Target.ENEMY_PEON):
-        _offer_peons(config, card, enemy, Move.AIM_ENEMY_PEON, offers)
+        _list_peons(config, card, enemy, Move.AIM_ENEMY_PEON, legal_actions)
     if aims_at(card, Target.ENEMY_PROPERTY):
-        _offer_kinds(config, enemy.in_play, Family.PROPERTY, Move.AIM_PROPERTY, offers)
+        _list_kinds(config, enemy.in_play, Family.PROPERTY, Move.AIM_PROPERTY, legal_actions)
     if aims_at(card, Target.ENEMY_ARTICLE):
-        _offer_kinds(config, enemy.in_play, Family.ARTICLE, Move.AIM_ARTICLE, offers)
+        _list_kinds(config, enemy.in_play, Family.ARTICLE, Move.AIM_ARTICLE, legal_actions)
     if aims_at(card, Target.HOSPITAL):
-        _offer_kinds(config, own.hospital, Family.PEON, Move.AIM_HOSPITAL, offers)
+        _list_kinds(config, own.hospital, Family.PEON, Move.AIM_HOSPITAL, legal_actions)

@@ -1,7 +1,6 @@
 """Questions about cards and peons, which the rules, the observation and the heuristic all ask."""
 
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.records import Ints
+from vexzoo.envs.authoring import Ints, compiled
 from vexzoo.envs.havic.state import (
     DAZED,
     Card,

@@ -5,18 +5,18 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from vexzoo.envs.core.records import NOTHING
-from vexzoo.envs.core.sets import GameSet
-from vexzoo.envs.core.validation import (
+from vexzoo.envs.authoring import (
+    NOTHING,
+    GameSet,
     Model,
     Name,
     between,
+    counted,
     find,
     require,
     require_distinct,
     word_of,
 )
-from vexzoo.envs.core.words import counted
 from vexzoo.envs.havic.options import Options
 from vexzoo.envs.havic.state import (
     DECK_SIZE,
@@ -168,7 +168,7 @@ def _configure_decks(config: Config, cards: CardSet) -> None:
 
 def configure(config: Config, options: Options, cards: CardSet) -> None:
     config.starting_sanity, config.starting_hand = cards.sanity, cards.hand
-    config.progress_scale = config.progress_span = float(cards.sanity)
+    config.potential_scale = config.potential_span = float(cards.sanity)
     sizes = RESOURCES, len(cards.peons), len(cards.effects), len(cards.articles)
     config.first_kind[:] = [0, *accumulate(sizes)]
     config.num_kinds = sum(sizes)

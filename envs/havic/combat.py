@@ -1,13 +1,10 @@
 """The attack: naming attackers, then each one's blockers, then whom each hurts, then the fight."""
 
-from vexzoo.envs.core.events import Log, report
-from vexzoo.envs.core.flow import is_running
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.records import NOTHING
+from vexzoo.envs.authoring import NOTHING, Log, compiled, is_running, report
 from vexzoo.envs.havic.board import active_seat, blockers_on, damage_of, damage_to_assign, health_of
 from vexzoo.envs.havic.dealing import pass_turn
 from vexzoo.envs.havic.effects import carry_off_fallen, hurt_player, wound
-from vexzoo.envs.havic.state import Config, Event, Phase, Side, State
+from vexzoo.envs.havic.state import Config, EventKind, Phase, Side, State
 
 
 @compiled
@@ -15,14 +12,14 @@ def attack_with(state: State, slot: int, log: Log) -> None:
     peon = state.sides[state.player].peons[slot]
     peon.attacking, peon.whacked = True, 1
     state.phase = Phase.ATTACK
-    report(log, Event.ATTACKED, state.player, peon.kind, slot)
+    report(log, EventKind.ATTACKED, state.player, peon.kind, slot)
 
 
 @compiled
 def block_with(state: State, slot: int, log: Log) -> None:
     peon = state.sides[state.player].peons[slot]
     peon.blocking = state.focus + 1
-    report(log, Event.BLOCKED, state.player, peon.kind, slot, state.focus)
+    report(log, EventKind.BLOCKED, state.player, peon.kind, slot, state.focus)
 
 
 @compiled
@@ -30,7 +27,7 @@ def line_up(state: State, config: Config, slot: int, log: Log) -> None:
     """A blocker gets enough to send it to the hospital, or else all that is left."""
     peon = state.sides[1 - state.player].peons[slot]
     peon.assigned = min(damage_to_assign(state, config), health_of(config, peon))
-    report(log, Event.LINED_UP, 1 - state.player, peon.kind, slot, peon.assigned)
+    report(log, EventKind.LINED_UP, 1 - state.player, peon.kind, slot, peon.assigned)
 
 
 @compiled

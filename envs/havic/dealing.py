@@ -1,13 +1,22 @@
 """Setting up a game, drawing, passing the turn, ending, and drawing afresh what is hidden."""
 
-from vexzoo.envs.core.cards import deal_from, pool_pile, shuffle_into, take_top
-from vexzoo.envs.core.chance import below
-from vexzoo.envs.core.events import Log, report, report_secret
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.memory import clear, int_scratch
-from vexzoo.envs.core.records import NOTHING
-from vexzoo.envs.core.seats import finish, only
-from vexzoo.envs.havic.state import MAX_KINDS, SEATS, Config, Ending, Event, Phase, Side, State
+from vexzoo.envs.authoring import (
+    NOTHING,
+    Log,
+    below,
+    clear,
+    compiled,
+    deal_from,
+    finish,
+    int_scratch,
+    only,
+    pool_pile,
+    report,
+    report_secret,
+    shuffle_into,
+    take_top,
+)
+from vexzoo.envs.havic.state import MAX_KINDS, SEATS, Config, Ending, EventKind, Phase, Side, State
 
 
 @compiled
@@ -17,14 +26,14 @@ def reset(state: State, config: Config, log: Log) -> None:
         side, chosen = state.sides[seat], config.chosen_decks[seat]
         side.deck = below(state, config.num_decks) if chosen == NOTHING else chosen
         side.sanity = config.starting_sanity
-        report(log, Event.GOT_DECK, seat, side.deck)
+        report(log, EventKind.GOT_DECK, seat, side.deck)
         for kind in range(config.num_kinds):
             cards[kind] = config.copies[side.deck, kind]
         side.pile_size = shuffle_into(state, side.pile, cards, config.num_kinds)
         draw(state, seat, config.starting_hand, log)
     # [O] The first player does not draw.
     state.player = state.first_player = below(state, SEATS)
-    report(log, Event.BEGAN_TURN, state.player)
+    report(log, EventKind.BEGAN_TURN, state.player)
 
 
 @compiled
@@ -38,7 +47,7 @@ def draw(state: State, seat: int, cards: int, log: Log) -> None:
         side.pile_size -= 1
         side.hand[kind] += 1
         side.hand_size += 1
-        report_secret(log, Event.DREW, seat, kind, only(seat))
+        report_secret(log, EventKind.DREW, seat, kind, only(seat))
 
 
 @compiled
@@ -59,7 +68,7 @@ def pass_turn(state: State, config: Config, log: Log) -> None:
             peon.stealth = config.cards[peon.kind].stealth
     state.player = 1 - state.player
     state.phase = Phase.PROPERTY
-    report(log, Event.BEGAN_TURN, state.player)
+    report(log, EventKind.BEGAN_TURN, state.player)
     _unwhack(state.sides[state.player])
     draw(state, state.player, 1, log)
 
@@ -93,7 +102,7 @@ def score(state: State, config: Config, seat: int) -> float:
 
 
 @compiled
-def progress(state: State, config: Config, seat: int) -> float:
+def potential(state: State, config: Config, seat: int) -> float:
     return float(min(state.sides[seat].sanity, config.starting_sanity))
 
 

@@ -1,12 +1,9 @@
 """What effects and articles do to their targets."""
 
-from vexzoo.envs.core.cards import pick_at_random
-from vexzoo.envs.core.events import Log, report
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.memory import blank, overwrite
+from vexzoo.envs.authoring import Log, blank, compiled, overwrite, pick_at_random, report
 from vexzoo.envs.havic.board import health_of
 from vexzoo.envs.havic.dealing import draw, end_game, take_from_hand
-from vexzoo.envs.havic.state import DAZED, Card, Config, Ending, Event, Side, State, Verb
+from vexzoo.envs.havic.state import DAZED, Card, Config, Ending, EventKind, Side, State, Verb
 
 
 @compiled
@@ -15,7 +12,7 @@ def affect_player(state: State, card: Card, seat: int, log: Log) -> None:
         hurt_player(state, seat, card.amount, log)
     elif card.verb == Verb.RESTORE:
         state.sides[seat].sanity += card.amount
-        report(log, Event.GAINED_SANITY, seat, card.amount)
+        report(log, EventKind.GAINED_SANITY, seat, card.amount)
     elif card.verb == Verb.DRAW:
         draw(state, seat, card.amount, log)
     else:
@@ -26,7 +23,7 @@ def affect_player(state: State, card: Card, seat: int, log: Log) -> None:
 def hurt_player(state: State, seat: int, damage: int, log: Log) -> None:
     side = state.sides[seat]
     side.sanity = max(0, side.sanity - damage)
-    report(log, Event.LOST_SANITY, seat, damage)
+    report(log, EventKind.LOST_SANITY, seat, damage)
     if side.sanity == 0:
         end_game(state, Ending.NO_SANITY)
 
@@ -38,7 +35,7 @@ def _discard_at_random(state: State, seat: int, cards: int, log: Log) -> None:
         kind = pick_at_random(state, side.hand, side.hand_size)
         take_from_hand(side, kind)
         side.hospital[kind] += 1
-        report(log, Event.DISCARDED, seat, kind)
+        report(log, EventKind.DISCARDED, seat, kind)
 
 
 @compiled
@@ -50,20 +47,20 @@ def affect_peon(state: State, config: Config, card: Card, seat: int, slot: int, 
         carry_off_fallen(config, side, seat, log)
     elif card.verb == Verb.RAISE:
         peon.raised += card.amount
-        report(log, Event.RAISED, seat, peon.kind, slot, card.amount)
+        report(log, EventKind.RAISED, seat, peon.kind, slot, card.amount)
     elif card.verb == Verb.STEALTH:
         peon.stealth = True
-        report(log, Event.GOT_STEALTH, seat, peon.kind, slot)
+        report(log, EventKind.GOT_STEALTH, seat, peon.kind, slot)
     else:
         peon.whacked = DAZED
-        report(log, Event.WHACKED, seat, peon.kind, slot)
+        report(log, EventKind.WHACKED, seat, peon.kind, slot)
 
 
 @compiled
 def wound(side: Side, seat: int, slot: int, damage: int, log: Log) -> None:
     if damage > 0:
         side.peons[slot].wounds += damage
-        report(log, Event.WOUNDED, seat, side.peons[slot].kind, slot, damage)
+        report(log, EventKind.WOUNDED, seat, side.peons[slot].kind, slot, damage)
 
 
 @compiled
@@ -77,7 +74,7 @@ def carry_off_fallen(config: Config, side: Side, seat: int, log: Log) -> None:
             standing += 1
         else:
             side.hospital[peon.kind] += 1
-            report(log, Event.FELL, seat, peon.kind, slot)
+            report(log, EventKind.FELL, seat, peon.kind, slot)
     for slot in range(standing, side.num_peons):
         blank(side.peons[slot])
     side.num_peons = standing
@@ -89,7 +86,7 @@ def destroy(side: Side, seat: int, kind: int, log: Log) -> None:
     side.in_play[kind] -= 1
     side.spent[kind] = max(0, side.spent[kind] - 1)
     side.hospital[kind] += 1
-    report(log, Event.DESTROYED, seat, kind)
+    report(log, EventKind.DESTROYED, seat, kind)
 
 
 @compiled
@@ -98,4 +95,4 @@ def return_to_hand(side: Side, seat: int, kind: int, log: Log) -> None:
     side.hand[kind] += 1
     side.shown[kind] += 1
     side.hand_size += 1
-    report(log, Event.RETURNED, seat, kind)
+    report(log, EventKind.RETURNED, seat, kind)

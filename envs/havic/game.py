@@ -3,10 +3,10 @@
 from itertools import product
 from pathlib import Path
 
-from vexzoo.envs.core.game import Game
+from vexzoo.envs.authoring import Game
 from vexzoo.envs.havic import actions, card_set, dealing, observation, position, rules, text
 from vexzoo.envs.havic.options import Options
-from vexzoo.envs.havic.state import SEATS, Config, Ending, Event, State
+from vexzoo.envs.havic.state import SEATS, Config, Ending, EventKind, State
 
 _DECKS = "kegger", "lounge", "dorm"
 
@@ -21,7 +21,7 @@ GAME = Game(
     card_set=card_set.CardSet,
     position=position.Position,
     endings=Ending,
-    events=Event,
+    events=EventKind,
     default_set=Path(__file__).with_name("default_set.toml"),
     configure=card_set.configure,
     blocks=actions.blocks,
@@ -30,9 +30,9 @@ GAME = Game(
     legal=actions.legal,
     step=rules.step,
     observe=observation.observe,
-    reveal=observation.reveal,
+    privileged_state=observation.privileged_state,
     redeal=dealing.redeal,
-    progress=dealing.progress,
+    potential=dealing.potential,
     score=dealing.score,
     write_position=position.write_position,
     read_position=position.read_position,

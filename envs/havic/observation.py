@@ -6,12 +6,16 @@ tenths. The layout depends on the set alone, not on the decks in play.
 
 from enum import IntEnum
 
-from vexzoo.envs.core.cards import list_kinds
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.layout import Part, piece
-from vexzoo.envs.core.memory import int_scratch
-from vexzoo.envs.core.observing import write_counts, write_pile
-from vexzoo.envs.core.records import Floats
+from vexzoo.envs.authoring import (
+    Floats,
+    ObservationField,
+    compiled,
+    int_scratch,
+    list_kinds,
+    piece,
+    write_counts,
+    write_pile,
+)
 from vexzoo.envs.havic.actions import Move
 from vexzoo.envs.havic.board import (
     active_seat,
@@ -60,7 +64,7 @@ _ENEMY_CARD = 3
 _PEON = 11
 
 
-class Piece(IntEnum):
+class Field(IntEnum):
     PHASE = 0
     TO_ACT = 1
     DECKS = 2
@@ -90,19 +94,21 @@ def _upper_bound(config: Config) -> float:
     return float(max(_POINT * points, _COPY * DECK_SIZE))
 
 
-def parts(config: Config) -> dict[Piece, Part]:
+def parts(config: Config) -> dict[Field, ObservationField]:
     _, peons, effects, articles = (kinds_in(config, family) for family in Family)
     most = _upper_bound(config)
 
-    def numbers(shape: int | tuple[int, ...], meaning: str, *moves: Move) -> Part:
-        return Part(shape, meaning, high=most, rows_for=moves)
+    def numbers(shape: int | tuple[int, ...], meaning: str, *moves: Move) -> ObservationField:
+        return ObservationField(shape, meaning, high=most, rows_for=moves)
 
     enemy_card = "copies in play; those whacked or idle; cost"
     return {
-        Piece.PHASE: Part(len(Phase), "one-hot: property, main, target, attack, block, order"),
-        Piece.TO_ACT: Part(1, "I am to act"),
-        Piece.DECKS: Part((SEATS, config.num_decks), "one-hot: the seat's deck"),
-        Piece.SEATS: numbers(
+        Field.PHASE: ObservationField(
+            len(Phase), "one-hot: property, main, target, attack, block, order"
+        ),
+        Field.TO_ACT: ObservationField(1, "I am to act"),
+        Field.DECKS: ObservationField((SEATS, config.num_decks), "one-hot: the seat's deck"),
+        Field.SEATS: numbers(
             (SEATS, _SEAT),
             "sanity as a share of that at the start, up to 1; sanity above that, squashed; cards "
             "in hand; share of the deck left; unwhacked properties; peons; their damage; their "
@@ -111,40 +117,40 @@ def parts(config: Config) -> dict[Piece, Part]:
             "is the opponent",
             Move.AIM_PLAYER,
         ),
-        Piece.IN_USE: numbers(
+        Field.IN_USE: numbers(
             2 + _VERBS, "of the card being aimed: its number; targets to pick; its *verb*"
         ),
-        Piece.FIGHT: numbers(
+        Field.FIGHT: numbers(
             7,
             "unblocked damage; it would end the game; of the attacker in question: slot, damage, "
             "toughness that its blockers leave it, blockers, damage not assigned yet",
         ),
-        Piece.PROPERTIES: numbers(
+        Field.PROPERTIES: numbers(
             (RESOURCES, _PROPERTY),
             "mine: copies in hand; in play; unwhacked; cards in hand that need more of it; those "
             "that one more would pay for; the most that one of them lacks",
             Move.DROP,
         ),
-        Piece.PEON_CARDS: numbers(
+        Field.PEON_CARDS: numbers(
             (peons, _PEON_CARD),
             "if I hold it or can return it now: copies in hand; cost; units left after paying; "
             "damage; toughness; stealth",
             Move.RECRUIT,
             Move.AIM_HOSPITAL,
         ),
-        Piece.EFFECTS: numbers(
+        Field.EFFECTS: numbers(
             (effects, _EFFECT), "if I hold it: copies; cost; its *prey*; its *verb*", Move.CAST
         ),
-        Piece.ARTICLES: numbers(
+        Field.ARTICLES: numbers(
             (articles, _ARTICLE),
             "if I have it: as for an effect; then cost of a use; copies ready; copies whacked or "
             "idle",
             Move.INSTALL,
             Move.USE,
         ),
-        Piece.ENEMY_PROPERTIES: numbers((RESOURCES, _ENEMY_CARD), enemy_card, Move.AIM_PROPERTY),
-        Piece.ENEMY_ARTICLES: numbers((articles, _ENEMY_CARD), enemy_card, Move.AIM_ARTICLE),
-        Piece.OWN_PEONS: numbers(
+        Field.ENEMY_PROPERTIES: numbers((RESOURCES, _ENEMY_CARD), enemy_card, Move.AIM_PROPERTY),
+        Field.ENEMY_ARTICLES: numbers((articles, _ENEMY_CARD), enemy_card, Move.AIM_ARTICLE),
+        Field.OWN_PEONS: numbers(
             (config.num_slots, _PEON),
             "by slot: the card's number; cost; damage; toughness left; stealth; whacked (1 if it "
             "misses an unwhacking, else ½); hung over; 1 if it attacks, or the slot of the "
@@ -153,37 +159,39 @@ def parts(config: Config) -> dict[Piece, Part]:
             Move.BLOCK,
             Move.AIM_OWN_PEON,
         ),
-        Piece.ENEMY_PEONS: numbers(
+        Field.ENEMY_PEONS: numbers(
             (config.num_slots, _PEON), "the same for the opponent", Move.HIT, Move.AIM_ENEMY_PEON
         ),
-        Piece.HOSPITALS: numbers((SEATS, config.num_kinds), "copies of each card in the hospital"),
-        Piece.SHOWN: numbers((SEATS, peons), "copies of each peon that both know to be in hand"),
-        Piece.ENEMY_HAND: Part(
+        Field.HOSPITALS: numbers((SEATS, config.num_kinds), "copies of each card in the hospital"),
+        Field.SHOWN: numbers((SEATS, peons), "copies of each peon that both know to be in hand"),
+        Field.ENEMY_HAND: ObservationField(
             config.num_kinds, "copies of each card in the opponent's hand", high=most, secret=True
         ),
-        Piece.PILES: Part((SEATS, DECK_SIZE), "each deck's cards from the top", secret=True),
+        Field.PILES: ObservationField(
+            (SEATS, DECK_SIZE), "each deck's cards from the top", secret=True
+        ),
     }
 
 
 @compiled
 def observe(state: State, config: Config, seat: int, out: Floats) -> None:
     own, enemy = state.sides[seat], state.sides[1 - seat]
-    piece(out, config, Piece.PHASE)[state.phase] = 1.0
-    piece(out, config, Piece.TO_ACT)[0] = int(state.player == seat)
+    piece(out, config, Field.PHASE)[state.phase] = 1.0
+    piece(out, config, Field.TO_ACT)[0] = int(state.player == seat)
     for place in range(SEATS):
         _write_side(state, config, seat ^ place, place, out)
     if state.phase == Phase.TARGET:
-        row = piece(out, config, Piece.IN_USE)
+        row = piece(out, config, Field.IN_USE)
         row[0], row[1] = _number_of(config, state.card), _COPY * state.picks
         row[2 + config.cards[state.card].verb] = _POINT * config.cards[state.card].amount
     elif state.phase >= Phase.ATTACK.value:
-        _write_fight(state, config, piece(out, config, Piece.FIGHT))
-    _write_properties(config, own, piece(out, config, Piece.PROPERTIES))
+        _write_fight(state, config, piece(out, config, Field.FIGHT))
+    _write_properties(config, own, piece(out, config, Field.PROPERTIES))
     returning = state.phase == Phase.TARGET and config.cards[state.card].verb == Verb.RETURN
     _write_peon_cards(config, own, returning and state.player == seat, out)
     _write_effects_and_articles(config, own, enemy, out)
-    _write_enemy_cards(config, enemy, Family.PROPERTY, piece(out, config, Piece.ENEMY_PROPERTIES))
-    _write_enemy_cards(config, enemy, Family.ARTICLE, piece(out, config, Piece.ENEMY_ARTICLES))
+    _write_enemy_cards(config, enemy, Family.PROPERTY, piece(out, config, Field.ENEMY_PROPERTIES))
+    _write_enemy_cards(config, enemy, Family.ARTICLE, piece(out, config, Field.ENEMY_ARTICLES))
 
 
 @compiled
@@ -194,15 +202,15 @@ def _number_of(config: Config, kind: int) -> float:
 @compiled
 def _write_side(state: State, config: Config, seat: int, place: int, out: Floats) -> None:
     side, peon_kinds = state.sides[seat], kinds_in(config, Family.PEON)
-    piece(out, config, Piece.DECKS)[place * config.num_decks + side.deck] = 1.0
-    row = piece(out, config, Piece.SEATS)[place * _SEAT :]
+    piece(out, config, Field.DECKS)[place * config.num_decks + side.deck] = 1.0
+    row = piece(out, config, Field.SEATS)[place * _SEAT :]
     _write_seat(state, config, side, row)
     row[_SEAT - 1] = place
-    hospital = piece(out, config, Piece.HOSPITALS)[place * config.num_kinds :]
+    hospital = piece(out, config, Field.HOSPITALS)[place * config.num_kinds :]
     write_counts(hospital, side.hospital, config.num_kinds, _COPY)
-    shown = piece(out, config, Piece.SHOWN)[place * peon_kinds :]
+    shown = piece(out, config, Field.SHOWN)[place * peon_kinds :]
     write_counts(shown, side.shown[RESOURCES:], peon_kinds, _COPY)
-    rows = piece(out, config, Piece.OWN_PEONS.value + place)
+    rows = piece(out, config, Field.OWN_PEONS.value + place)
     for slot in range(side.num_peons):
         _write_peon(config, side.peons[slot], rows[slot * _PEON :])
         _write_outlook(state, config, seat, side.peons[slot], rows[slot * _PEON + 8 :])
@@ -323,7 +331,7 @@ def _write_peon_cards(config: Config, own: Side, returning: bool, out: Floats) -
     for kind in range(RESOURCES, end_of(config, Family.PEON)):
         if own.hand[kind] > 0 or (returning and own.hospital[kind] > 0):
             card = config.cards[kind]
-            row = piece(out, config, Piece.PEON_CARDS)[(kind - RESOURCES) * _PEON_CARD :]
+            row = piece(out, config, Field.PEON_CARDS)[(kind - RESOURCES) * _PEON_CARD :]
             row[0], row[1] = _COPY * own.hand[kind], _POINT * card.price
             row[2] = _POINT * max(0, units - card.price)
             row[3], row[4] = _POINT * card.damage, _POINT * card.toughness
@@ -356,11 +364,11 @@ def _write_effects_and_articles(config: Config, own: Side, enemy: Side, out: Flo
     effects, articles = first_of(config, Family.EFFECT), first_of(config, Family.ARTICLE)
     for kind in range(effects, articles):
         if own.hand[kind] > 0:
-            row = piece(out, config, Piece.EFFECTS)[(kind - effects) * _EFFECT :]
+            row = piece(out, config, Field.EFFECTS)[(kind - effects) * _EFFECT :]
             _write_effect(config, kind, own, enemy, row)
     for kind in range(articles, config.num_kinds):
         if own.hand[kind] + own.in_play[kind] > 0:
-            row = piece(out, config, Piece.ARTICLES)[(kind - articles) * _ARTICLE :]
+            row = piece(out, config, Field.ARTICLES)[(kind - articles) * _ARTICLE :]
             _write_effect(config, kind, own, enemy, row)
             row[_EFFECT] = _POINT * (
                 config.cards[kind].use_cost[0] + config.cards[kind].use_cost[1]
@@ -380,9 +388,9 @@ def _write_enemy_cards(config: Config, enemy: Side, family: int, rows: Floats) -
 
 
 @compiled
-def reveal(state: State, config: Config, seat: int, out: Floats) -> None:
+def privileged_state(state: State, config: Config, seat: int, out: Floats) -> None:
     kinds = config.num_kinds
-    write_counts(piece(out, config, Piece.ENEMY_HAND), state.sides[1 - seat].hand, kinds, _COPY)
+    write_counts(piece(out, config, Field.ENEMY_HAND), state.sides[1 - seat].hand, kinds, _COPY)
     for place in range(SEATS):
-        side, row = state.sides[seat ^ place], piece(out, config, Piece.PILES)[place * DECK_SIZE :]
+        side, row = state.sides[seat ^ place], piece(out, config, Field.PILES)[place * DECK_SIZE :]
         write_pile(row, side.pile, side.pile_size, kinds)

@@ -4,8 +4,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, field_validator
 
-from vexzoo.envs.core.options import GameOptions, MaxSteps
-from vexzoo.envs.core.validation import between, quoted, require
+from vexzoo.envs.authoring import GameOptions, MaxSteps, between, quoted, require
 from vexzoo.envs.havic.state import SEATS
 
 

@@ -2,11 +2,17 @@
 
 from dataclasses import replace
 
-from vexzoo.envs.core import drawing as colours
-from vexzoo.envs.core.drawing import FAINT, INK, WHITE, Canvas, Choice
-from vexzoo.envs.core.drawing_boxes import Box
-from vexzoo.envs.core.drawing_parts import (
+from vexzoo.envs.authoring import counted
+from vexzoo.envs.authoring import drawing as colours
+from vexzoo.envs.authoring.drawing import (
+    FAINT,
+    INK,
+    WHITE,
+    Canvas,
     Card,
+    Choice,
+    Rect,
+    Scene,
     caption,
     draw_card,
     draw_cards,
@@ -15,11 +21,9 @@ from vexzoo.envs.core.drawing_parts import (
     panel,
     seat_panel,
 )
-from vexzoo.envs.core.drawing_scene import Scene
-from vexzoo.envs.core.words import counted
 from vexzoo.envs.havic.actions import Move
 from vexzoo.envs.havic.board import active_seat, first_alike, first_of, ready
-from vexzoo.envs.havic.state import RESOURCES, Event, Family, Phase
+from vexzoo.envs.havic.state import RESOURCES, EventKind, Family, Phase
 from vexzoo.envs.havic.text import peon_marks, peon_numbers
 
 _FILLS = {
@@ -32,15 +36,15 @@ _PLAYS = Move.DROP, Move.RECRUIT, Move.CAST, Move.INSTALL  # by family
 _RESOURCE_NAMES = "alcohol", "cigarettes"
 _BOTTLE = [(0.35, 0), (0.65, 0), (0.65, 0.3), (0.9, 0.45), (0.9, 1), (0.1, 1), (0.1, 0.45)]
 _BOTTLE += [(0.35, 0.3)]
-_PEON_EVENTS = [event for event in Event if Event.WOUNDED <= event < Event.FELL]
+_PEON_EVENTS = [event for event in EventKind if EventKind.WOUNDED <= event < EventKind.FELL]
 
 
-def draw(canvas: Canvas, box: Box, scene: Scene) -> None:
+def draw(canvas: Canvas, box: Rect, scene: Scene) -> None:
     near = scene.seat or 0
     for seat, half in zip((1 - near, near), box.split(1, 2, gap=10), strict=True):
         left, rest = half.cut_left(196, 6)
         hospital, middle = rest.cut_right(190, 6)
-        cut = Box.cut_bottom if seat == near else Box.cut_top
+        cut = Rect.cut_bottom if seat == near else Rect.cut_top
         hand, middle = cut(middle, 122, 4)
         articles, peons = cut(middle, 54, 4)
         _draw_seat(canvas, left, scene, seat)
@@ -64,12 +68,12 @@ def _card(scene: Scene, kind: int, copies: int = 1) -> Card:
     return Card(card.name, text, _FILLS[family], copies, f"Costs: {card.cost}")
 
 
-def _just(scene: Scene, seat: int, *kinds: Event) -> list[int]:
+def _just(scene: Scene, seat: int, *kinds: EventKind) -> list[int]:
     """The cards of this seat that such events of the last move name."""
     return [event.a for event in scene.just(*kinds) if event.seat == seat]
 
 
-def _draw_resource(canvas: Canvas, box: Box, resource: int, spent: bool = False) -> None:
+def _draw_resource(canvas: Canvas, box: Rect, resource: int, spent: bool = False) -> None:
     fill = colours.GREY if spent else "#9a5b13"
     if resource == 0:
         canvas.polygon(box, _BOTTLE, fill, FAINT if spent else INK)
@@ -78,12 +82,12 @@ def _draw_resource(canvas: Canvas, box: Box, resource: int, spent: bool = False)
         canvas.rectangle(box.part(0.25, 0.68, 0.5, 0.32), fill, FAINT, radius=0)
 
 
-def _draw_seat(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
+def _draw_seat(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
     side, is_enemy = scene.state.sides[seat], seat != scene.state.player
     aim = [(Move.AIM_PLAYER, int(is_enemy))]
     inside = seat_panel(canvas, scene, box, seat, "", aim)
     sanity, inside = inside.cut_top(56, 6)
-    changed = bool(_just(scene, seat, Event.LOST_SANITY, Event.GAINED_SANITY))
+    changed = bool(_just(scene, seat, EventKind.LOST_SANITY, EventKind.GAINED_SANITY))
     draw_card(canvas, sanity, Card(f"{side.sanity} sanity", choices=aim, marked=changed), 26)
     deck, inside = inside.cut_top(40, 4)
     name = scene.cards.deck_names[side.deck]
@@ -94,7 +98,7 @@ def _draw_seat(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
             _card(scene, kind),
             tip=f"{unwhacked} of {total} ready",
             choices=[(Move.AIM_PROPERTY, kind)] if is_enemy else [],
-            marked=kind in _just(scene, seat, Event.DROPPED, Event.DESTROYED),
+            marked=kind in _just(scene, seat, EventKind.DROPPED, EventKind.DESTROYED),
         )
         canvas.rectangle(cell, card.fill, FAINT)
         words, icons = cell.inset(6, 4).cut_top(36, 2)
@@ -104,7 +108,7 @@ def _draw_seat(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
         note_card(canvas, cell, card)
 
 
-def _draw_hand(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
+def _draw_hand(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
     side, is_open = scene.state.sides[seat], scene.sees_hand_of(seat)
     counts = (side.hand if is_open else side.shown).tolist()
     kinds = [kind for kind, copies in enumerate(counts) if copies]
@@ -123,7 +127,7 @@ def _draw_hand(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
         draw_card(canvas, cell, face_down("?"), 20)
 
 
-def _draw_cost(canvas: Canvas, box: Box, cost: list[int]) -> None:
+def _draw_cost(canvas: Canvas, box: Rect, cost: list[int]) -> None:
     symbols = [resource for resource, count in enumerate(cost) for _ in range(count)]
     for resource, icon in zip(symbols, box.pack(len(symbols), 11, box.height, 1), strict=True):
         _draw_resource(canvas, icon, resource)
@@ -131,10 +135,10 @@ def _draw_cost(canvas: Canvas, box: Box, cost: list[int]) -> None:
         canvas.text(box, "free", 11, FAINT, align="left")
 
 
-def _draw_articles(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
+def _draw_articles(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
     side, config = scene.state.sides[seat], scene.config
     move = Move.USE if seat == scene.state.player else Move.AIM_ARTICLE
-    touched = _just(scene, seat, Event.PLAYED, Event.USED)
+    touched = _just(scene, seat, EventKind.PLAYED, EventKind.USED)
     cards = []
     for index, kind in enumerate(range(first_of(config, Family.ARTICLE), config.num_kinds)):
         if side.in_play[kind]:
@@ -165,7 +169,7 @@ def _peon_card(scene: Scene, seat: int, slot: int) -> Card:
     elif peon.whacked:
         card = replace(card, fill=colours.GREY)
     named = [(event.seat, event.a, event.b) for event in scene.just(*_PEON_EVENTS)]
-    is_new = peon.hung_over and peon.kind in _just(scene, seat, Event.PLAYED)
+    is_new = peon.hung_over and peon.kind in _just(scene, seat, EventKind.PLAYED)
     return replace(
         card,
         name=f"#{slot} {card.name}",
@@ -176,7 +180,7 @@ def _peon_card(scene: Scene, seat: int, slot: int) -> Card:
     )
 
 
-def _draw_peons(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
+def _draw_peons(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
     side = scene.state.sides[seat]
     heading = "Peons, with damage/toughness" if side.num_peons else "No peons"
     inside = caption(canvas, box.inset(8, 2), heading)
@@ -186,10 +190,10 @@ def _draw_peons(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
         canvas.text(numbers, peon_numbers(scene.config, side.peons[slot]), 22, card.ink, bold=True)
 
 
-def _draw_hospital(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
+def _draw_hospital(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
     hospital = scene.state.sides[seat].hospital
-    arrivals = _just(scene, seat, Event.FELL, Event.DISCARDED, Event.DESTROYED)
-    played = _just(scene, seat, Event.PLAYED)
+    arrivals = _just(scene, seat, EventKind.FELL, EventKind.DISCARDED, EventKind.DESTROYED)
+    played = _just(scene, seat, EventKind.PLAYED)
     cards = []
     for kind in (kind for kind in range(scene.config.num_kinds) if hospital[kind]):
         family, index = _family_and_index(scene, kind)

@@ -4,16 +4,20 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from vexzoo.envs.core.cards import total
-from vexzoo.envs.core.positions import (
+from vexzoo.envs.authoring import (
+    NOTHING,
     Box,
     GamePosition,
+    Model,
+    between,
+    find,
+    named_counts,
+    pile_names,
+    require,
     require_each_seat,
-    write_counts,
-    write_pile,
+    total,
+    word_of,
 )
-from vexzoo.envs.core.records import NOTHING
-from vexzoo.envs.core.validation import Model, between, find, require, word_of
 from vexzoo.envs.havic.board import active_seat, count_of, damage_of, end_of, health_of, picks_of
 from vexzoo.envs.havic.card_set import CardSet
 from vexzoo.envs.havic.dealing import sanest
@@ -98,13 +102,13 @@ def _write_side(config: Config, cards: CardSet, side: Side) -> dict[str, Any]:
     return {
         "deck": cards.deck_names[side.deck],
         "sanity": side.sanity,
-        "hand": write_counts(side.hand, names),
-        "shown": write_counts(side.shown, names),
-        "ready": write_counts(ready, names),
-        "spent": write_counts(side.spent, names),
+        "hand": named_counts(side.hand, names),
+        "shown": named_counts(side.shown, names),
+        "ready": named_counts(ready, names),
+        "spent": named_counts(side.spent, names),
         "peons": [_write_peon(config, peon, names) for peon in side.peons[: side.num_peons]],
-        "hospital": write_counts(side.hospital, names),
-        "pile": write_pile(side.pile, side.pile_size, names),
+        "hospital": named_counts(side.hospital, names),
+        "pile": pile_names(side.pile, side.pile_size, names),
     }
 
 

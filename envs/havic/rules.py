@@ -1,11 +1,16 @@
 """What each of Havic's moves does."""
 
-from vexzoo.envs.core.events import Log, report
-from vexzoo.envs.core.flow import is_running
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.memory import int_scratch
-from vexzoo.envs.core.moves import action_of, decode
-from vexzoo.envs.core.records import NOTHING, Ints
+from vexzoo.envs.authoring import (
+    NOTHING,
+    Ints,
+    Log,
+    action_of,
+    compiled,
+    decode,
+    int_scratch,
+    is_running,
+    report,
+)
 from vexzoo.envs.havic.actions import Move, card_named, legal
 from vexzoo.envs.havic.board import picks_of
 from vexzoo.envs.havic.combat import attack_with, block_with, line_up, move_on
@@ -16,7 +21,7 @@ from vexzoo.envs.havic.state import (
     RESOURCES,
     SEATS,
     Config,
-    Event,
+    EventKind,
     Phase,
     Side,
     State,
@@ -41,11 +46,11 @@ def step(state: State, config: Config, move: int, index: int, log: Log) -> None:
 @compiled
 def _only_option(state: State, config: Config) -> int:
     """The action that public facts force, or `NOTHING`. With no option, a phase is passed."""
-    offers = int_scratch(MOST_CHOICES)
-    legal(state, config, offers)
-    if offers[0] == 0:
+    legal_actions = int_scratch(MOST_CHOICES)
+    legal(state, config, legal_actions)
+    if legal_actions[0] == 0:
         return action_of(config, Move.PASS)
-    return offers[1] if offers[0] == 1 else NOTHING
+    return legal_actions[1] if legal_actions[0] == 1 else NOTHING
 
 
 @compiled
@@ -71,7 +76,7 @@ def _play(state: State, config: Config, move: int, index: int, log: Log) -> None
 @compiled
 def _pass(state: State, config: Config, log: Log) -> None:
     if state.phase == Phase.PROPERTY:
-        report(log, Event.HAD_NO_PROPERTY, state.player)
+        report(log, EventKind.HAD_NO_PROPERTY, state.player)
         state.phase = Phase.MAIN
     elif state.phase == Phase.MAIN:
         pass_turn(state, config, log)
@@ -86,7 +91,7 @@ def _drop(state: State, kind: int, log: Log) -> None:
     take_from_hand(state.sides[state.player], kind)
     state.sides[state.player].in_play[kind] += 1
     state.phase = Phase.MAIN
-    report(log, Event.DROPPED, state.player, kind)
+    report(log, EventKind.DROPPED, state.player, kind)
 
 
 @compiled
@@ -100,7 +105,7 @@ def _play_card(state: State, config: Config, move: int, kind: int, log: Log) -> 
     side = state.sides[state.player]
     take_from_hand(side, kind)
     _pay(side, config.cards[kind].cost)
-    report(log, Event.PLAYED, state.player, kind)
+    report(log, EventKind.PLAYED, state.player, kind)
     if move == Move.RECRUIT:
         peon = side.peons[side.num_peons]
         peon.kind, peon.stealth, peon.hung_over = kind, config.cards[kind].stealth, True
@@ -118,7 +123,7 @@ def _use_article(state: State, config: Config, kind: int, log: Log) -> None:
     side = state.sides[state.player]
     side.spent[kind] += 1
     _pay(side, config.cards[kind].use_cost)
-    report(log, Event.USED, state.player, kind)
+    report(log, EventKind.USED, state.player, kind)
     _start_aiming(state, config, kind)
 
 

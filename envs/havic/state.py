@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import Annotated
 
-from vexzoo.envs.core.records import GameConfig, GameState, Grid, Ints, Record
+from vexzoo.envs.authoring import GameConfig, GameState, Grid, Ints, Record
 
 SEATS = 2
 RESOURCES = 2  # alcohol and cigarettes; resource r comes from the property of kind r
@@ -64,7 +64,7 @@ class Ending(IntEnum):
     EMPTY_DECK = 2
 
 
-class Event(IntEnum):
+class EventKind(IntEnum):
     """The seat of an event is the player whom it befalls, or the owner of its card."""
 
     GOT_DECK = 0  # a: the deck

@@ -1,12 +1,10 @@
 """Havic in words: actions, events and the table."""
 
-from vexzoo.envs.core.events import HIDDEN, Happening
-from vexzoo.envs.core.seats import agent_name
-from vexzoo.envs.core.words import counted, listed, status_line
+from vexzoo.envs.authoring import HIDDEN, Event, agent_name, counted, listed, status_line
 from vexzoo.envs.havic.actions import Move, card_named
 from vexzoo.envs.havic.board import active_seat, damage_of, damage_to_assign, ready
 from vexzoo.envs.havic.card_set import CardSet
-from vexzoo.envs.havic.state import DAZED, RESOURCES, SEATS, Config, Event, Peon, Phase, State
+from vexzoo.envs.havic.state import DAZED, RESOURCES, SEATS, Config, EventKind, Peon, Phase, State
 
 _PASSES = {
     Phase.PROPERTY: "drop no property",
@@ -16,24 +14,24 @@ _PASSES = {
 }
 
 _EVENTS = {
-    Event.BEGAN_TURN: "{who} begins a turn",
-    Event.DROPPED: "{who} drops a {card}",
-    Event.HAD_NO_PROPERTY: "{who} drops no property",
-    Event.PLAYED: "{who} plays {card}",
-    Event.USED: "{who} uses {card}",
-    Event.LOST_SANITY: "{who} loses {a} sanity",
-    Event.GAINED_SANITY: "{who} gains {a} sanity",
-    Event.DISCARDED: "{who} discards {card}",
-    Event.RETURNED: "{who} takes {card} back from the hospital",
-    Event.DESTROYED: "{who}'s {card} goes to the hospital",
-    Event.WOUNDED: "{who}'s {card} #{b} takes {c} damage",
-    Event.RAISED: "{who}'s {card} #{b} gets +{c}/+{c}",
-    Event.GOT_STEALTH: "{who}'s {card} #{b} gets stealth",
-    Event.WHACKED: "{who}'s {card} #{b} is whacked, and will miss an unwhacking",
-    Event.ATTACKED: "{who} attacks with {card} #{b}",
-    Event.BLOCKED: "{who} blocks attacker #{c} with {card} #{b}",
-    Event.LINED_UP: "{who}'s {card} #{b} is in line for {c} damage",
-    Event.FELL: "{who}'s {card} #{b} goes to the hospital",
+    EventKind.BEGAN_TURN: "{who} begins a turn",
+    EventKind.DROPPED: "{who} drops a {card}",
+    EventKind.HAD_NO_PROPERTY: "{who} drops no property",
+    EventKind.PLAYED: "{who} plays {card}",
+    EventKind.USED: "{who} uses {card}",
+    EventKind.LOST_SANITY: "{who} loses {a} sanity",
+    EventKind.GAINED_SANITY: "{who} gains {a} sanity",
+    EventKind.DISCARDED: "{who} discards {card}",
+    EventKind.RETURNED: "{who} takes {card} back from the hospital",
+    EventKind.DESTROYED: "{who}'s {card} goes to the hospital",
+    EventKind.WOUNDED: "{who}'s {card} #{b} takes {c} damage",
+    EventKind.RAISED: "{who}'s {card} #{b} gets +{c}/+{c}",
+    EventKind.GOT_STEALTH: "{who}'s {card} #{b} gets stealth",
+    EventKind.WHACKED: "{who}'s {card} #{b} is whacked, and will miss an unwhacking",
+    EventKind.ATTACKED: "{who} attacks with {card} #{b}",
+    EventKind.BLOCKED: "{who} blocks attacker #{c} with {card} #{b}",
+    EventKind.LINED_UP: "{who}'s {card} #{b} is in line for {c} damage",
+    EventKind.FELL: "{who}'s {card} #{b} goes to the hospital",
 }
 
 
@@ -99,13 +97,13 @@ def action_name(state: State, config: Config, cards: CardSet, move: int, index: 
             return f"aim {card} at {_target_text(state, config, cards, kind, index)}"
 
 
-def event_text(config: Config, cards: CardSet, event: Happening) -> str:
+def event_text(config: Config, cards: CardSet, event: Event) -> str:
     who = agent_name(event.seat)
-    if event.kind == Event.GOT_DECK:
+    if event.kind == EventKind.GOT_DECK:
         return f"{who} plays the deck {cards.deck_names[event.a]}"
-    if event.kind == Event.DREW:
+    if event.kind == EventKind.DREW:
         return f"{who} draws {'a card' if event.secret == HIDDEN else cards.names[event.secret]}"
-    pattern = _EVENTS[Event(event.kind)]
+    pattern = _EVENTS[EventKind(event.kind)]
     card = cards.names[event.a] if "{card}" in pattern else ""
     return pattern.format(who=who, card=card, a=event.a, b=event.b, c=event.c)
 

@@ -2,12 +2,19 @@
 
 from enum import IntEnum
 
-from vexzoo.envs.core.cards import kinds_held
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.lanes import lowest_of
-from vexzoo.envs.core.moves import Block, Offers, offer, offer_if
-from vexzoo.envs.core.records import NOBODY, Ints
-from vexzoo.envs.core.seats import includes, seat_after
+from vexzoo.envs.authoring import (
+    NOBODY,
+    Block,
+    Ints,
+    LegalActions,
+    add_legal,
+    add_legal_if,
+    compiled,
+    includes,
+    kinds_held,
+    lowest_of,
+    seat_after,
+)
 from vexzoo.envs.hex_effects.alchemy import kinds_to_pay_with, may_pay_with
 from vexzoo.envs.hex_effects.deals import is_partner, may_offer
 from vexzoo.envs.hex_effects.disasters import counterpart
@@ -55,57 +62,61 @@ def blocks(config: Config) -> dict[Move, Block]:
 
 
 @compiled
-def legal(state: State, config: Config, offers: Offers) -> None:
+def legal(state: State, config: Config, legal_actions: LegalActions) -> None:
     me = state.seats[state.player]
     if state.phase == Phase.MAIN:
         if state.moves_left > 0:
-            _offer_treatments(state, config, offers)
-            _offer_attacks(state, config, offers)
+            _list_treatments(state, config, legal_actions)
+            _list_attacks(state, config, legal_actions)
         if may_offer(state, config):
-            _offer_each_kind(config, Move.OFFER, me.hand, offers)
-        offer(offers, config, Move.PASS)
+            _list_each_kind(config, Move.OFFER, me.hand, legal_actions)
+        add_legal(legal_actions, config, Move.PASS)
     elif state.phase == Phase.PARTNER:
         for places in range(1, config.num_players):
             if is_partner(state, seat_after(config, state.player, places)):
-                offer(offers, config, Move.PARTNER, places - 1)
+                add_legal(legal_actions, config, Move.PARTNER, places - 1)
     elif state.phase == Phase.WANT:
-        _offer_each_kind(config, Move.WANT, config.copies, offers)
+        _list_each_kind(config, Move.WANT, config.copies, legal_actions)
     elif state.phase == Phase.ANSWER:
-        _offer_reaction(config, Move.ACCEPT, me.hand[state.wanted], offers)
+        _list_reaction(config, Move.ACCEPT, me.hand[state.wanted], legal_actions)
     elif state.phase == Phase.JINX:
-        _offer_reaction(config, Move.JINX, me.hand[config.jinx], offers)
+        _list_reaction(config, Move.JINX, me.hand[config.jinx], legal_actions)
     else:
-        _offer_picks(state, config, offers)
+        _list_picks(state, config, legal_actions)
 
 
 @compiled
-def _offer_each_kind(config: Config, move: int, counts: Ints, offers: Offers) -> None:
+def _list_each_kind(config: Config, move: int, counts: Ints, legal_actions: LegalActions) -> None:
     for kind in range(config.num_kinds):
-        offer_if(counts[kind] > 0, offers, config, move, kind)
+        add_legal_if(counts[kind] > 0, legal_actions, config, move, kind)
 
 
 @compiled
-def _offer_reaction(config: Config, move: int, cards_for_it: int, offers: Offers) -> None:
+def _list_reaction(
+    config: Config, move: int, cards_for_it: int, legal_actions: LegalActions
+) -> None:
     if cards_for_it > 0:
-        offer(offers, config, move)
-    offer(offers, config, Move.PASS)
+        add_legal(legal_actions, config, move)
+    add_legal(legal_actions, config, Move.PASS)
 
 
 @compiled
-def _offer_treatments(state: State, config: Config, offers: Offers) -> None:
+def _list_treatments(state: State, config: Config, legal_actions: LegalActions) -> None:
     me = state.seats[state.player]
     for kind in range(config.num_hexes, config.disaster):
         treats = (me.hand[kind] > 0) & would_treat(me.shadow, config, kind)
-        offer_if(treats, offers, config, Move.TREAT, kind - config.num_hexes)
+        add_legal_if(treats, legal_actions, config, Move.TREAT, kind - config.num_hexes)
     if me.hand[config.snake_oil] > 0:
         for hex_ in range(config.num_hexes):
-            offer_if(includes(me.shadow.untreated, hex_), offers, config, Move.SNAKE_OIL, hex_)
+            add_legal_if(
+                includes(me.shadow.untreated, hex_), legal_actions, config, Move.SNAKE_OIL, hex_
+            )
     if kinds_to_pay_with(state, config, False) >= ALCHEMY_CARDS:
-        offer(offers, config, Move.HEX_ALCHEMY)
+        add_legal(legal_actions, config, Move.HEX_ALCHEMY)
 
 
 @compiled
-def _offer_attacks(state: State, config: Config, offers: Offers) -> None:
+def _list_attacks(state: State, config: Config, legal_actions: LegalActions) -> None:
     hand = state.seats[state.player].hand
     in_hand, has_disaster = kinds_held(hand, 0, config.num_hexes), int(hand[config.disaster] > 0)
     may_steal = int(kinds_to_pay_with(state, config, True) >= ALCHEMY_CARDS)
@@ -117,24 +128,24 @@ def _offer_attacks(state: State, config: Config, offers: Offers) -> None:
         while waiting != 0:
             hex_, waiting = lowest_of(waiting), waiting & (waiting - 1)
             index = target_index(config, places, hex_)
-            offer_if(includes(to_give, hex_), offers, config, Move.GIVE_HEX, index)
-            offer_if(includes(to_trigger, hex_), offers, config, Move.DISASTER, index)
-            offer_if(includes(to_rob, hex_), offers, config, Move.STEAL, index)
+            add_legal_if(includes(to_give, hex_), legal_actions, config, Move.GIVE_HEX, index)
+            add_legal_if(includes(to_trigger, hex_), legal_actions, config, Move.DISASTER, index)
+            add_legal_if(includes(to_rob, hex_), legal_actions, config, Move.STEAL, index)
 
 
 @compiled
-def _offer_picks(state: State, config: Config, offers: Offers) -> None:
+def _list_picks(state: State, config: Config, legal_actions: LegalActions) -> None:
     me = state.seats[state.player]
     if state.phase == Phase.TAKE:
         shown = state.seats[counterpart(state, state.player)].hand
-        _offer_each_kind(config, Move.TAKE, shown, offers)
+        _list_each_kind(config, Move.TAKE, shown, legal_actions)
     elif state.phase == Phase.ALCHEMY:
         for kind in range(config.disaster):
             if may_pay_with(state, config, state.opponent != NOBODY, kind):
-                offer(offers, config, Move.DISCARD, kind)
+                add_legal(legal_actions, config, Move.DISCARD, kind)
     elif state.phase == Phase.UNCOVER:
         for hex_ in range(config.num_hexes):
             if is_remedy(config, me.shadow.covers[hex_]):
-                offer(offers, config, Move.DISCARD, me.shadow.covers[hex_])
+                add_legal(legal_actions, config, Move.DISCARD, me.shadow.covers[hex_])
     else:
-        _offer_each_kind(config, Move.DISCARD, me.hand, offers)
+        _list_each_kind(config, Move.DISCARD, me.hand, legal_actions)

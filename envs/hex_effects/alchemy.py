@@ -3,13 +3,10 @@
 The functions that play return whether a decision is still open.
 """
 
-from vexzoo.envs.core.cards import move_all
-from vexzoo.envs.core.events import Log, report
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.records import NOBODY
+from vexzoo.envs.authoring import NOBODY, Log, compiled, move_all, report
 from vexzoo.envs.hex_effects.hands import gain_openly, lose_openly
 from vexzoo.envs.hex_effects.shadows import set_cover
-from vexzoo.envs.hex_effects.state import ALCHEMY_CARDS, BARE, Config, Event, Phase, State
+from vexzoo.envs.hex_effects.state import ALCHEMY_CARDS, BARE, Config, EventKind, Phase, State
 from vexzoo.envs.hex_effects.turns import draw
 
 
@@ -39,7 +36,7 @@ def begin_alchemy(state: State, config: Config, owner: int, hex_: int, log: Log)
     """Name the Remedy to be stolen; NOBODY and NOTHING for Hex alchemy."""
     state.opponent, state.target = owner, hex_
     state.phase, state.picks_left = Phase.ALCHEMY, ALCHEMY_CARDS
-    report(log, Event.BEGAN_ALCHEMY, state.turn, hex_, owner)
+    report(log, EventKind.BEGAN_ALCHEMY, state.turn, hex_, owner)
     if state.seats[state.turn].hand_size > ALCHEMY_CARDS:
         return True
     for kind in range(config.disaster):
@@ -53,7 +50,7 @@ def pay(state: State, config: Config, kind: int, log: Log) -> bool:
     lose_openly(state, config, state.turn, kind)
     state.paid[kind] = 1
     state.picks_left -= 1
-    report(log, Event.DISCARDED, state.turn, kind)
+    report(log, EventKind.DISCARDED, state.turn, kind)
     if state.picks_left > 0:
         return True
     move_all(state.paid, state.discards, config.num_kinds)
@@ -70,4 +67,4 @@ def _steal(state: State, config: Config, log: Log) -> None:
     remedy = shadow.covers[state.target]
     set_cover(shadow, config, state.target, BARE)
     gain_openly(state, config, state.turn, remedy)
-    report(log, Event.STOLE, state.turn, remedy, state.opponent)
+    report(log, EventKind.STOLE, state.turn, remedy, state.opponent)

@@ -4,20 +4,20 @@ from typing import Annotated, Self
 
 from pydantic import Field, PlainValidator, model_validator
 
-from vexzoo.envs.core.errors import InputError
-from vexzoo.envs.core.seats import only
-from vexzoo.envs.core.sets import GameSet
-from vexzoo.envs.core.validation import (
+from vexzoo.envs.authoring import (
+    GameSet,
+    InputError,
     Model,
     Name,
     between,
+    counted,
     find,
+    only,
     quoted,
     require,
     require_distinct,
     word_of,
 )
-from vexzoo.envs.core.words import counted
 from vexzoo.envs.hex_effects.options import Options
 from vexzoo.envs.hex_effects.state import (
     MAX_AMOUNT,
@@ -160,5 +160,5 @@ def configure(config: Config, options: Options, cards: CardSet) -> None:
     config.shadow_size, config.starting_hand = cards.shadow_size, cards.starting_hand
     config.draws, config.moves, config.hand_limit = cards.draws, cards.moves, cards.hand_limit
     _configure_cards(config, cards)
-    config.progress_scale = _SHAPED_SCALE
-    config.progress_span = float(config.num_hexes)
+    config.potential_scale = _SHAPED_SCALE
+    config.potential_span = float(config.num_hexes)

@@ -1,15 +1,24 @@
 """Setting up a game, and drawing afresh what a seat cannot know."""
 
-from vexzoo.envs.core.cards import pick_at_random, pool_pile, shuffle_into, total
-from vexzoo.envs.core.chance import below
-from vexzoo.envs.core.events import Log, report
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.memory import int_scratch
-from vexzoo.envs.core.records import NOTHING, Ints
-from vexzoo.envs.core.seats import includes, only, seat_after
+from vexzoo.envs.authoring import (
+    NOTHING,
+    Ints,
+    Log,
+    below,
+    compiled,
+    includes,
+    int_scratch,
+    only,
+    pick_at_random,
+    pool_pile,
+    report,
+    seat_after,
+    shuffle_into,
+    total,
+)
 from vexzoo.envs.hex_effects.alchemy import can_finish_alchemy
 from vexzoo.envs.hex_effects.shadows import survey
-from vexzoo.envs.hex_effects.state import MAX_CARDS, MAX_KINDS, Config, Event, Phase, State
+from vexzoo.envs.hex_effects.state import MAX_CARDS, MAX_KINDS, Config, EventKind, Phase, State
 from vexzoo.envs.hex_effects.turns import begin_turn, draw, resume_turn
 
 _MOST_DEALS = 1000
@@ -26,7 +35,7 @@ def reset(state: State, config: Config, log: Log) -> None:
         for hex_ in range(config.num_hexes):
             if includes(state.seats[seat].shadow.hexes, hex_):
                 rest[hex_] -= 1
-                report(log, Event.DEALT_HEX, seat, hex_)
+                report(log, EventKind.DEALT_HEX, seat, hex_)
     state.deck_size = shuffle_into(state, state.deck, rest, config.num_kinds)
     for seat in range(config.num_players):
         draw(state, config, seat, config.starting_hand, log)

@@ -1,9 +1,8 @@
 """Deals: one open offer a turn, of a card for a card."""
 
-from vexzoo.envs.core.events import Log, report
-from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.authoring import Log, compiled, report
 from vexzoo.envs.hex_effects.hands import gain_openly, lose_openly, show_card
-from vexzoo.envs.hex_effects.state import Config, Event, Phase, State
+from vexzoo.envs.hex_effects.state import Config, EventKind, Phase, State
 
 
 @compiled
@@ -29,7 +28,7 @@ def may_offer(state: State, config: Config) -> bool:
 def offer_card(state: State, config: Config, kind: int, log: Log) -> None:
     state.may_deal, state.offered, state.phase = False, kind, Phase.PARTNER
     show_card(state, config, state.turn, kind)
-    report(log, Event.OFFERED, state.turn, kind)
+    report(log, EventKind.OFFERED, state.turn, kind)
     if count_partners(state, config) == 1:
         for seat in range(config.num_players):
             if is_partner(state, seat):
@@ -45,7 +44,7 @@ def pick_partner(state: State, seat: int) -> None:
 def ask_for(state: State, kind: int, log: Log) -> None:
     """The partner always answers, or the table would learn whether it holds the card."""
     state.wanted, state.phase, state.player = kind, Phase.ANSWER, state.opponent
-    report(log, Event.ASKED, state.turn, kind, state.opponent)
+    report(log, EventKind.ASKED, state.turn, kind, state.opponent)
 
 
 @compiled
@@ -54,4 +53,4 @@ def swap_cards(state: State, config: Config, log: Log) -> None:
     lose_openly(state, config, state.opponent, state.wanted)
     gain_openly(state, config, state.turn, state.wanted)
     gain_openly(state, config, state.opponent, state.offered)
-    report(log, Event.ACCEPTED, state.opponent, state.offered, state.wanted, state.turn)
+    report(log, EventKind.ACCEPTED, state.opponent, state.offered, state.wanted, state.turn)

@@ -4,9 +4,7 @@ The functions that play return whether a decision is still open. Whether one is 
 facts alone: hand sizes and Shadows.
 """
 
-from vexzoo.envs.core.cards import pick_at_random
-from vexzoo.envs.core.events import Log, report
-from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.authoring import Log, compiled, pick_at_random, report
 from vexzoo.envs.hex_effects.hands import discard, look_at_hand, play_card, take_secretly
 from vexzoo.envs.hex_effects.shadows import is_remedy, set_cover
 from vexzoo.envs.hex_effects.state import (
@@ -14,7 +12,7 @@ from vexzoo.envs.hex_effects.state import (
     WAITING_EFFECTS,
     Config,
     Effect,
-    Event,
+    EventKind,
     Phase,
     Punishment,
     Seat,
@@ -51,7 +49,7 @@ def toll(seat: Seat, punishment: Punishment) -> int:
 def inflict(state: State, config: Config, victim: int, hex_: int, log: Log) -> bool:
     play_card(state, config, state.turn, config.disaster)
     state.opponent, state.target = victim, hex_
-    report(log, Event.INFLICTED, state.turn, hex_, victim)
+    report(log, EventKind.INFLICTED, state.turn, hex_, victim)
     if state.seats[victim].hand_size == 0:
         return suffer(state, config, victim, log)
     state.phase, state.player = Phase.JINX, victim
@@ -62,13 +60,13 @@ def inflict(state: State, config: Config, victim: int, hex_: int, log: Log) -> b
 def play_jinx(state: State, config: Config, log: Log) -> None:
     play_card(state, config, state.player, config.jinx)
     state.jinxed = True
-    report(log, Event.JINXED, state.player)
+    report(log, EventKind.JINXED, state.player)
 
 
 @compiled
 def suffer(state: State, config: Config, sufferer: int, log: Log) -> bool:
     seat, punishment = state.seats[sufferer], config.punishments[state.target]
-    report(log, Event.SUFFERED, sufferer, state.target)
+    report(log, EventKind.SUFFERED, sufferer, state.target)
     for hex_ in range(config.num_hexes):
         if seat.shadow.covers[hex_] == config.snake_oil:
             uncover(state, config, sufferer, hex_, log)
@@ -134,5 +132,5 @@ def pick(state: State, config: Config, kind: int, log: Log) -> bool:
 def uncover(state: State, config: Config, owner: int, hex_: int, log: Log) -> None:
     shadow = state.seats[owner].shadow
     state.discards[shadow.covers[hex_]] += 1
-    report(log, Event.UNCOVERED, owner, hex_, shadow.covers[hex_])
+    report(log, EventKind.UNCOVERED, owner, hex_, shadow.covers[hex_])
     set_cover(shadow, config, hex_, BARE)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from vexzoo.envs.core.game import Game
+from vexzoo.envs.authoring import Game
 from vexzoo.envs.hex_effects import (
     actions,
     card_set,
@@ -14,7 +14,7 @@ from vexzoo.envs.hex_effects import (
     text,
 )
 from vexzoo.envs.hex_effects.options import Options
-from vexzoo.envs.hex_effects.state import Config, Ending, Event, State
+from vexzoo.envs.hex_effects.state import Config, Ending, EventKind, State
 
 GAME = Game(
     name="hex_effects",
@@ -27,7 +27,7 @@ GAME = Game(
     card_set=card_set.CardSet,
     position=position.Position,
     endings=Ending,
-    events=Event,
+    events=EventKind,
     default_set=Path(__file__).with_name("default_set.toml"),
     configure=card_set.configure,
     blocks=actions.blocks,
@@ -36,10 +36,10 @@ GAME = Game(
     legal=actions.legal,
     step=rules.step,
     observe=observation.observe,
-    reveal=observation.reveal,
+    privileged_state=observation.privileged_state,
     redeal=dealing.redeal,
-    progress=shadows.progress,
-    score=shadows.progress,
+    potential=shadows.potential,
+    score=shadows.potential,
     write_position=position.write_position,
     read_position=position.read_position,
     action_name=text.action_name,

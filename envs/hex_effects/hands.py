@@ -5,13 +5,17 @@ like cards would tell which of them it was. Each update reads only what its view
 update of `glimpses` only what the whole table saw.
 """
 
-from vexzoo.envs.core.cards import total
-from vexzoo.envs.core.events import Log, report, report_secret
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.lanes import add_counts
-from vexzoo.envs.core.records import Ints
-from vexzoo.envs.core.seats import only
-from vexzoo.envs.hex_effects.state import MAX_KINDS, Config, Event, Seat, State
+from vexzoo.envs.authoring import (
+    Ints,
+    Log,
+    add_counts,
+    compiled,
+    only,
+    report,
+    report_secret,
+    total,
+)
+from vexzoo.envs.hex_effects.state import MAX_KINDS, Config, EventKind, Seat, State
 
 
 @compiled
@@ -60,7 +64,7 @@ def play_card(state: State, config: Config, holder: int, kind: int) -> None:
 @compiled
 def discard(state: State, config: Config, holder: int, kind: int, log: Log) -> None:
     play_card(state, config, holder, kind)
-    report(log, Event.DISCARDED, holder, kind)
+    report(log, EventKind.DISCARDED, holder, kind)
 
 
 @compiled
@@ -70,7 +74,7 @@ def look_at_hand(state: State, config: Config, viewer: int, holder: int, log: Lo
     for kind in range(config.num_kinds):
         seat.known[viewer, kind] = seat.hand[kind]
         for _ in range(seat.hand[kind]):
-            report_secret(log, Event.SAW, viewer, kind, only(viewer) | only(holder), holder)
+            report_secret(log, EventKind.SAW, viewer, kind, only(viewer) | only(holder), holder)
 
 
 @compiled
@@ -91,7 +95,7 @@ def take_secretly(
     gainer.glimpses[holder] += 1
     add_card(loser, kind, -1)
     add_card(gainer, kind, 1)
-    report_secret(log, Event.TOOK, taker, kind, only(taker) | only(holder), holder)
+    report_secret(log, EventKind.TOOK, taker, kind, only(taker) | only(holder), holder)
 
 
 @compiled

@@ -8,14 +8,24 @@ from typing import cast
 
 import numpy as np
 
-from vexzoo.envs.core.cards import kinds_held
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.lanes import add_counts, lowest_of
-from vexzoo.envs.core.layout import Part, piece
-from vexzoo.envs.core.memory import int_scratch
-from vexzoo.envs.core.observing import write_counts, write_pile
-from vexzoo.envs.core.records import NOBODY, NOTHING, Floats, Ints
-from vexzoo.envs.core.seats import includes, places_from, seat_after
+from vexzoo.envs.authoring import (
+    NOBODY,
+    NOTHING,
+    Floats,
+    Ints,
+    ObservationField,
+    add_counts,
+    compiled,
+    includes,
+    int_scratch,
+    kinds_held,
+    lowest_of,
+    piece,
+    places_from,
+    seat_after,
+    write_counts,
+    write_pile,
+)
 from vexzoo.envs.hex_effects.actions import Move
 from vexzoo.envs.hex_effects.disasters import counterpart, toll
 from vexzoo.envs.hex_effects.hands import count_unseen, hexes_treated_by
@@ -59,7 +69,7 @@ _HARM_COLUMNS = np.array([_HARMS[effect][0] for effect in Effect])
 _HARM_SCALES = np.array([_HARMS[effect][1] for effect in Effect], np.float32)
 
 
-class Piece(IntEnum):
+class Field(IntEnum):
     PHASE = 0
     ROLES = 1
     TURN = 2
@@ -81,52 +91,58 @@ class Piece(IntEnum):
     DECK = 18
 
 
-def parts(config: Config) -> dict[Piece, Part]:
+def parts(config: Config) -> dict[Field, ObservationField]:
     seats, hexes, kinds = config.num_players, config.num_hexes, config.num_kinds
     rivals, remedies, deals = seats - 1, config.num_remedies, int(config.with_deals)
     most = float(max(_HALF * config.num_cards, MAX_AMOUNT))
 
-    def counts(shape: int | tuple[int, ...], meaning: str, *moves: Move) -> Part:
+    def counts(shape: int | tuple[int, ...], meaning: str, *moves: Move) -> ObservationField:
         in_use = tuple(m for m in moves if deals or not Move.OFFER <= m <= Move.ACCEPT)
-        return Part(shape, meaning, high=most, rows_for=in_use)
+        return ObservationField(shape, meaning, high=most, rows_for=in_use)
 
     return {
-        Piece.PHASE: Part(len(Phase), f"one-hot: {', '.join(p.name.lower() for p in Phase)}"),
-        Piece.ROLES: Part((3, seats), "one-hot: the seat to act; whose turn it is; its opponent"),
-        Piece.TURN: counts(5, "moves left; may deal; picks left; is Jinxed; the deck's share"),
-        Piece.TARGET: Part(hexes, "one-hot: the Hex that is triggered, or is to be robbed"),
-        Piece.DEAL: counts(
+        Field.PHASE: ObservationField(
+            len(Phase), f"one-hot: {', '.join(p.name.lower() for p in Phase)}"
+        ),
+        Field.ROLES: ObservationField(
+            (3, seats), "one-hot: the seat to act; whose turn it is; its opponent"
+        ),
+        Field.TURN: counts(5, "moves left; may deal; picks left; is Jinxed; the deck's share"),
+        Field.TARGET: ObservationField(
+            hexes, "one-hot: the Hex that is triggered, or is to be robbed"
+        ),
+        Field.DEAL: counts(
             (deals, 9),
             "if I am to answer: the offerer's untreated Hexes; then for the card offered and the "
             "card wanted: copies I hold; treats me; treats the offerer; is an Action card",
             Move.ACCEPT,
         ),
-        Piece.JINX: counts(
+        Field.JINX: counts(
             (1, 1 + _HARM),
             "if I am asked: the inflictor's untreated Hexes; the *harm* to it",
             Move.JINX,
         ),
-        Piece.SEATS: counts(
+        Field.SEATS: counts(
             (seats, _SEAT),
             "untreated Hexes; cards in hand; Remedies in use; Snake Oils in use; turns, moves "
             "and draws to be lost",
         ),
-        Piece.PARTNERS: counts(
+        Field.PARTNERS: counts(
             (rivals * deals, _PARTNER),
             "while I pick one: untreated Hexes; cards in hand; my offer treats it; my untreated "
             "Hexes for which I know that it holds a Remedy",
             Move.PARTNER,
         ),
-        Piece.MY_SHADOW: counts(
+        Field.MY_SHADOW: counts(
             (hexes, _SLOT + 1), "the *slot*; I hold a Remedy for it", Move.SNAKE_OIL
         ),
-        Piece.MY_REMEDIES: counts(
+        Field.MY_REMEDIES: counts(
             (remedies, _REMEDY),
             "if I hold it and it treats me: 1; the Hexes it would newly open me to; the *harm* "
             "of the Hex it treats",
             Move.TREAT,
         ),
-        Piece.RIVAL_SHADOWS: counts(
+        Field.RIVAL_SHADOWS: counts(
             (rivals * hexes, _TARGET),
             "by rival, then Hex, if it has or can be given it: the *slot*; 1 / the rival's "
             "untreated Hexes; I could give it, or use its Remedy; I know that the rival holds a "
@@ -135,11 +151,11 @@ def parts(config: Config) -> dict[Piece, Part]:
             Move.DISASTER,
             Move.STEAL,
         ),
-        Piece.COVERS: Part(
+        Field.COVERS: ObservationField(
             (seats, remedies if _remedies_share_a_hex(config) else 0),
             "the Remedies in use; only in sets with several for one Hex",
         ),
-        Piece.CARDS: counts(
+        Field.CARDS: counts(
             (kinds, _CARD),
             "copies I hold; is a Hex; a Disaster; a Jinx; Snake Oil; treats me; the share of "
             "rivals that it treats or can be given to; that, for the seat I deal with or fight; "
@@ -150,14 +166,16 @@ def parts(config: Config) -> dict[Piece, Part]:
             Move.DISCARD,
             Move.TAKE,
         ),
-        Piece.PUBLIC: counts((seats, kinds), "the cards that everybody knows a hand to hold"),
-        Piece.KNOWN: counts((rivals, kinds), "the cards that I know a rival to hold"),
-        Piece.EXPOSED: counts((rivals, kinds), "the cards of mine that a rival knows of"),
-        Piece.GLIMPSES: counts(
+        Field.PUBLIC: counts((seats, kinds), "the cards that everybody knows a hand to hold"),
+        Field.KNOWN: counts((rivals, kinds), "the cards that I know a rival to hold"),
+        Field.EXPOSED: counts((rivals, kinds), "the cards of mine that a rival knows of"),
+        Field.GLIMPSES: counts(
             (seats, seats), "by holder, then viewer: the least number of cards known in private"
         ),
-        Piece.HANDS: Part((seats, kinds), "cards in hand, by kind", high=most, secret=True),
-        Piece.DECK: Part(
+        Field.HANDS: ObservationField(
+            (seats, kinds), "cards in hand, by kind", high=most, secret=True
+        ),
+        Field.DECK: ObservationField(
             config.num_cards, "the deck from the top: (kind + 1) / kinds", secret=True
         ),
     }
@@ -175,30 +193,30 @@ def observe(state: State, config: Config, seat: int, out: Floats) -> None:
         _write_seat(state, config, seat, places, out)
         _write_knowledge(state, config, seat, places, out)
     _write_my_shadow(state.seats[seat], config, out)
-    _write_cards(state, config, seat, piece(out, config, Piece.CARDS))
+    _write_cards(state, config, seat, piece(out, config, Field.CARDS))
     if seat != state.player:
         return
     if state.phase == Phase.ANSWER:
-        _write_deal(state, config, piece(out, config, Piece.DEAL))
+        _write_deal(state, config, piece(out, config, Field.DEAL))
     elif state.phase == Phase.PARTNER:
-        _write_partners(state, config, piece(out, config, Piece.PARTNERS))
+        _write_partners(state, config, piece(out, config, Field.PARTNERS))
     elif state.phase == Phase.JINX:
-        row, inflictor = piece(out, config, Piece.JINX), state.seats[state.turn]
+        row, inflictor = piece(out, config, Field.JINX), state.seats[state.turn]
         row[0] = _QUARTER * inflictor.shadow.num_untreated
         _write_harm(inflictor, config, state.target, row, 1)
 
 
 @compiled
 def _write_turn(state: State, config: Config, seat: int, out: Floats) -> None:
-    piece(out, config, Piece.PHASE)[state.phase] = 1.0
-    roles = piece(out, config, Piece.ROLES)
+    piece(out, config, Field.PHASE)[state.phase] = 1.0
+    roles = piece(out, config, Field.ROLES)
     roles[places_from(config, seat, state.player)] = 1.0
     roles[config.num_players + places_from(config, seat, state.turn)] = 1.0
     if state.opponent != NOBODY:
         roles[2 * config.num_players + places_from(config, seat, state.opponent)] = 1.0
     if state.target != NOTHING:
-        piece(out, config, Piece.TARGET)[state.target] = 1.0
-    turn = piece(out, config, Piece.TURN)
+        piece(out, config, Field.TARGET)[state.target] = 1.0
+    turn = piece(out, config, Field.TURN)
     turn[0], turn[1] = _HALF * state.moves_left, int(state.may_deal)
     turn[2], turn[3] = _HALF * state.picks_left, int(state.jinxed)
     turn[4] = state.deck_size / config.num_cards
@@ -223,19 +241,19 @@ def _write_slot(seat: Seat, config: Config, hex_: int, row: Floats, start: int) 
 @compiled
 def _write_seat(state: State, config: Config, viewer: int, places: int, out: Floats) -> None:
     seat = state.seats[seat_after(config, viewer, places)]
-    row = piece(out, config, Piece.SEATS)[places * _SEAT :]
+    row = piece(out, config, Field.SEATS)[places * _SEAT :]
     row[0], row[1] = _QUARTER * seat.shadow.num_untreated, _QUARTER * seat.hand_size
     row[2], row[3] = _HALF * seat.shadow.num_remedies, _HALF * seat.shadow.num_oils
     for effect in range(WAITING_EFFECTS):
         row[4 + effect] = _HALF * seat.waiting[effect]
     # The piece is empty where a Hex tells which Remedy is on it.
-    if config.first_float[Piece.COVERS.value] < config.first_float[Piece.CARDS.value]:
-        row = piece(out, config, Piece.COVERS)[places * config.num_remedies :]
+    if config.first_float[Field.COVERS.value] < config.first_float[Field.CARDS.value]:
+        row = piece(out, config, Field.COVERS)[places * config.num_remedies :]
         for hex_ in range(config.num_hexes):
             if is_remedy(config, seat.shadow.covers[hex_]):
                 row[seat.shadow.covers[hex_] - config.num_hexes] = 1.0
     if places > 0:
-        rows = piece(out, config, Piece.RIVAL_SHADOWS)[target_index(config, places, 0) * _TARGET :]
+        rows = piece(out, config, Field.RIVAL_SHADOWS)[target_index(config, places, 0) * _TARGET :]
         _write_rival_shadow(state.seats[viewer], seat, config, seat.known[viewer], rows)
 
 
@@ -257,14 +275,14 @@ def _write_rival_shadow(me: Seat, rival: Seat, config: Config, known: Ints, rows
 
 @compiled
 def _write_my_shadow(me: Seat, config: Config, out: Floats) -> None:
-    rows, ready = piece(out, config, Piece.MY_SHADOW), hexes_treated_by(config, me.hand)
+    rows, ready = piece(out, config, Field.MY_SHADOW), hexes_treated_by(config, me.hand)
     waiting = int(me.shadow.hexes | me.shadow.vulnerable)
     while waiting != 0:
         hex_, waiting = lowest_of(waiting), waiting & (waiting - 1)
         _write_slot(me, config, hex_, rows, hex_ * (_SLOT + 1))
     for hex_ in range(config.num_hexes):
         rows[hex_ * (_SLOT + 1) + _SLOT] = int(includes(ready, hex_))
-    rows = piece(out, config, Piece.MY_REMEDIES)
+    rows = piece(out, config, Field.MY_REMEDIES)
     for kind in range(config.num_hexes, config.disaster):
         if me.hand[kind] * me.shadow.concerns[kind] > 0:
             start = (kind - config.num_hexes) * _REMEDY
@@ -282,12 +300,12 @@ def _write_counts(config: Config, counts: Ints, rows: Floats, row: int) -> None:
 def _write_knowledge(state: State, config: Config, viewer: int, places: int, out: Floats) -> None:
     holder = seat_after(config, viewer, places)
     seat = state.seats[holder]
-    _write_counts(config, seat.known[holder], piece(out, config, Piece.PUBLIC), places)
+    _write_counts(config, seat.known[holder], piece(out, config, Field.PUBLIC), places)
     if places > 0:
         exposed = state.seats[viewer].known[holder]
-        _write_counts(config, seat.known[viewer], piece(out, config, Piece.KNOWN), places - 1)
-        _write_counts(config, exposed, piece(out, config, Piece.EXPOSED), places - 1)
-    row = piece(out, config, Piece.GLIMPSES)[places * config.num_players :]
+        _write_counts(config, seat.known[viewer], piece(out, config, Field.KNOWN), places - 1)
+        _write_counts(config, exposed, piece(out, config, Field.EXPOSED), places - 1)
+    row = piece(out, config, Field.GLIMPSES)[places * config.num_players :]
     for further in range(config.num_players):
         row[further] = _QUARTER * seat.glimpses[seat_after(config, viewer, further)]
 
@@ -352,8 +370,8 @@ def _write_partners(state: State, config: Config, rows: Floats) -> None:
 
 
 @compiled
-def reveal(state: State, config: Config, seat: int, out: Floats) -> None:
+def privileged_state(state: State, config: Config, seat: int, out: Floats) -> None:
     for places in range(config.num_players):
         hand = state.seats[seat_after(config, seat, places)].hand
-        _write_counts(config, hand, piece(out, config, Piece.HANDS), places)
-    write_pile(piece(out, config, Piece.DECK), state.deck, state.deck_size, config.num_kinds)
+        _write_counts(config, hand, piece(out, config, Field.HANDS), places)
+    write_pile(piece(out, config, Field.DECK), state.deck, state.deck_size, config.num_kinds)

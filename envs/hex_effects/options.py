@@ -4,9 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from vexzoo.envs.core.options import GameOptions, MaxSteps
-from vexzoo.envs.core.records import MAX_PLAYERS
-from vexzoo.envs.core.validation import between
+from vexzoo.envs.authoring import MAX_PLAYERS, GameOptions, MaxSteps, between
 
 
 class Options(GameOptions):

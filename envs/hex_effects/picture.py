@@ -2,18 +2,29 @@
 
 from dataclasses import replace
 
-from vexzoo.envs.core import drawing as colours
-from vexzoo.envs.core.drawing import EDGE, FAINT, PANEL, WHITE, Canvas, Choice
-from vexzoo.envs.core.drawing_boxes import Box
-from vexzoo.envs.core.drawing_parts import HEADING, Card, draw_card, draw_cards, panel, seat_panel
-from vexzoo.envs.core.drawing_scene import Scene
-from vexzoo.envs.core.seats import agent_name, includes, places_from
-from vexzoo.envs.core.words import counted, listed
+from vexzoo.envs.authoring import agent_name, counted, includes, listed, places_from
+from vexzoo.envs.authoring import drawing as colours
+from vexzoo.envs.authoring.drawing import (
+    EDGE,
+    FAINT,
+    HEADING,
+    PANEL,
+    WHITE,
+    Canvas,
+    Card,
+    Choice,
+    Rect,
+    Scene,
+    draw_card,
+    draw_cards,
+    panel,
+    seat_panel,
+)
 from vexzoo.envs.hex_effects.actions import Move
 from vexzoo.envs.hex_effects.card_set import card_names
 from vexzoo.envs.hex_effects.disasters import counterpart
 from vexzoo.envs.hex_effects.shadows import is_remedy, target_index
-from vexzoo.envs.hex_effects.state import BARE, Event, Phase
+from vexzoo.envs.hex_effects.state import BARE, EventKind, Phase
 from vexzoo.envs.hex_effects.text import waiting_punishments
 
 _ACTION_TEXTS = (
@@ -25,12 +36,12 @@ _SEAT_WIDTH, _HAND_WIDTH = 160, 236
 _TALLEST_ROW = 200
 
 
-def draw(canvas: Canvas, box: Box, scene: Scene) -> None:
+def draw(canvas: Canvas, box: Rect, scene: Scene) -> None:
     hand, rest = box.cut_bottom(116, 6)
     discards, rest = rest.cut_bottom(84, 6)
     heading, rest = rest.cut_top(74, 4)
     _draw_heading(canvas, heading, scene)
-    seats = scene.setup.num_players
+    seats = scene.game_spec.num_players
     rows = rest.cut_top(min(rest.height, seats * _TALLEST_ROW))[0].split(1, seats, gap=5)
     for seat, row in enumerate(rows):
         _draw_row(canvas, row, scene, seat)
@@ -50,13 +61,13 @@ def _card(scene: Scene, kind: int, copies: int = 1) -> Card:
     return Card(name, f"Treats {remedy.treats}. {causes}", colours.BLUE, copies)
 
 
-def _columns(box: Box, scene: Scene) -> tuple[Box, list[Box], Box]:
+def _columns(box: Rect, scene: Scene) -> tuple[Rect, list[Rect], Rect]:
     seat, rest = box.cut_left(_SEAT_WIDTH, 6)
     hand, hexes = rest.cut_right(_HAND_WIDTH, 6)
     return seat, hexes.split(scene.config.num_hexes, gap=5), hand
 
 
-def _draw_heading(canvas: Canvas, box: Box, scene: Scene) -> None:
+def _draw_heading(canvas: Canvas, box: Rect, scene: Scene) -> None:
     state = scene.state
     left, columns, right = _columns(box, scene)
     canvas.text(left, "The Hexes, and what a Disaster on each does:", 13, FAINT, align="right")
@@ -70,7 +81,7 @@ def _draw_heading(canvas: Canvas, box: Box, scene: Scene) -> None:
     canvas.text(inside, "; ".join(facts), 14, bold=True, align="left")
 
 
-def _draw_row(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
+def _draw_row(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
     state, config = scene.state, scene.config
     left, cells, right = _columns(box, scene)
     places = places_from(config, state.player, seat)
@@ -99,12 +110,12 @@ def _cell_choices(scene: Scene, seat: int, hex_: int) -> list[Choice]:
 
 
 def _was_touched(scene: Scene, seat: int, hex_: int) -> bool:
-    own = scene.just(Event.TREATED, Event.UNCOVERED)
-    aimed = scene.just(Event.GAVE_HEX, Event.INFLICTED, Event.BEGAN_ALCHEMY)
+    own = scene.just(EventKind.TREATED, EventKind.UNCOVERED)
+    aimed = scene.just(EventKind.GAVE_HEX, EventKind.INFLICTED, EventKind.BEGAN_ALCHEMY)
     return (seat, hex_) in [(e.seat, e.a) for e in own] + [(e.b, e.a) for e in aimed]
 
 
-def _draw_cell(canvas: Canvas, box: Box, scene: Scene, seat: int, hex_: int) -> None:
+def _draw_cell(canvas: Canvas, box: Rect, scene: Scene, seat: int, hex_: int) -> None:
     shadow = scene.state.seats[seat].shadow
     name = scene.cards.hexes[hex_].name
     if shadow.covers[hex_] != BARE:
@@ -118,7 +129,7 @@ def _draw_cell(canvas: Canvas, box: Box, scene: Scene, seat: int, hex_: int) -> 
         tip = f"A Remedy of {agent_name(seat)} may cause {name}."
         card = Card("can be given", fill=colours.TABLE, ink=FAINT, tip=tip)
     else:
-        canvas.ellipse(Box(*box.at(0.5, 0.5), 0, 0).inset(-2), EDGE)
+        canvas.ellipse(Rect(*box.at(0.5, 0.5), 0, 0).inset(-2), EDGE)
         return
     choices, marked = _cell_choices(scene, seat, hex_), _was_touched(scene, seat, hex_)
     draw_card(canvas, box, replace(card, choices=choices, marked=marked))
@@ -131,7 +142,7 @@ def _seen_cards(scene: Scene, seat: int) -> list[tuple[int, int]]:
     return [(kind, copies) for kind, copies in enumerate(counts.tolist()) if copies]
 
 
-def _draw_hand_summary(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
+def _draw_hand_summary(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
     titles = [_card(scene, *held).title for held in _seen_cards(scene, seat)]
     heading = f"Holds {counted(scene.state.seats[seat].hand_size, 'card')}"
     if titles:
@@ -139,17 +150,17 @@ def _draw_hand_summary(canvas: Canvas, box: Box, scene: Scene, seat: int) -> Non
     canvas.rectangle(box, PANEL, EDGE)
     canvas.text(box.inset(6, 0), f"{heading} {', '.join(titles)}", 14, align="left")
     canvas.spot(box, "\n".join([heading, *titles]))
-    swaps = [(event.seat, event.c) for event in scene.just(Event.ACCEPTED)]
-    swaps += [(event.seat, event.a) for event in scene.just(Event.TOOK)]
+    swaps = [(event.seat, event.c) for event in scene.just(EventKind.ACCEPTED)]
+    swaps += [(event.seat, event.a) for event in scene.just(EventKind.TOOK)]
     if any(seat in pair for pair in swaps):
         canvas.mark(box)
 
 
-def _draw_discards(canvas: Canvas, box: Box, scene: Scene) -> None:
+def _draw_discards(canvas: Canvas, box: Rect, scene: Scene) -> None:
     """Every kind of card, so that one can be named in a deal."""
     state, config = scene.state, scene.config
     heading = f"Deck: {counted(state.deck_size, 'card')}. Discarded, of all the copies:"
-    discarded = [event.a for event in scene.just(Event.DISCARDED)]
+    discarded = [event.a for event in scene.just(EventKind.DISCARDED)]
     cards = []
     for kind in range(config.num_kinds):
         card, count = _card(scene, kind), state.discards[kind]
@@ -179,7 +190,7 @@ def _hand_choices(scene: Scene, kind: int) -> list[Choice]:
     return [*choices, (Move.OFFER, kind)]
 
 
-def _draw_open_hand(canvas: Canvas, box: Box, scene: Scene) -> None:
+def _draw_open_hand(canvas: Canvas, box: Rect, scene: Scene) -> None:
     """The viewer's hand in full, or the one that it is shown."""
     state = scene.state
     seat = state.player if scene.seat is None else scene.seat

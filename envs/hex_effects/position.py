@@ -4,19 +4,26 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from vexzoo.envs.core.events import new_log
-from vexzoo.envs.core.positions import (
+from vexzoo.envs.authoring import (
+    NOBODY,
+    NOTHING,
     Box,
     GamePosition,
+    Ints,
+    Model,
     Seat,
+    between,
+    find,
+    includes,
+    named_counts,
+    new_log,
+    only,
+    pile_names,
+    require,
     require_each_seat,
     require_seat,
-    write_counts,
-    write_pile,
+    word_of,
 )
-from vexzoo.envs.core.records import NOBODY, NOTHING, Ints
-from vexzoo.envs.core.seats import includes, only
-from vexzoo.envs.core.validation import Model, between, find, require, word_of
 from vexzoo.envs.hex_effects.alchemy import can_finish_alchemy
 from vexzoo.envs.hex_effects.card_set import CardSet, card_names
 from vexzoo.envs.hex_effects.deals import count_partners, is_partner
@@ -102,10 +109,10 @@ def write_position(state: State, config: Config, cards: CardSet) -> dict[str, An
         **{key: None if kind == NOTHING else names[kind] for key, kind in named.items()},
         "picks_left": state.picks_left if state.phase in _PICKING else None,
         "jinxed": state.jinxed,
-        "paid": write_counts(state.paid, names),
+        "paid": named_counts(state.paid, names),
         "seats": [_write_seat(state, config, names, seat) for seat in range(config.num_players)],
-        "discards": write_counts(state.discards, names),
-        "deck": write_pile(state.deck, state.deck_size, names),
+        "discards": named_counts(state.discards, names),
+        "deck": pile_names(state.deck, state.deck_size, names),
     }
 
 
@@ -119,10 +126,10 @@ def _write_seat(state: State, config: Config, names: list[str], holder: int) -> 
             for hex_, cover in enumerate(seat.shadow.covers)
             if includes(seat.shadow.hexes, hex_)
         },
-        "hand": write_counts(seat.hand, names),
-        "public": write_counts(known[holder], names),
+        "hand": named_counts(seat.hand, names),
+        "public": named_counts(known[holder], names),
         "known_to": [
-            {"seat": viewer, "cards": write_counts(row, names), "evident": seat.glimpses[viewer]}
+            {"seat": viewer, "cards": named_counts(row, names), "evident": seat.glimpses[viewer]}
             for viewer, row in enumerate(private)
             if row.any()
         ],

@@ -1,16 +1,13 @@
 """What each of Hex Effects' actions does."""
 
-from vexzoo.envs.core.events import Log, report
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.records import NOBODY, NOTHING
-from vexzoo.envs.core.seats import finish, only, seat_after
+from vexzoo.envs.authoring import NOBODY, NOTHING, Log, compiled, finish, only, report, seat_after
 from vexzoo.envs.hex_effects.actions import Move
 from vexzoo.envs.hex_effects.alchemy import begin_alchemy, pay
 from vexzoo.envs.hex_effects.deals import ask_for, offer_card, pick_partner, swap_cards
 from vexzoo.envs.hex_effects.disasters import inflict, pick, play_jinx, suffer
 from vexzoo.envs.hex_effects.hands import discard, lose_openly
 from vexzoo.envs.hex_effects.shadows import add_hex, set_cover, target_of
-from vexzoo.envs.hex_effects.state import Config, Ending, Event, Phase, State
+from vexzoo.envs.hex_effects.state import Config, Ending, EventKind, Phase, State
 from vexzoo.envs.hex_effects.turns import close_turn, resume_turn
 
 
@@ -33,7 +30,7 @@ def step(state: State, config: Config, move: int, index: int, log: Log) -> None:
 def _decide(state: State, config: Config, move: int, index: int, log: Log) -> bool:
     """Play an action, and return whether its move or deal needs a further decision."""
     if move == Move.PASS:
-        report(log, Event.PASSED, state.player, state.phase)
+        report(log, EventKind.PASSED, state.player, state.phase)
     if move <= Move.HEX_ALCHEMY:
         state.moves_left -= 1
         return _make_move(state, config, move, index, log)
@@ -91,11 +88,11 @@ def _bargain(state: State, config: Config, move: int, index: int, log: Log) -> b
 def _treat(state: State, config: Config, hex_: int, cover: int, log: Log) -> None:
     lose_openly(state, config, state.turn, cover)
     set_cover(state.seats[state.turn].shadow, config, hex_, cover)
-    report(log, Event.TREATED, state.turn, hex_, cover)
+    report(log, EventKind.TREATED, state.turn, hex_, cover)
 
 
 @compiled
 def _give_hex(state: State, config: Config, receiver: int, hex_: int, log: Log) -> None:
     lose_openly(state, config, state.turn, hex_)
     add_hex(state.seats[receiver].shadow, config, hex_)
-    report(log, Event.GAVE_HEX, state.turn, hex_, receiver)
+    report(log, EventKind.GAVE_HEX, state.turn, hex_, receiver)

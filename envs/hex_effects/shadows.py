@@ -1,8 +1,6 @@
 """Shadows: the Hexes in front of a player, and the cards that cover them."""
 
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.memory import clear
-from vexzoo.envs.core.seats import includes, only, seat_after
+from vexzoo.envs.authoring import clear, compiled, includes, only, seat_after
 from vexzoo.envs.hex_effects.state import BARE, Config, Shadow, State
 
 
@@ -76,5 +74,5 @@ def target_of(state: State, config: Config, index: int) -> tuple[int, int]:
 
 
 @compiled
-def progress(state: State, config: Config, seat: int) -> float:
+def potential(state: State, config: Config, seat: int) -> float:
     return float(-state.seats[seat].shadow.num_untreated)

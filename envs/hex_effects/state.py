@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import Annotated
 
-from vexzoo.envs.core.records import MAX_PLAYERS, GameConfig, GameState, Grid, Ints, Record
+from vexzoo.envs.authoring import MAX_PLAYERS, GameConfig, GameState, Grid, Ints, Record
 
 MAX_HEXES = 12
 MAX_REMEDIES = 32
@@ -50,7 +50,7 @@ class Ending(IntEnum):
     ALL_TREATED = 1
 
 
-class Event(IntEnum):
+class EventKind(IntEnum):
     DEALT_HEX = 0  # a: the Hex
     DREW = 1  # secret: the card
     RESHUFFLED = 2

@@ -1,14 +1,21 @@
 """Hex Effects in words: actions, events and the table."""
 
-from vexzoo.envs.core.events import HIDDEN, Happening
-from vexzoo.envs.core.records import NOBODY
-from vexzoo.envs.core.seats import agent_name, includes, seat_after
-from vexzoo.envs.core.words import counted, listed, status_line
+from vexzoo.envs.authoring import (
+    HIDDEN,
+    NOBODY,
+    Event,
+    agent_name,
+    counted,
+    includes,
+    listed,
+    seat_after,
+    status_line,
+)
 from vexzoo.envs.hex_effects.actions import Move
 from vexzoo.envs.hex_effects.card_set import CardSet, card_names
 from vexzoo.envs.hex_effects.disasters import counterpart
 from vexzoo.envs.hex_effects.shadows import target_of
-from vexzoo.envs.hex_effects.state import BARE, Config, Event, Phase, Seat, State
+from vexzoo.envs.hex_effects.state import BARE, Config, EventKind, Phase, Seat, State
 
 # What passing is in a phase: as an action, and as an event.
 _PASSES = {
@@ -58,53 +65,53 @@ def _attack_name(cards: CardSet, move: int, rival: int, hex_: int) -> str:
     return f"discard three different Remedies to steal the one on {who}'s {card.name}"
 
 
-def event_text(config: Config, cards: CardSet, event: Happening) -> str:
-    if event.kind == Event.RESHUFFLED:
+def event_text(config: Config, cards: CardSet, event: Event) -> str:
+    if event.kind == EventKind.RESHUFFLED:
         return "the discards are shuffled into a new deck"
     return f"{agent_name(event.seat)} {_deed(cards, event)}"
 
 
-def _deed(cards: CardSet, event: Happening) -> str:
+def _deed(cards: CardSet, event: Event) -> str:
     names, a, b = card_names(cards), event.a, event.b
     secret = "a card" if event.secret == HIDDEN else names[event.secret]
-    match Event(event.kind):
-        case Event.DEALT_HEX:
+    match EventKind(event.kind):
+        case EventKind.DEALT_HEX:
             return f"starts with {names[a]}"
-        case Event.DREW:
+        case EventKind.DREW:
             return f"draws {secret}"
-        case Event.BEGAN_TURN:
+        case EventKind.BEGAN_TURN:
             return "begins a turn"
-        case Event.LOST_TURN:
+        case EventKind.LOST_TURN:
             return "loses a turn"
-        case Event.TREATED:
+        case EventKind.TREATED:
             return f"treats {names[a]} with {names[b]}"
-        case Event.GAVE_HEX:
+        case EventKind.GAVE_HEX:
             return f"gives {names[a]} to {agent_name(b)}"
-        case Event.INFLICTED:
+        case EventKind.INFLICTED:
             return f"plays a Disaster on {agent_name(b)}'s {names[a]}"
-        case Event.JINXED:
+        case EventKind.JINXED:
             return "plays a Jinx"
-        case Event.SUFFERED:
+        case EventKind.SUFFERED:
             return f"suffers {names[a]}: {cards.hexes[a].punishment()}"
-        case Event.UNCOVERED:
+        case EventKind.UNCOVERED:
             return f"loses the {names[b]} on {names[a]}"
-        case Event.SAW:
+        case EventKind.SAW:
             return f"sees {secret} in {agent_name(a)}'s hand"
-        case Event.TOOK:
+        case EventKind.TOOK:
             return f"takes {secret} from {agent_name(a)}"
-        case Event.DISCARDED:
+        case EventKind.DISCARDED:
             return f"discards {names[a]}"
-        case Event.BEGAN_ALCHEMY if b == NOBODY:
+        case EventKind.BEGAN_ALCHEMY if b == NOBODY:
             return "begins a Hex alchemy"
-        case Event.BEGAN_ALCHEMY:
+        case EventKind.BEGAN_ALCHEMY:
             return f"begins a Remedy alchemy on {agent_name(b)}'s {names[a]}"
-        case Event.STOLE:
+        case EventKind.STOLE:
             return f"steals {names[a]} from {agent_name(b)}"
-        case Event.OFFERED:
+        case EventKind.OFFERED:
             return f"offers {names[a]}"
-        case Event.ASKED:
+        case EventKind.ASKED:
             return f"asks {agent_name(b)} for {names[a]} in return"
-        case Event.ACCEPTED:
+        case EventKind.ACCEPTED:
             return f"accepts, and gives {agent_name(event.c)} {names[b]} for {names[a]}"
         case _:
             return _PASSES.get(Phase(a), _END_OF_TURN)[1]

@@ -1,13 +1,20 @@
 """The course of a turn: drawing, going on after a move, the hand limit, and the next seat."""
 
-from vexzoo.envs.core.cards import shuffle_into, take_top
-from vexzoo.envs.core.events import Log, report, report_secret
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.records import NOBODY, NOTHING
-from vexzoo.envs.core.seats import only, seat_after
+from vexzoo.envs.authoring import (
+    NOBODY,
+    NOTHING,
+    Log,
+    compiled,
+    only,
+    report,
+    report_secret,
+    seat_after,
+    shuffle_into,
+    take_top,
+)
 from vexzoo.envs.hex_effects.deals import may_offer
 from vexzoo.envs.hex_effects.hands import add_card
-from vexzoo.envs.hex_effects.state import Config, Effect, Event, Phase, State
+from vexzoo.envs.hex_effects.state import Config, Effect, EventKind, Phase, State
 
 
 @compiled
@@ -17,11 +24,11 @@ def draw(state: State, config: Config, seat: int, cards: int, log: Log) -> None:
             state.deck_size = shuffle_into(state, state.deck, state.discards, config.num_kinds)
             if state.deck_size == 0:
                 return
-            report(log, Event.RESHUFFLED, NOBODY)
+            report(log, EventKind.RESHUFFLED, NOBODY)
         kind = take_top(state.deck, state.deck_size)
         state.deck_size -= 1
         add_card(state.seats[seat], kind, 1)
-        report_secret(log, Event.DREW, seat, kind, only(seat))
+        report_secret(log, EventKind.DREW, seat, kind, only(seat))
 
 
 @compiled
@@ -30,13 +37,13 @@ def begin_turn(state: State, config: Config, seat: int, log: Log) -> None:
     while state.seats[seat].waiting[Effect.LOSE_TURNS.value] > 0:
         state.seats[seat].waiting[Effect.LOSE_TURNS.value] -= 1
         _lift_limits(state, seat)
-        report(log, Event.LOST_TURN, seat)
+        report(log, EventKind.LOST_TURN, seat)
         seat = seat_after(config, seat)
     waiting = state.seats[seat].waiting
     state.turn = seat
     state.moves_left = config.moves - waiting[Effect.FEWER_MOVES.value]
     state.may_deal = config.with_deals
-    report(log, Event.BEGAN_TURN, seat)
+    report(log, EventKind.BEGAN_TURN, seat)
     draw(state, config, seat, config.draws - waiting[Effect.FEWER_DRAWS.value], log)
     _lift_limits(state, seat)
 

@@ -2,10 +2,7 @@
 
 from enum import IntEnum
 
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.moves import Block, Offers, offer
-from vexzoo.envs.core.records import NOTHING
-from vexzoo.envs.core.seats import seat_after
+from vexzoo.envs.authoring import NOTHING, Block, LegalActions, add_legal, compiled, seat_after
 from vexzoo.envs.verflixxt.board import (
     bare_pawn_on,
     first_pawn,
@@ -49,32 +46,32 @@ def blocks(config: Config) -> dict[Move, Block]:
 
 
 @compiled
-def legal(state: State, config: Config, offers: Offers) -> None:
+def legal(state: State, config: Config, legal_actions: LegalActions) -> None:
     if state.phase == Phase.MOVE:
-        offer_pieces(state, config, state.value, offers)
+        offer_pieces(state, config, state.value, legal_actions)
     elif state.phase == Phase.HAT:
-        offer_hats(state, config, state.arrived, offers)
-        offer(offers, config, Move.PASS)
+        offer_hats(state, config, state.arrived, legal_actions)
+        add_legal(legal_actions, config, Move.PASS)
     else:
-        _offer_cards(state, config, offers)
+        _list_cards(state, config, legal_actions)
 
 
 @compiled
-def _offer_cards(state: State, config: Config, offers: Offers) -> None:
+def _list_cards(state: State, config: Config, legal_actions: LegalActions) -> None:
     # Any card can be played: a seat with a pawn out always has one that may go either way.
     first, second = state.hands[state.player, 0], state.hands[state.player, HAND_SIZE - 1]
-    offer(offers, config, Move.CARD, first)
+    add_legal(legal_actions, config, Move.CARD, first)
     if state.phase == Phase.DOUBLE:
-        offer(offers, config, Move.PASS)
+        add_legal(legal_actions, config, Move.PASS)
         return
     if second != first:
-        offer(offers, config, Move.CARD, second)
+        add_legal(legal_actions, config, Move.CARD, second)
     if config.with_attack and config.cards[first].value == config.cards[second].value:
-        _offer_attacks(state, config, offers)
+        _list_attacks(state, config, legal_actions)
 
 
 @compiled
-def _offer_attacks(state: State, config: Config, offers: Offers) -> None:
+def _list_attacks(state: State, config: Config, legal_actions: LegalActions) -> None:
     first = first_pawn(state.player)
     for pawn in range(first, first + config.num_pawns):
         place = state.pawns[pawn]
@@ -83,11 +80,11 @@ def _offer_attacks(state: State, config: Config, offers: Offers) -> None:
         for earlier in range(first, pawn):
             repeated |= state.pawns[earlier] == place
         if targets > 0 and not is_home(state, pawn) and not repeated:
-            offer(offers, config, Move.ATTACK, pawn - first)
+            add_legal(legal_actions, config, Move.ATTACK, pawn - first)
 
 
 @compiled
-def offer_pieces(state: State, config: Config, value: int, offers: Offers) -> None:
+def offer_pieces(state: State, config: Config, value: int, legal_actions: LegalActions) -> None:
     """Offer the pieces that the seat to act could move by `value`."""
     first = first_pawn(state.player)
     for pawn in range(first, first + config.num_pawns):
@@ -96,13 +93,13 @@ def offer_pieces(state: State, config: Config, value: int, offers: Offers) -> No
             or bare_pawn_on(state, config, state.player, state.pawns[pawn]) == pawn
         )
         if first_of_its_like and may_move(state, config, pawn, value):
-            offer(offers, config, Move.PAWN, pawn - first)
+            add_legal(legal_actions, config, Move.PAWN, pawn - first)
     capped = state.wearers[CURSED_CAP]
     if capped >= 0 and owner_of(capped) == state.player and may_move(state, config, capped, -value):
-        offer(offers, config, Move.REVERSE)
+        add_legal(legal_actions, config, Move.REVERSE)
     for guard in range(config.num_guards):
         if may_move_guard(state, guard) and _first_guard_on(state, state.guards[guard]) == guard:
-            offer(offers, config, Move.GUARD, guard)
+            add_legal(legal_actions, config, Move.GUARD, guard)
 
 
 @compiled
@@ -114,14 +111,14 @@ def _first_guard_on(state: State, place: int) -> int:
 
 
 @compiled
-def offer_hats(state: State, config: Config, newcomer: int, offers: Offers) -> None:
+def offer_hats(state: State, config: Config, newcomer: int, legal_actions: LegalActions) -> None:
     """Offer the changes of hats that are open to a pawn that has just arrived."""
     place = state.pawns[newcomer]
     for hat in range(2):
         if hat_is_on(state, hat, place) and state.wearers[hat] != newcomer:
-            offer(offers, config, Move.TAKE_HAT, hat)
+            add_legal(legal_actions, config, Move.TAKE_HAT, hat)
     if hat_on(state, newcomer) != NOTHING:
         for places in range(config.num_players):
             seat = seat_after(config, state.player, places)
             if bare_pawn_on(state, config, seat, place) != NOTHING:
-                offer(offers, config, Move.GIVE_HAT, places)
+                add_legal(legal_actions, config, Move.GIVE_HAT, places)

@@ -1,7 +1,6 @@
 """Questions about the course and the pieces on it. Nothing here changes a game."""
 
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.records import NOTHING
+from vexzoo.envs.authoring import NOTHING, compiled
 from vexzoo.envs.verflixxt.state import CURSED_CAP, HAPPY_HAT, MAX_PAWNS, START, Config, State
 
 

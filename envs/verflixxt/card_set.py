@@ -5,8 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, PlainValidator, model_validator
 
-from vexzoo.envs.core.sets import GameSet
-from vexzoo.envs.core.validation import Model, between, find, quoted, require, require_distinct
+from vexzoo.envs.authoring import GameSet, Model, between, find, quoted, require, require_distinct
 from vexzoo.envs.verflixxt.options import Options
 from vexzoo.envs.verflixxt.state import (
     HAND_SIZE,
@@ -146,8 +145,8 @@ def configure(config: Config, options: Options, cards: CardSet) -> None:
     if config.with_cards:
         _configure_expansion(config, cards.hoch2)
         at_stake += sum(cards.hoch2.discs) + cards.hoch2.hat_points - cards.hoch2.cap_points
-    config.progress_scale = _SHAPED_SCALE
-    config.progress_span = float(at_stake)
+    config.potential_scale = _SHAPED_SCALE
+    config.potential_span = float(at_stake)
 
 
 def tile_names(config: Config) -> list[str]:

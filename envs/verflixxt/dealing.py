@@ -1,12 +1,21 @@
 """Setting up a game, drawing cards, and drawing afresh what a seat cannot know."""
 
-from vexzoo.envs.core.cards import pool_pile, shuffle_into, take_top
-from vexzoo.envs.core.chance import below, shuffle
-from vexzoo.envs.core.events import Log, report, report_secret
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.memory import int_scratch
-from vexzoo.envs.core.records import NOBODY, NOTHING, Ints
-from vexzoo.envs.core.seats import only
+from vexzoo.envs.authoring import (
+    NOBODY,
+    NOTHING,
+    Ints,
+    Log,
+    below,
+    compiled,
+    int_scratch,
+    only,
+    pool_pile,
+    report,
+    report_secret,
+    shuffle,
+    shuffle_into,
+    take_top,
+)
 from vexzoo.envs.verflixxt.board import first_pawn
 from vexzoo.envs.verflixxt.scoring import count_tiles
 from vexzoo.envs.verflixxt.state import (
@@ -16,7 +25,7 @@ from vexzoo.envs.verflixxt.state import (
     MAX_SEATS,
     START,
     Config,
-    Event,
+    EventKind,
     Face,
     Phase,
     State,
@@ -72,7 +81,7 @@ def draw_for_hats(state: State, config: Config, log: Log) -> None:
         for seat in range(config.num_players):
             if ahead[seat] == hat:
                 state.wearers[hat] = first_pawn(seat)
-                report(log, Event.GOT_HAT, seat, hat, first_pawn(seat))
+                report(log, EventKind.GOT_HAT, seat, hat, first_pawn(seat))
                 if hat == HAPPY_HAT:
                     state.player = seat
 
@@ -93,7 +102,7 @@ def _break_tie(state: State, config: Config, ahead: Ints, rank: int, log: Log) -
         shown[seat] = _draw(state, config, log) if ahead[seat] == rank else NOTHING
         if shown[seat] != NOTHING:
             state.discards[shown[seat]] += 1
-            report(log, Event.REVEALED, seat, shown[seat])
+            report(log, EventKind.REVEALED, seat, shown[seat])
     for seat in range(config.num_players):
         for other in range(config.num_players):
             if shown[seat] != NOTHING and shown[other] != NOTHING:
@@ -106,7 +115,7 @@ def _renew_pile(state: State, config: Config, log: Log) -> None:
     if state.pile_size == 0:
         state.pile_size = shuffle_into(state, state.pile, state.discards, config.num_card_kinds)
         if state.pile_size > 0:
-            report(log, Event.RESHUFFLED, NOBODY)
+            report(log, EventKind.RESHUFFLED, NOBODY)
 
 
 @compiled
@@ -137,7 +146,7 @@ def refill_hand(state: State, config: Config, seat: int, log: Log) -> None:
     for _ in range(HAND_SIZE - hand_size(state, seat)):
         card = _draw(state, config, log)
         add_to_hand(state, seat, card)
-        report_secret(log, Event.DREW, seat, card, only(seat))
+        report_secret(log, EventKind.DREW, seat, card, only(seat))
     _renew_pile(state, config, log)
 
 
@@ -148,7 +157,7 @@ def begin_turn(state: State, config: Config, log: Log) -> None:
     else:
         state.phase = Phase.MOVE
         state.value = 1 + below(state, config.die)
-        report(log, Event.ROLLED, state.player, state.value)
+        report(log, EventKind.ROLLED, state.player, state.value)
 
 
 @compiled

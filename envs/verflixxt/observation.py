@@ -2,11 +2,17 @@
 
 from enum import IntEnum
 
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.layout import Part, piece
-from vexzoo.envs.core.observing import write_counts, write_pile
-from vexzoo.envs.core.records import NOTHING, Floats
-from vexzoo.envs.core.seats import places_from, seat_after
+from vexzoo.envs.authoring import (
+    NOTHING,
+    Floats,
+    ObservationField,
+    compiled,
+    piece,
+    places_from,
+    seat_after,
+    write_counts,
+    write_pile,
+)
 from vexzoo.envs.verflixxt.actions import Move
 from vexzoo.envs.verflixxt.board import (
     disc_for,
@@ -52,7 +58,7 @@ _TILE = 5
 _SEAT = 7
 
 
-class Piece(IntEnum):
+class Field(IntEnum):
     PHASE = 0
     TO_ACT = 1
     VALUE = 2
@@ -71,26 +77,32 @@ class Piece(IntEnum):
     PILE = 15
 
 
-def parts(config: Config) -> dict[Piece, Part]:
+def parts(config: Config) -> dict[Field, ObservationField]:
     seats, pawns, kinds = config.num_players, config.num_pawns, config.num_card_kinds
     hoch2 = int(config.with_cards)
     # One tile can swing a score by twice its points, and pieces can all share a tile.
-    most = max(2 * _POINT * config.progress_span, _PIECE * (seats * pawns + config.num_guards))
+    most = max(2 * _POINT * config.potential_span, _PIECE * (seats * pawns + config.num_guards))
     most = max(most, _PIECE * config.num_tiles) + 1.0
     return {
-        Piece.PHASE: Part(len(Phase), "one-hot: card, move, hat, double turn"),
-        Piece.TO_ACT: Part(seats, "one-hot: the seat to act"),
-        Piece.VALUE: Part(config.highest_value + 2, "one-hot from −1: the card or die in play"),
-        Piece.TURN: Part(1 + pawns, "a double turn is to come; the pawn that chooses about hats"),
-        Piece.STOCKS: Part(3, "the shares of the tiles, discs and cards not taken or drawn yet"),
-        Piece.SEATS: Part(
+        Field.PHASE: ObservationField(len(Phase), "one-hot: card, move, hat, double turn"),
+        Field.TO_ACT: ObservationField(seats, "one-hot: the seat to act"),
+        Field.VALUE: ObservationField(
+            config.highest_value + 2, "one-hot from −1: the card or die in play"
+        ),
+        Field.TURN: ObservationField(
+            1 + pawns, "a double turn is to come; the pawn that chooses about hats"
+        ),
+        Field.STOCKS: ObservationField(
+            3, "the shares of the tiles, discs and cards not taken or drawn yet"
+        ),
+        Field.SEATS: ObservationField(
             (seats, _SEAT),
             "score less mine; disc points; what a clover would add; has a spare clover; "
             "has an odd number of risk tiles; pawns out; cards in hand",
             -most,
             most,
         ),
-        Piece.MY_PAWNS: Part(
+        Field.MY_PAWNS: ObservationField(
             (pawns, _PAWN),
             "the *leg* of the move in play; distance to go; wears the hat; wears the cap; "
             "the *spot* it is on; the worth of each of the six tiles ahead",
@@ -98,7 +110,7 @@ def parts(config: Config) -> dict[Piece, Part]:
             most,
             rows_for=(Move.PAWN, Move.ATTACK) if config.with_attack else (Move.PAWN,),
         ),
-        Piece.REVERSE: Part(
+        Field.REVERSE: ObservationField(
             (hoch2, _LEG),
             "the *leg* of my cap's reversed move",
             -most,
@@ -106,7 +118,7 @@ def parts(config: Config) -> dict[Piece, Part]:
             False,
             (Move.REVERSE,),
         ),
-        Piece.GUARDS: Part(
+        Field.GUARDS: ObservationField(
             (config.num_guards, _GUARD),
             "distance to go; if it may move: the disc it would earn, its *spot*, the *spot* it "
             "would reach",
@@ -114,7 +126,7 @@ def parts(config: Config) -> dict[Piece, Part]:
             most,
             rows_for=(Move.GUARD,),
         ),
-        Piece.MY_CARDS: Part(
+        Field.MY_CARDS: ObservationField(
             (kinds, _CARD + _PREVIEW * (pawns + 1)),
             "if I hold it: copies; value; is yellow; reaches the hat; can shed the cap; a guard's "
             "disc; and for each pawn, then the cap reversed: points at once, and the worth of the "
@@ -123,17 +135,23 @@ def parts(config: Config) -> dict[Piece, Part]:
             most,
             rows_for=(Move.CARD,),
         ),
-        Piece.PAWNS: Part((seats, pawns, 3), "distance to go; wears the hat; wears the cap"),
-        Piece.COURSE: Part(
+        Field.PAWNS: ObservationField(
+            (seats, pawns, 3), "distance to go; wears the hat; wears the cap"
+        ),
+        Field.COURSE: ObservationField(
             (config.num_tiles, _TILE),
             "from the finish back: points; is a clover; a risk tile's points; guards; pawns",
             -most,
             most,
         ),
-        Piece.COLLECTED: Part((seats, config.num_tile_kinds), "tiles held, by kind", high=most),
-        Piece.DISCARDS: Part(kinds, "the share of each kind of card that lies in the discards"),
-        Piece.HANDS: Part((seats, kinds), "cards in hand, by kind", secret=True),
-        Piece.PILE: Part(
+        Field.COLLECTED: ObservationField(
+            (seats, config.num_tile_kinds), "tiles held, by kind", high=most
+        ),
+        Field.DISCARDS: ObservationField(
+            kinds, "the share of each kind of card that lies in the discards"
+        ),
+        Field.HANDS: ObservationField((seats, kinds), "cards in hand, by kind", secret=True),
+        Field.PILE: ObservationField(
             config.num_cards, "the draw pile from the top: (kind + 1) / kinds", secret=True
         ),
     }
@@ -146,13 +164,13 @@ def observe(state: State, config: Config, seat: int, out: Floats) -> None:
     # A move is previewed only for the seat that makes it.
     value = state.value if state.player == seat else 0
     _write_my_pawns(state, config, seat, value, out)
-    _write_guards(state, config, seat, value, piece(out, config, Piece.GUARDS))
-    _write_course(state, config, piece(out, config, Piece.COURSE))
+    _write_guards(state, config, seat, value, piece(out, config, Field.GUARDS))
+    _write_course(state, config, piece(out, config, Field.COURSE))
     width = _CARD + _PREVIEW * (config.num_pawns + 1)
     for held in range(hand_size(state, seat)):
         card = state.hands[seat, held]
-        _write_card(state, config, seat, card, piece(out, config, Piece.MY_CARDS)[card * width :])
-    discards = piece(out, config, Piece.DISCARDS)
+        _write_card(state, config, seat, card, piece(out, config, Field.MY_CARDS)[card * width :])
+    discards = piece(out, config, Field.DISCARDS)
     for kind in range(config.num_card_kinds):
         discards[kind] = state.discards[kind] / config.cards[kind].copies
 
@@ -183,15 +201,15 @@ def _points_at_once(state: State, config: Config, pawn: int, tiles: int) -> floa
 
 @compiled
 def _write_turn(state: State, config: Config, seat: int, out: Floats) -> None:
-    piece(out, config, Piece.PHASE)[state.phase] = 1.0
-    piece(out, config, Piece.TO_ACT)[places_from(config, seat, state.player)] = 1.0
+    piece(out, config, Field.PHASE)[state.phase] = 1.0
+    piece(out, config, Field.TO_ACT)[places_from(config, seat, state.player)] = 1.0
     if state.phase == Phase.MOVE:
-        piece(out, config, Piece.VALUE)[state.value + 1] = 1.0
-    turn = piece(out, config, Piece.TURN)
+        piece(out, config, Field.VALUE)[state.value + 1] = 1.0
+    turn = piece(out, config, Field.TURN)
     turn[0] = int(state.may_double)
     if state.phase == Phase.HAT:
         turn[1 + state.arrived - first_pawn(state.player)] = 1.0
-    stocks = piece(out, config, Piece.STOCKS)
+    stocks = piece(out, config, Field.STOCKS)
     stocks[0] = state.length / config.num_tiles
     stocks[1] = (config.num_discs - state.discs_taken) / max(1, config.num_discs)
     stocks[2] = state.pile_size / max(1, config.num_cards)
@@ -203,7 +221,7 @@ def _write_seats(state: State, config: Config, seat: int, out: Floats) -> None:
     for places in range(config.num_players):
         other = seat_after(config, seat, places)
         standing = state.standings[other]
-        row = piece(out, config, Piece.SEATS)[places * _SEAT :]
+        row = piece(out, config, Field.SEATS)[places * _SEAT :]
         row[0] = _POINT * (score(state, config, other) - my_score)
         row[1] = _POINT * state.disc_points[other]
         row[2] = _POINT * standing.clover_gain
@@ -211,10 +229,10 @@ def _write_seats(state: State, config: Config, seat: int, out: Floats) -> None:
         row[4] = int(standing.risk_tiles % 2)
         row[5] = pawns_out(state, config, other) / config.num_pawns
         row[6] = hand_size(state, other) / HAND_SIZE
-        row = piece(out, config, Piece.PAWNS)[places * config.num_pawns * 3 :]
+        row = piece(out, config, Field.PAWNS)[places * config.num_pawns * 3 :]
         for number in range(config.num_pawns):
             _write_pawn(state, config, first_pawn(other) + number, row[3 * number :])
-        row = piece(out, config, Piece.COLLECTED)[places * config.num_tile_kinds :]
+        row = piece(out, config, Field.COLLECTED)[places * config.num_tile_kinds :]
         write_counts(row, state.collected[other], config.num_tile_kinds, _PIECE)
 
 
@@ -260,14 +278,14 @@ def _write_my_pawns(state: State, config: Config, seat: int, value: int, out: Fl
         if is_home(state, pawn):
             continue
         place = state.pawns[pawn]
-        row = piece(out, config, Piece.MY_PAWNS)[number * _PAWN :]
+        row = piece(out, config, Field.MY_PAWNS)[number * _PAWN :]
         _write_leg(state, config, pawn, value, row)
         _write_pawn(state, config, pawn, row[_LEG:])
         _write_spot(state, config, seat, place, row[_LEG + 3 :])
         for ahead in range(_SIGHT):
             row[_PAWN - _SIGHT + ahead] = _worth_at(state, config, seat, place + 1 + ahead)
         if state.wearers[CURSED_CAP] == pawn:
-            _write_leg(state, config, pawn, -value, piece(out, config, Piece.REVERSE))
+            _write_leg(state, config, pawn, -value, piece(out, config, Field.REVERSE))
 
 
 @compiled
@@ -332,8 +350,8 @@ def _write_course(state: State, config: Config, rows: Floats) -> None:
 
 
 @compiled
-def reveal(state: State, config: Config, seat: int, out: Floats) -> None:
-    hands, pile = piece(out, config, Piece.HANDS), piece(out, config, Piece.PILE)
+def privileged_state(state: State, config: Config, seat: int, out: Floats) -> None:
+    hands, pile = piece(out, config, Field.HANDS), piece(out, config, Field.PILE)
     for places in range(config.num_players):
         other = seat_after(config, seat, places)
         for held in range(hand_size(state, other)):

@@ -4,8 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from vexzoo.envs.core.options import GameOptions, MaxSteps
-from vexzoo.envs.core.validation import between, require
+from vexzoo.envs.authoring import GameOptions, MaxSteps, between, require
 from vexzoo.envs.verflixxt.state import MAX_SEATS
 
 

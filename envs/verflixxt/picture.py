@@ -2,11 +2,17 @@
 
 import math
 
-from vexzoo.envs.core import drawing as colours
-from vexzoo.envs.core.drawing import FAINT, INK, WHITE, Canvas, Choice
-from vexzoo.envs.core.drawing_boxes import Box
-from vexzoo.envs.core.drawing_parts import (
+from vexzoo.envs.authoring import NOTHING, agent_name, counted, listed, places_from
+from vexzoo.envs.authoring import drawing as colours
+from vexzoo.envs.authoring.drawing import (
+    FAINT,
+    INK,
+    WHITE,
+    Canvas,
     Card,
+    Choice,
+    Rect,
+    Scene,
     caption,
     draw_card,
     draw_cards,
@@ -15,15 +21,11 @@ from vexzoo.envs.core.drawing_parts import (
     seat_panel,
     seat_token,
 )
-from vexzoo.envs.core.drawing_scene import Scene
-from vexzoo.envs.core.records import NOTHING
-from vexzoo.envs.core.seats import agent_name, places_from
-from vexzoo.envs.core.words import counted, listed
 from vexzoo.envs.verflixxt.actions import Move
 from vexzoo.envs.verflixxt.board import finish_of, first_pawn, hat_on, is_path, owner_of
 from vexzoo.envs.verflixxt.card_set import card_names, tile_names
 from vexzoo.envs.verflixxt.scoring import score
-from vexzoo.envs.verflixxt.state import CURSED_CAP, HAPPY_HAT, START, Event, Face, Phase
+from vexzoo.envs.verflixxt.state import CURSED_CAP, HAPPY_HAT, START, EventKind, Face, Phase
 from vexzoo.envs.verflixxt.text import HAT_NAMES, pawn_name
 
 _FILLS = {
@@ -44,12 +46,12 @@ _TOWER += [(0.62, 0.16), (0.76, 0.16), (0.76, 0), (1, 0), (1, 1)]
 _GAP = 12
 
 
-def draw(canvas: Canvas, box: Box, scene: Scene) -> None:
+def draw(canvas: Canvas, box: Rect, scene: Scene) -> None:
     seats, rest = box.cut_bottom(164, 8)
     supplies, course = rest.cut_bottom(66, 10)
     _draw_course(canvas, course, scene)
     _draw_supplies(canvas, supplies, scene)
-    for seat, cell in enumerate(seats.split(scene.setup.num_players)):
+    for seat, cell in enumerate(seats.split(scene.game_spec.num_players)):
         _draw_seat(canvas, cell, scene, seat)
 
 
@@ -60,7 +62,7 @@ def _tile(scene: Scene, kind: int, copies: int = 1, marked: bool = False) -> Car
     return Card(label, fill=_FILLS[face], copies=copies, tip=_TIPS.get(face, ""), marked=marked)
 
 
-def _winding_cells(box: Box, count: int) -> list[Box]:
+def _winding_cells(box: Rect, count: int) -> list[Rect]:
     rows = math.ceil(math.sqrt(count / 2.5))
     columns = math.ceil(count / rows)
     cells = box.split(columns, rows, _GAP)
@@ -68,18 +70,18 @@ def _winding_cells(box: Box, count: int) -> list[Box]:
     return [cell for row, line in enumerate(lines) for cell in line[:: -1 if row % 2 else 1]]
 
 
-def _draw_arrow(canvas: Canvas, here: Box, there: Box) -> None:
+def _draw_arrow(canvas: Canvas, here: Rect, there: Rect) -> None:
     if there.y > here.y:
         middle = min(here, there, key=lambda box: box.width).at(0.5, 0)[0]
-        arrow = Box(middle - 12, here.bottom + 1, 24, _GAP - 2)
+        arrow = Rect(middle - 12, here.bottom + 1, 24, _GAP - 2)
         canvas.polygon(arrow, [(0, 0), (1, 0), (0.5, 1)], FAINT)
     else:
         tip = int(there.x > here.x)
-        arrow = Box(min(here.right, there.right) + 2, here.at(0, 0.5)[1] - 10, _GAP - 4, 20)
+        arrow = Rect(min(here.right, there.right) + 2, here.at(0, 0.5)[1] - 10, _GAP - 4, 20)
         canvas.polygon(arrow, [(1 - tip, 0), (1 - tip, 1), (tip, 0.5)], FAINT)
 
 
-def _draw_course(canvas: Canvas, box: Box, scene: Scene) -> None:
+def _draw_course(canvas: Canvas, box: Rect, scene: Scene) -> None:
     # The start and the finish hold every pawn at some time, so each gets two cells if it can.
     first, second, *others = _winding_cells(box, scene.config.num_tiles + 4)
     finish = finish_of(scene.state)
@@ -92,7 +94,7 @@ def _draw_course(canvas: Canvas, box: Box, scene: Scene) -> None:
         _draw_place(canvas, cells[place], scene, place)
 
 
-def _draw_place(canvas: Canvas, box: Box, scene: Scene, place: int) -> None:
+def _draw_place(canvas: Canvas, box: Rect, scene: Scene, place: int) -> None:
     state, config = scene.state, scene.config
     heading, floor = box.inset(5, 3).cut_top(min(24, box.height / 4), 2)
     if is_path(state, place):
@@ -123,16 +125,16 @@ def _draw_place(canvas: Canvas, box: Box, scene: Scene, place: int) -> None:
     for guard, cell in zip(guards, cells[len(pawns) :], strict=True):
         _draw_tower(canvas, cell.part(0.1, 0.25, 0.8, 0.75), str(guard))
         canvas.spot(cell, f"Guard {guard}", [(Move.GUARD, each) for each in guards])
-        if any(event.a == guard for event in scene.just(Event.MOVED_GUARD)):
+        if any(event.a == guard for event in scene.just(EventKind.MOVED_GUARD)):
             canvas.mark(cell)
 
 
-def _draw_tower(canvas: Canvas, box: Box, label: str) -> None:
+def _draw_tower(canvas: Canvas, box: Rect, label: str) -> None:
     canvas.polygon(box, _TOWER, "#8b8e96", INK)
     canvas.text(box.part(0, 0.2, 1, 0.8), label, 13, WHITE, bold=True)
 
 
-def _draw_hat(canvas: Canvas, box: Box, hat: int) -> None:
+def _draw_hat(canvas: Canvas, box: Rect, hat: int) -> None:
     shape, fill = (_TOP_HAT, WHITE) if hat == HAPPY_HAT else (_CAP, INK)
     canvas.polygon(box, shape, fill, INK)
 
@@ -152,7 +154,7 @@ def _pawn_choices(scene: Scene, pawn: int, company: list[int]) -> list[Choice]:
     return [*choices, (Move.REVERSE, 0)] if hat == CURSED_CAP else choices
 
 
-def _draw_pawn(canvas: Canvas, box: Box, scene: Scene, pawn: int, company: list[int]) -> None:
+def _draw_pawn(canvas: Canvas, box: Rect, scene: Scene, pawn: int, company: list[int]) -> None:
     hat = hat_on(scene.state, pawn)
     body = box.part(0, 0.25, 1, 0.75).square()
     seat_token(canvas, body, owner_of(pawn), pawn_name(pawn))
@@ -161,12 +163,12 @@ def _draw_pawn(canvas: Canvas, box: Box, scene: Scene, pawn: int, company: list[
         _draw_hat(canvas, body.part(0.05, -0.33, 0.9, 0.55), hat)
         tip += f", with {HAT_NAMES[hat]}"
     canvas.spot(box, tip, _pawn_choices(scene, pawn, company))
-    moved = [event.a for event in scene.just(Event.MOVED_PAWN)]
-    if pawn in moved + [event.b for event in scene.just(Event.GOT_HAT)]:
+    moved = [event.a for event in scene.just(EventKind.MOVED_PAWN)]
+    if pawn in moved + [event.b for event in scene.just(EventKind.GOT_HAT)]:
         canvas.mark(box)
 
 
-def _draw_supplies(canvas: Canvas, box: Box, scene: Scene) -> None:
+def _draw_supplies(canvas: Canvas, box: Rect, scene: Scene) -> None:
     state, config = scene.state, scene.config
     value, rest = box.cut_left(104, 8)
     value = panel(canvas, value, "Card in play" if config.with_cards else "Die")
@@ -185,7 +187,7 @@ def _draw_supplies(canvas: Canvas, box: Box, scene: Scene) -> None:
     _draw_key(canvas, panel(canvas, rest, "Key"), scene)
 
 
-def _draw_discards(canvas: Canvas, box: Box, scene: Scene) -> None:
+def _draw_discards(canvas: Canvas, box: Rect, scene: Scene) -> None:
     state, config = scene.state, scene.config
     heading = f"Draw pile: {counted(state.pile_size, 'card')}. Discards, by value (» yellow):"
     inside = panel(canvas, box, heading)
@@ -199,7 +201,7 @@ def _draw_discards(canvas: Canvas, box: Box, scene: Scene) -> None:
     canvas.spot(box, f"Discards: {listed(state.discards, card_names(config))}")
 
 
-def _draw_key(canvas: Canvas, box: Box, scene: Scene) -> None:
+def _draw_key(canvas: Canvas, box: Rect, scene: Scene) -> None:
     config = scene.config
     entries = ["guard", "♣ clover"]
     if config.with_cards:
@@ -225,7 +227,7 @@ def _card(scene: Scene, kind: int, playable: bool = False) -> Card:
     )
 
 
-def _draw_seat(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
+def _draw_seat(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
     state, config = scene.state, scene.config
     inside = seat_panel(canvas, scene, box, seat, f"{score(state, config, seat):.0f} pts")
     if config.with_cards:
@@ -237,7 +239,7 @@ def _draw_seat(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
             cards = [_card(scene, kind, seat == state.player) for kind in held]
         draw_cards(canvas, hand, cards, 50, 44, 20)
         canvas.text(discs, f"Discs +{state.disc_points[seat]}", 13, align="right")
-    taken = {event.a for event in scene.just(Event.TOOK_TILE) if event.seat == seat}
+    taken = {event.a for event in scene.just(EventKind.TOOK_TILE) if event.seat == seat}
     tiles = [
         _tile(scene, kind, marked=kind in taken and copy == 0)
         for kind in range(config.num_tile_kinds)

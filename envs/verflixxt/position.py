@@ -5,17 +5,22 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from vexzoo.envs.core.positions import (
+from vexzoo.envs.authoring import (
+    NOBODY,
+    NOTHING,
     Box,
     GamePosition,
+    Model,
     Seat,
+    Status,
+    between,
+    named_counts,
+    pile_names,
+    require,
     require_each_seat,
     require_seat,
-    write_counts,
-    write_pile,
+    word_of,
 )
-from vexzoo.envs.core.records import NOBODY, NOTHING, Status
-from vexzoo.envs.core.validation import Model, between, require, word_of
 from vexzoo.envs.verflixxt.board import finish_of, first_pawn, is_home, owner_of, pawns_out
 from vexzoo.envs.verflixxt.card_set import CardSet, card_names, tile_names
 from vexzoo.envs.verflixxt.dealing import add_to_hand
@@ -90,15 +95,15 @@ def write_position(state: State, config: Config, cards: CardSet) -> dict[str, An
             {
                 "pawns": places(state.pawns[first_pawn(seat) :][: config.num_pawns]),
                 "hand": [names[card] for card in state.hands[seat] if card != NOTHING],
-                "tiles": write_counts(state.collected[seat], tiles),
+                "tiles": named_counts(state.collected[seat], tiles),
                 "disc_points": state.disc_points[seat],
             }
             for seat in range(config.num_players)
         ],
         **{hat.name: wearer(state.wearers[hat]) for hat in _Hat},
         "discs_taken": state.discs_taken,
-        "discards": write_counts(state.discards, names),
-        "pile": write_pile(state.pile, state.pile_size, names),
+        "discards": named_counts(state.discards, names),
+        "pile": pile_names(state.pile, state.pile_size, names),
     }
 
 

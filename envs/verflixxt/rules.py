@@ -1,9 +1,6 @@
 """What each of Verflixxt's moves does."""
 
-from vexzoo.envs.core.events import Log, report
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.records import NOTHING
-from vexzoo.envs.core.seats import finish, only, seat_after
+from vexzoo.envs.authoring import NOTHING, Log, compiled, finish, only, report, seat_after
 from vexzoo.envs.verflixxt.actions import Move
 from vexzoo.envs.verflixxt.board import (
     bare_pawn_on,
@@ -27,7 +24,7 @@ from vexzoo.envs.verflixxt.state import (
     MAX_PAWNS,
     Config,
     Ending,
-    Event,
+    EventKind,
     Phase,
     State,
 )
@@ -61,7 +58,7 @@ def step(state: State, config: Config, move: int, index: int, log: Log) -> None:
     elif move == Move.ATTACK:
         attack(state, config, first_pawn(state.player) + index, log)
     else:
-        report(log, Event.PASSED, state.player, state.phase)
+        report(log, EventKind.PASSED, state.player, state.phase)
     finish_move(state, config, log)
 
 
@@ -72,7 +69,7 @@ def discard(state: State, card: int, log: Log) -> None:
         hand[0] = hand[1]
     hand[1] = NOTHING
     state.discards[card] += 1
-    report(log, Event.PLAYED, state.player, card)
+    report(log, EventKind.PLAYED, state.player, card)
 
 
 @compiled
@@ -81,7 +78,9 @@ def shift_pawn(state: State, pawn: int, tiles: int, log: Log) -> None:
     target = state.pawns[pawn] = landing(state, origin, tiles)
     state.pawns_on[origin] -= 1
     state.pawns_on[target] += 1
-    report(log, Event.MOVED_PAWN, state.player, pawn, target - origin, int(is_home(state, pawn)))
+    report(
+        log, EventKind.MOVED_PAWN, state.player, pawn, target - origin, int(is_home(state, pawn))
+    )
 
 
 @compiled
@@ -90,7 +89,9 @@ def shift_guard(state: State, guard: int, tiles: int, log: Log) -> None:
     target = state.guards[guard] = landing(state, origin, tiles)
     state.guards_on[origin] -= 1
     state.guards_on[target] += 1
-    report(log, Event.MOVED_GUARD, state.player, guard, target - origin, int(target > state.length))
+    report(
+        log, EventKind.MOVED_GUARD, state.player, guard, target - origin, int(target > state.length)
+    )
 
 
 @compiled
@@ -110,7 +111,7 @@ def move_pawn(state: State, config: Config, pawn: int, tiles: int, log: Log) -> 
 @compiled
 def take_tile(state: State, config: Config, place: int, log: Log) -> None:
     """The seat to act collects an empty tile, and the course closes up."""
-    report(log, Event.TOOK_TILE, state.player, state.course[place])
+    report(log, EventKind.TOOK_TILE, state.player, state.course[place])
     state.collected[state.player, state.course[place]] += 1
     count_tiles(state, config, state.player)
     end = finish_of(state)
@@ -131,7 +132,7 @@ def take_disc(state: State, points: int, log: Log) -> None:
     if points > 0:
         state.discs_taken += 1
         state.disc_points[state.player] += points
-        report(log, Event.TOOK_DISC, state.player, points)
+        report(log, EventKind.TOOK_DISC, state.player, points)
 
 
 @compiled
@@ -145,7 +146,7 @@ def may_change_hats(state: State, newcomer: int) -> bool:
 @compiled
 def put_hat(state: State, hat: int, pawn: int, log: Log) -> None:
     state.wearers[hat] = pawn
-    report(log, Event.GOT_HAT, state.player, hat, pawn)
+    report(log, EventKind.GOT_HAT, state.player, hat, pawn)
 
 
 @compiled
@@ -164,7 +165,7 @@ def attack(state: State, config: Config, attacker: int, log: Log) -> None:
     tiles = config.cards[state.hands[state.player, 0]].value
     for _ in range(2):
         discard(state, state.hands[state.player, 0], log)
-    report(log, Event.ATTACKED, state.player, attacker)
+    report(log, EventKind.ATTACKED, state.player, attacker)
     if state.guards_on[place] > 0:
         take_disc(state, disc_for(state, config, place, tiles), log)
     for guard in range(config.num_guards):

@@ -1,6 +1,6 @@
 """What tiles, discs and hats are worth."""
 
-from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.authoring import compiled
 from vexzoo.envs.verflixxt.board import is_home, owner_of
 from vexzoo.envs.verflixxt.state import MAX_POINTS, Config, Face, State
 

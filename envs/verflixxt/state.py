@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import Annotated
 
-from vexzoo.envs.core.records import GameConfig, GameState, Grid, Ints, Record
+from vexzoo.envs.authoring import GameConfig, GameState, Grid, Ints, Record
 
 MAX_SEATS = 6
 MAX_PAWNS = 3
@@ -41,7 +41,7 @@ class Ending(IntEnum):
     ALL_HOME = 1
 
 
-class Event(IntEnum):
+class EventKind(IntEnum):
     DREW = 0  # secret: the card
     REVEALED = 1  # a: the card, in the draw for the hats
     GOT_HAT = 2  # a: which of the hats, b: the pawn

@@ -1,9 +1,15 @@
 """Verflixxt in words: actions, events and the table."""
 
-from vexzoo.envs.core.events import HIDDEN, Happening
-from vexzoo.envs.core.records import NOTHING
-from vexzoo.envs.core.seats import agent_name, seat_after
-from vexzoo.envs.core.words import counted, listed, status_line
+from vexzoo.envs.authoring import (
+    HIDDEN,
+    NOTHING,
+    Event,
+    agent_name,
+    counted,
+    listed,
+    seat_after,
+    status_line,
+)
 from vexzoo.envs.verflixxt.actions import Move
 from vexzoo.envs.verflixxt.board import (
     finish_of,
@@ -17,7 +23,15 @@ from vexzoo.envs.verflixxt.board import (
 from vexzoo.envs.verflixxt.card_set import CardSet, card_names, tile_names
 from vexzoo.envs.verflixxt.dealing import hand_size
 from vexzoo.envs.verflixxt.scoring import score
-from vexzoo.envs.verflixxt.state import CURSED_CAP, MAX_PAWNS, START, Config, Event, Phase, State
+from vexzoo.envs.verflixxt.state import (
+    CURSED_CAP,
+    MAX_PAWNS,
+    START,
+    Config,
+    EventKind,
+    Phase,
+    State,
+)
 
 HAT_NAMES = "the happy hat", "the cursed cap"
 
@@ -79,33 +93,33 @@ def _distance(tiles: int, off_the_course: int) -> str:
     return f"{'forward' if tiles > 0 else 'back'} by {abs(tiles)}" if tiles else "nowhere"
 
 
-def event_text(config: Config, cards: CardSet, event: Happening) -> str:
+def event_text(config: Config, cards: CardSet, event: Event) -> str:
     who = agent_name(event.seat)
-    match Event(event.kind):
-        case Event.DREW:
+    match EventKind(event.kind):
+        case EventKind.DREW:
             seen = event.secret != HIDDEN
             return f"{who} draws {'the ' + card_names(config)[event.secret] if seen else 'a card'}"
-        case Event.REVEALED:
+        case EventKind.REVEALED:
             return f"{who} turns up the {card_names(config)[event.a]} for the hats"
-        case Event.GOT_HAT:
+        case EventKind.GOT_HAT:
             return f"{who} puts {HAT_NAMES[event.a]} on pawn {pawn_name(event.b)}"
-        case Event.ROLLED:
+        case EventKind.ROLLED:
             return f"{who} rolls a {event.a}"
-        case Event.PLAYED:
+        case EventKind.PLAYED:
             return f"{who} plays the {card_names(config)[event.a]}"
-        case Event.MOVED_PAWN:
+        case EventKind.MOVED_PAWN:
             return f"{who} moves pawn {pawn_name(event.a)} {_distance(event.b, event.c)}"
-        case Event.MOVED_GUARD:
+        case EventKind.MOVED_GUARD:
             return f"{who} moves guard {event.a} {_distance(event.b, event.c)}"
-        case Event.TOOK_TILE:
+        case EventKind.TOOK_TILE:
             return f"{who} takes the tile {tile_names(config)[event.a]}"
-        case Event.TOOK_DISC:
+        case EventKind.TOOK_DISC:
             return f"{who} takes the disc +{event.a}"
-        case Event.ATTACKED:
+        case EventKind.ATTACKED:
             return f"{who} attacks with pawn {pawn_name(event.a)}"
-        case Event.RESHUFFLED:
+        case EventKind.RESHUFFLED:
             return "the discards are shuffled into a new draw pile"
-        case Event.PASSED:
+        case EventKind.PASSED:
             declined = "changes no hat" if event.a == Phase.HAT else "takes no double turn"
             return f"{who} {declined}"
 

@@ -2,10 +2,15 @@
 
 from enum import IntEnum
 
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.memory import int_scratch
-from vexzoo.envs.core.moves import Block, Offers, offer, offer_if
-from vexzoo.envs.core.seats import seat_after
+from vexzoo.envs.authoring import (
+    Block,
+    LegalActions,
+    add_legal,
+    add_legal_if,
+    compiled,
+    int_scratch,
+    seat_after,
+)
 from vexzoo.envs.vudu.curses import HAND_LIST, has_something_to_lose, list_hand, may_lift
 from vexzoo.envs.vudu.dealing import can_draw
 from vexzoo.envs.vudu.dice import all_dice, covers, is_lowest, pick_size, repeats
@@ -50,34 +55,34 @@ def blocks(config: Config) -> dict[Move, Block]:
 
 
 @compiled
-def legal(state: State, config: Config, offers: Offers) -> None:
+def legal(state: State, config: Config, legal_actions: LegalActions) -> None:
     if state.phase == Phase.ROLL or state.phase == Phase.SPEND:
-        _offer_spending(state, config, offers)
+        _list_spending(state, config, legal_actions)
     elif state.phase == Phase.CANCEL:
-        offer(offers, config, Move.ACCEPT)
-        _offer_artifacts(state, config, offers)
+        add_legal(legal_actions, config, Move.ACCEPT)
+        _list_artifacts(state, config, legal_actions)
     elif state.phase == Phase.STUBBORN:
-        offer(offers, config, Move.ACCEPT)
-        offer(offers, config, Move.SHOUT_NO)
+        add_legal(legal_actions, config, Move.ACCEPT)
+        add_legal(legal_actions, config, Move.SHOUT_NO)
     elif state.phase == Phase.TURN_DIE:
-        _offer_faces(state, config, offers)
+        _list_faces(state, config, legal_actions)
     else:
-        offer_aims(state, config, offers)
+        offer_aims(state, config, legal_actions)
 
 
 @compiled
-def offer_aims(state: State, config: Config, offers: Offers) -> None:
+def offer_aims(state: State, config: Config, legal_actions: LegalActions) -> None:
     """Offer what the card just played can be used on. Public facts alone decide that."""
     if state.phase == Phase.REROLL:
-        _offer_rerolls(state, config, offers)
+        _list_rerolls(state, config, legal_actions)
     elif state.phase == Phase.LIFT:
         for place in range(state.num_suffered[state.player]):
             if may_lift(config, state.suffered[state.player, place]):
-                offer(offers, config, Move.SHED, state.suffered[state.player, place])
+                add_legal(legal_actions, config, Move.SHED, state.suffered[state.player, place])
     else:
         for places in range(1, config.num_players):
             if may_aim_at(state, config, state.phase, seat_after(config, state.player, places)):
-                offer(offers, config, Move.OPPONENT, places - 1)
+                add_legal(legal_actions, config, Move.OPPONENT, places - 1)
 
 
 @compiled
@@ -90,22 +95,22 @@ def may_aim_at(state: State, config: Config, phase: int, opponent: int) -> bool:
 
 
 @compiled
-def _offer_spending(state: State, config: Config, offers: Offers) -> None:
+def _list_spending(state: State, config: Config, legal_actions: LegalActions) -> None:
     seat = state.player
-    offer(offers, config, Move.END_TURN)
+    add_legal(legal_actions, config, Move.END_TURN)
     if state.phase == Phase.ROLL:
-        _offer_rerolls(state, config, offers)
-    _offer_draws(state, config, offers)
+        _list_rerolls(state, config, legal_actions)
+    _list_draws(state, config, legal_actions)
     if state.num_dice >= config.fewest_ingredients:
         hand = int_scratch(HAND_LIST)
         list_hand(state, config, seat, hand)
         for held in range(1, hand[0] + 1):
             affordable = covers(state.handful, config.curses[hand[held]].ingredients)
-            offer_if(affordable, offers, config, Move.CAST, hand[held])
-    _offer_artifacts(state, config, offers)
+            add_legal_if(affordable, legal_actions, config, Move.CAST, hand[held])
+    _list_artifacts(state, config, legal_actions)
     for place in range(state.num_suffered[seat]):
         if config.curses[state.suffered[seat, place]].breaking == Breaking.STUBBORN:
-            offer(offers, config, Move.SHED, state.suffered[seat, place])
+            add_legal(legal_actions, config, Move.SHED, state.suffered[seat, place])
 
 
 @compiled
@@ -115,11 +120,11 @@ def dice_rolled(state: State, kept: int) -> int:
 
 
 @compiled
-def _offer_rerolls(state: State, config: Config, offers: Offers) -> None:
+def _list_rerolls(state: State, config: Config, legal_actions: LegalActions) -> None:
     repeated = repeats(state)
     for kept in range(all_dice(state)):
         is_open = is_lowest(kept, repeated) & (dice_rolled(state, kept) > 0)
-        offer_if(is_open, offers, config, Move.REROLL, kept)
+        add_legal_if(is_open, legal_actions, config, Move.REROLL, kept)
 
 
 @compiled
@@ -128,30 +133,30 @@ def may_pay(state: State, pair: int, repeated: int) -> bool:
 
 
 @compiled
-def _offer_draws(state: State, config: Config, offers: Offers) -> None:
+def _list_draws(state: State, config: Config, legal_actions: LegalActions) -> None:
     repeated = repeats(state)
     for_curse, for_artifact = can_draw(state.curses), can_draw(state.artifacts)
     for index in range(config.num_pairs):
         payable = may_pay(state, config.pairs[index], repeated)
-        offer_if(payable & for_curse, offers, config, Move.DRAW_CURSE, index)
-        offer_if(payable & for_artifact, offers, config, Move.DRAW_ARTIFACT, index)
+        add_legal_if(payable & for_curse, legal_actions, config, Move.DRAW_CURSE, index)
+        add_legal_if(payable & for_artifact, legal_actions, config, Move.DRAW_ARTIFACT, index)
 
 
 @compiled
-def _offer_faces(state: State, config: Config, offers: Offers) -> None:
+def _list_faces(state: State, config: Config, legal_actions: LegalActions) -> None:
     repeated = repeats(state)
     for die in range(state.num_dice):
         for face in range(FACES):
             if is_lowest(1 << die, repeated) and face != state.dice[die]:
-                offer(offers, config, Move.TURN_DIE, die * FACES + face)
+                add_legal(legal_actions, config, Move.TURN_DIE, die * FACES + face)
 
 
 @compiled
-def _offer_artifacts(state: State, config: Config, offers: Offers) -> None:
+def _list_artifacts(state: State, config: Config, legal_actions: LegalActions) -> None:
     for kind in range(config.num_artifact_kinds):
         held = state.artifacts.hands[state.player, kind] > 0
         if held and _could_change_something(state, config, config.artifacts[kind].effect):
-            offer(offers, config, Move.ARTIFACT, kind)
+            add_legal(legal_actions, config, Move.ARTIFACT, kind)
 
 
 @compiled

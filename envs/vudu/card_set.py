@@ -6,8 +6,8 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from vexzoo.envs.core.sets import GameSet
-from vexzoo.envs.core.validation import (
+from vexzoo.envs.authoring import (
+    GameSet,
     Model,
     Name,
     between,
@@ -240,8 +240,8 @@ def configure(config: Config, options: Options, cards: CardSet) -> None:
         kind = config.artifacts[number]
         kind.effect, kind.copies = artifact.effect, edition.artifact_copies[number]
     gains = [max(curse.casting_points, curse.breaking_points) for curse in edition.curses]
-    config.progress_scale = float(cards.goal)
-    config.progress_span = float(cards.goal - 1 + max(1, cards.stubborn_points, *gains))
+    config.potential_scale = float(cards.goal)
+    config.potential_span = float(cards.goal - 1 + max(1, cards.stubborn_points, *gains))
 
 
 def card_table(cards: CardSet) -> list[list[str]]:

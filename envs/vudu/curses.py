@@ -1,8 +1,6 @@
 """The curses in a hand and on a seat, and how likely each is to slip."""
 
-from vexzoo.envs.core.cards import list_kinds
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.records import NOTHING, Ints
+from vexzoo.envs.authoring import NOTHING, Ints, compiled, list_kinds
 from vexzoo.envs.vudu.state import MAX_CURSES, Breaking, Config, State
 
 HAND_LIST = 1 + MAX_CURSES

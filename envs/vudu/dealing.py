@@ -1,12 +1,23 @@
 """Setting up a game, drawing cards, and drawing afresh what a seat cannot know."""
 
-from vexzoo.envs.core.cards import deal_from, move_all, pool_pile, shuffle_into, take_top
-from vexzoo.envs.core.chance import below, shuffle
-from vexzoo.envs.core.events import Log, report, report_secret
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.memory import int_scratch
-from vexzoo.envs.core.records import NOBODY, NOTHING
-from vexzoo.envs.core.seats import includes, only
+from vexzoo.envs.authoring import (
+    NOBODY,
+    NOTHING,
+    Log,
+    below,
+    compiled,
+    deal_from,
+    includes,
+    int_scratch,
+    move_all,
+    only,
+    pool_pile,
+    report,
+    report_secret,
+    shuffle,
+    shuffle_into,
+    take_top,
+)
 from vexzoo.envs.vudu.dice import roll
 from vexzoo.envs.vudu.state import (
     EXPANSION_SCHOOLS,
@@ -14,7 +25,7 @@ from vexzoo.envs.vudu.state import (
     MAX_SCHOOLS,
     Config,
     Deck,
-    Event,
+    EventKind,
     Phase,
     State,
 )
@@ -55,7 +66,7 @@ def pick_schools(state: State, config: Config, log: Log) -> None:
 @compiled
 def _leave_out(state: State, school: int, log: Log) -> None:
     state.schools -= only(school)
-    report(log, Event.LEFT_OUT, NOBODY, school)
+    report(log, EventKind.LEFT_OUT, NOBODY, school)
 
 
 @compiled
@@ -69,7 +80,7 @@ def deal_curses(state: State, config: Config, log: Log) -> None:
             starters[curse], rest[curse] = int(starts), int(not starts)
     deck.pile_size = shuffle_into(state, deck.pile, starters, config.num_curses)
     for seat in range(config.num_players):
-        report_secret(log, Event.DREW_CURSE, seat, _take(deck, seat), only(seat))
+        report_secret(log, EventKind.DREW_CURSE, seat, _take(deck, seat), only(seat))
     pool_pile(rest, deck.pile, deck.pile_size)
     deck.pile_size = shuffle_into(state, deck.pile, rest, config.num_curses)
 
@@ -100,7 +111,7 @@ def draw(state: State, deck: Deck, kinds: int, event: int, log: Log) -> None:
     if deck.pile_size == 0:
         deck.pile_size = shuffle_into(state, deck.pile, deck.discards, kinds)
         deck.num_discards = 0
-        report(log, Event.RESHUFFLED, NOBODY, int(event == Event.DREW_ARTIFACT))
+        report(log, EventKind.RESHUFFLED, NOBODY, int(event == EventKind.DREW_ARTIFACT))
     report_secret(log, event, state.player, _take(deck, state.player), only(state.player))
 
 

@@ -5,10 +5,8 @@ Loops run over all `MAX_DICE` places, as a changing length would be mispredicted
 
 import numpy as np
 
-from vexzoo.envs.core.chance import below
-from vexzoo.envs.core.events import Log, report
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.vudu.state import FACES, MAX_DICE, Event, State
+from vexzoo.envs.authoring import Log, below, compiled, report
+from vexzoo.envs.vudu.state import FACES, MAX_DICE, EventKind, State
 
 _LOW_BITS = 0x111111
 _TOP_BITS = 0x888888  # no digit of a handful reaches 8
@@ -123,5 +121,5 @@ def roll(state: State, kept: int, count: int, log: Log) -> None:
     fresh = 0
     for _ in range(count):
         fresh += one(below(state, FACES))
-    report_dice(log, Event.ROLLED, state.turn, fresh, 0)
+    report_dice(log, EventKind.ROLLED, state.turn, fresh, 0)
     set_dice(state, kept + fresh)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from vexzoo.envs.core.game import Game
+from vexzoo.envs.authoring import Game
 from vexzoo.envs.vudu import (
     actions,
     card_set,
@@ -14,7 +14,7 @@ from vexzoo.envs.vudu import (
     text,
 )
 from vexzoo.envs.vudu.options import Options
-from vexzoo.envs.vudu.state import Config, Ending, Event, State
+from vexzoo.envs.vudu.state import Config, Ending, EventKind, State
 
 GAME = Game(
     name="vudu",
@@ -31,7 +31,7 @@ GAME = Game(
     card_set=card_set.CardSet,
     position=position.Position,
     endings=Ending,
-    events=Event,
+    events=EventKind,
     default_set=Path(__file__).with_name("default_set.toml"),
     configure=card_set.configure,
     blocks=actions.blocks,
@@ -40,9 +40,9 @@ GAME = Game(
     legal=actions.legal,
     step=rules.step,
     observe=observation.observe,
-    reveal=observation.reveal,
+    privileged_state=observation.privileged_state,
     redeal=dealing.redeal,
-    progress=scoring.score,
+    potential=scoring.score,
     score=scoring.score,
     write_position=position.write_position,
     read_position=position.read_position,

@@ -2,13 +2,21 @@
 
 from enum import IntEnum
 
-from vexzoo.envs.core.cards import list_kinds
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.layout import Part, piece
-from vexzoo.envs.core.memory import int_scratch
-from vexzoo.envs.core.observing import write_counts, write_pile
-from vexzoo.envs.core.records import NOTHING, Floats, Ints
-from vexzoo.envs.core.seats import includes, places_from, seat_after
+from vexzoo.envs.authoring import (
+    NOTHING,
+    Floats,
+    Ints,
+    ObservationField,
+    compiled,
+    includes,
+    int_scratch,
+    list_kinds,
+    piece,
+    places_from,
+    seat_after,
+    write_counts,
+    write_pile,
+)
 from vexzoo.envs.vudu.actions import Move
 from vexzoo.envs.vudu.curses import (
     HAND_LIST,
@@ -51,7 +59,7 @@ _WHERE = 3
 _ARTIFACT = 3
 
 
-class Piece(IntEnum):
+class Field(IntEnum):
     PHASE = 0
     DICE = 1
     STOCKS = 2
@@ -74,55 +82,61 @@ class Piece(IntEnum):
     PERMANENT_PILE = 19
 
 
-def parts(config: Config) -> dict[Piece, Part]:
+def parts(config: Config) -> dict[Field, ObservationField]:
     seats, curses, kinds = config.num_players, config.num_curses, config.num_artifact_kinds
     card = 2 * POINT * MAX_POINTS  # the most that one curse is worth
     most = float(MAX_POINTS * seats * (curses + config.num_milestones))  # all curses slip at once
     oldest = max(1.0, _AGE * (curses + config.num_milestones))
     return {
-        Piece.PHASE: Part(len(Phase), "one-hot: " + ", ".join(p.name.lower() for p in Phase)),
-        Piece.DICE: Part(FACES + 1, "the unspent dice by face, and in all, in twos", high=4.0),
-        Piece.STOCKS: Part(2, "the shares of the curses and of the artifacts in their piles"),
-        Piece.SCHOOLS: Part(config.num_schools, "the schools in this game"),
-        Piece.IN_PLAY: Part(
+        Field.PHASE: ObservationField(
+            len(Phase), "one-hot: " + ", ".join(p.name.lower() for p in Phase)
+        ),
+        Field.DICE: ObservationField(
+            FACES + 1, "the unspent dice by face, and in all, in twos", high=4.0
+        ),
+        Field.STOCKS: ObservationField(
+            2, "the shares of the curses and of the artifacts in their piles"
+        ),
+        Field.SCHOOLS: ObservationField(config.num_schools, "the schools in this game"),
+        Field.IN_PLAY: ObservationField(
             5,
             "the curse being cast, or that slipped: casting points; breaking points; slip "
             "chance; stubborn (1) or contagious (−1); its caster's points, as a share of the goal",
             -1.0,
             card,
         ),
-        Piece.ME: Part(_SEAT, "my *standing*", high=most),
-        Piece.OPPONENTS: Part(
+        Field.ME: ObservationField(_SEAT, "my *standing*", high=most),
+        Field.OPPONENTS: ObservationField(
             (seats - 1, _SEAT), "each opponent's *standing*", high=most, rows_for=(Move.OPPONENT,)
         ),
-        Piece.REROLLS: Part(
+        Field.REROLLS: ObservationField(
             (2 ** int(config.num_dice) - 1, REROLL),
             "for each reroll open to me, the *odds* of my curses",
             high=most,
             rows_for=(Move.REROLL,),
         ),
-        Piece.PAYMENTS: Part(
+        Field.PAYMENTS: ObservationField(
             (config.num_pairs, PAYMENT),
             "for each pair that I could pay, with the dice left: the *worth* of my best curse "
             "that they pay for; of the best that lacks at most one; the share of faces they show",
             high=card,
             rows_for=(Move.DRAW_CURSE, Move.DRAW_ARTIFACT),
         ),
-        Piece.TURNED_DICE: Part(
+        Field.TURNED_DICE: ObservationField(
             (config.num_dice * FACES, 1),
             "while I turn a die: the *worth* of my best curse then paid for, or a quarter of it "
             "if it still lacks one ingredient",
             high=card,
             rows_for=(Move.TURN_DIE,),
         ),
-        Piece.ARTIFACTS: Part(
+        Field.ARTIFACTS: ObservationField(
             (kinds, _ARTIFACT),
             "copies in my hand; the share in the discards; for one of mine that changes dice, "
             "the *worth* that changing one die could add to what I can cast",
             high=most,
             rows_for=(Move.ARTIFACT,),
         ),
-        Piece.CURSES: Part(
+        Field.CURSES: ObservationField(
             (curses, _CURSE),
             "in my hand (1) or on me (−1); and if so: breaking points; slip chance; stubborn (1) "
             "or contagious (−1); in hand: casting points, ingredients, those that the dice lack "
@@ -131,28 +145,34 @@ def parts(config: Config) -> dict[Piece, Part]:
             card,
             rows_for=(Move.CAST, Move.SHED),
         ),
-        Piece.WHEREABOUTS: Part(
+        Field.WHEREABOUTS: ObservationField(
             (curses, _WHERE),
             "an active curse's *victim*, *age* and *caster*; in place of the victim, −1 in the "
             "discards, −0.5 out of the game, −0.25 being cast; the age is negative if it slipped",
             -oldest,
             oldest,
         ),
-        Piece.SWEEPING: Part(
+        Field.SWEEPING: ObservationField(
             (config.num_sweeping, seats),
             "for each curse that hits every opponent, its *age* on each seat",
             high=oldest,
         ),
-        Piece.PERMANENTS: Part(
+        Field.PERMANENTS: ObservationField(
             (config.num_permanents, 2), "a permanent curse's *victim* and *age*", high=oldest
         ),
-        Piece.CURSE_HANDS: Part((seats, curses), "the curses in each hand", secret=True),
-        Piece.CURSE_PILE: Part(curses, "from the top: (kind + 1) / kinds", secret=True),
-        Piece.ARTIFACT_HANDS: Part(
+        Field.CURSE_HANDS: ObservationField(
+            (seats, curses), "the curses in each hand", secret=True
+        ),
+        Field.CURSE_PILE: ObservationField(curses, "from the top: (kind + 1) / kinds", secret=True),
+        Field.ARTIFACT_HANDS: ObservationField(
             (seats, kinds), "the artifacts in each hand", high=most, secret=True
         ),
-        Piece.ARTIFACT_PILE: Part(config.num_artifacts, "as the curses' pile", secret=True),
-        Piece.PERMANENT_PILE: Part(config.num_permanents, "as the curses' pile", secret=True),
+        Field.ARTIFACT_PILE: ObservationField(
+            config.num_artifacts, "as the curses' pile", secret=True
+        ),
+        Field.PERMANENT_PILE: ObservationField(
+            config.num_permanents, "as the curses' pile", secret=True
+        ),
     }
 
 
@@ -163,31 +183,31 @@ def observe(state: State, config: Config, seat: int, out: Floats) -> None:
     _write_table(state, config, out)
     for places in range(config.num_players):
         _write_standing(state, config, seat, places, out)
-    _write_hand(state, config, seat, hand, piece(out, config, Piece.CURSES))
-    _write_artifacts(state, config, seat, hand, piece(out, config, Piece.ARTIFACTS))
+    _write_hand(state, config, seat, hand, piece(out, config, Field.CURSES))
+    _write_artifacts(state, config, seat, hand, piece(out, config, Field.ARTIFACTS))
     if state.curse != NOTHING:
         _write_curse_in_play(state, config, out)
     if seat != state.player:
         return
     if state.phase == Phase.ROLL or state.phase == Phase.REROLL:
-        write_rerolls(state, config, hand, piece(out, config, Piece.REROLLS))
+        write_rerolls(state, config, hand, piece(out, config, Field.REROLLS))
     if state.phase == Phase.ROLL or state.phase == Phase.SPEND:
-        write_payments(state, config, hand, piece(out, config, Piece.PAYMENTS))
+        write_payments(state, config, hand, piece(out, config, Field.PAYMENTS))
     if state.phase == Phase.TURN_DIE:
-        write_turned_dice(state, config, hand, piece(out, config, Piece.TURNED_DICE))
+        write_turned_dice(state, config, hand, piece(out, config, Field.TURNED_DICE))
 
 
 @compiled
 def _write_table(state: State, config: Config, out: Floats) -> None:
-    piece(out, config, Piece.PHASE)[state.phase] = 1.0
-    row = piece(out, config, Piece.DICE)
+    piece(out, config, Field.PHASE)[state.phase] = 1.0
+    row = piece(out, config, Field.DICE)
     for face in range(FACES):
         row[face] = _DIE * showing(state.handful, face)
     row[FACES] = _DIE * state.num_dice
-    row = piece(out, config, Piece.STOCKS)
+    row = piece(out, config, Field.STOCKS)
     row[0] = state.curses.pile_size / config.num_curses
     row[1] = state.artifacts.pile_size / max(1, config.num_artifacts)
-    row = piece(out, config, Piece.SCHOOLS)
+    row = piece(out, config, Field.SCHOOLS)
     for school in range(config.num_schools):
         row[school] = int(includes(state.schools, school))
     _mark_curses(config, state.curses.discards, _DISCARDED, out)
@@ -199,14 +219,14 @@ def _mark_curses(config: Config, counts: Ints, mark: float, out: Floats) -> None
     curses = int_scratch(HAND_LIST)
     list_kinds(curses, counts, config.num_curses)
     for place in range(1, curses[0] + 1):
-        piece(out, config, Piece.WHEREABOUTS)[curses[place] * _WHERE] = mark
+        piece(out, config, Field.WHEREABOUTS)[curses[place] * _WHERE] = mark
 
 
 @compiled
 def _write_standing(state: State, config: Config, viewer: int, places: int, out: Floats) -> None:
     """The piece OPPONENTS follows ME, so together they have one row for each seat."""
     seat = seat_after(config, viewer, places)
-    row = piece(out, config, Piece.ME)[places * _SEAT :]
+    row = piece(out, config, Field.ME)[places * _SEAT :]
     row[0] = state.points[seat] / config.goal
     row[1] = state.milestone[seat] / config.goal
     row[2], row[3] = int(state.target == seat), int(state.turn == seat)
@@ -225,7 +245,7 @@ def _write_standing(state: State, config: Config, viewer: int, places: int, out:
             points = config.curses[curse].breaking_points
             caster = places_from(config, viewer, state.casters[curse])
             row[10 + int(caster != 0)] += chance * points
-            piece(out, config, Piece.ME)[caster * _SEAT + 12] += chance * points
+            piece(out, config, Field.ME)[caster * _SEAT + 12] += chance * points
         _write_active_curse(state, config, viewer, places, place, out)
 
 
@@ -236,17 +256,17 @@ def _write_active_curse(
     curse = state.suffered[seat_after(config, viewer, places), place]
     victim, age = (places + 1) / config.num_players, _AGE * (place + 1)
     if is_permanent(config, curse):
-        row = piece(out, config, Piece.PERMANENTS)[2 * (curse - config.num_curses) :]
+        row = piece(out, config, Field.PERMANENTS)[2 * (curse - config.num_curses) :]
         row[0], row[1] = victim, age
         return
-    row = piece(out, config, Piece.WHEREABOUTS)[curse * _WHERE :]
+    row = piece(out, config, Field.WHEREABOUTS)[curse * _WHERE :]
     row[2] = (places_from(config, viewer, state.casters[curse]) + 1) / config.num_players
     if not config.curses[curse].hits_all:
         row[0], row[1] = victim, -age if curse == state.curse else age
         return
     for number in range(config.num_sweeping):
         if config.sweeping[number] == curse:
-            piece(out, config, Piece.SWEEPING)[number * config.num_players + places] = age
+            piece(out, config, Field.SWEEPING)[number * config.num_players + places] = age
 
 
 @compiled
@@ -290,12 +310,12 @@ def _write_artifacts(state: State, config: Config, seat: int, hand: Ints, rows: 
 
 @compiled
 def _write_curse_in_play(state: State, config: Config, out: Floats) -> None:
-    curse, row = state.curse, piece(out, config, Piece.IN_PLAY)
+    curse, row = state.curse, piece(out, config, Field.IN_PLAY)
     kind, caster = config.curses[curse], state.turn
     row[0], row[1] = POINT * kind.casting_points, POINT * kind.breaking_points
     row[2], row[3] = kind.slip_chance, _temper(config, curse)
     if place_on(state, state.player, curse) == NOTHING:
-        piece(out, config, Piece.WHEREABOUTS)[curse * _WHERE] = _BEING_CAST
+        piece(out, config, Field.WHEREABOUTS)[curse * _WHERE] = _BEING_CAST
     else:
         caster, row[2] = state.casters[curse], slip_chance(state, config, state.player, curse)
     row[4] = state.points[caster] / config.goal
@@ -311,12 +331,12 @@ def _write_hands(
 
 
 @compiled
-def reveal(state: State, config: Config, seat: int, out: Floats) -> None:
+def privileged_state(state: State, config: Config, seat: int, out: Floats) -> None:
     curses, kinds = state.curses, config.num_curses
-    _write_hands(config, curses, kinds, seat, 1.0, piece(out, config, Piece.CURSE_HANDS))
-    write_pile(piece(out, config, Piece.CURSE_PILE), curses.pile, curses.pile_size, kinds)
+    _write_hands(config, curses, kinds, seat, 1.0, piece(out, config, Field.CURSE_HANDS))
+    write_pile(piece(out, config, Field.CURSE_PILE), curses.pile, curses.pile_size, kinds)
     artifacts, kinds = state.artifacts, config.num_artifact_kinds
-    _write_hands(config, artifacts, kinds, seat, _CARD, piece(out, config, Piece.ARTIFACT_HANDS))
-    write_pile(piece(out, config, Piece.ARTIFACT_PILE), artifacts.pile, artifacts.pile_size, kinds)
-    row = piece(out, config, Piece.PERMANENT_PILE)
+    _write_hands(config, artifacts, kinds, seat, _CARD, piece(out, config, Field.ARTIFACT_HANDS))
+    write_pile(piece(out, config, Field.ARTIFACT_PILE), artifacts.pile, artifacts.pile_size, kinds)
+    row = piece(out, config, Field.PERMANENT_PILE)
     write_pile(row, state.permanents, state.permanents_left, config.num_permanents)

@@ -11,8 +11,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.records import Array
+from vexzoo.envs.authoring import Array, compiled
 from vexzoo.envs.vudu.dice import HALF_HANDFUL
 from vexzoo.envs.vudu.state import DRAW_PRICE, FACES, MAX_DICE, MAX_INGREDIENTS
 

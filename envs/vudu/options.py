@@ -4,9 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from vexzoo.envs.core.options import GameOptions, MaxSteps
-from vexzoo.envs.core.records import MAX_PLAYERS
-from vexzoo.envs.core.validation import between, quoted, require
+from vexzoo.envs.authoring import MAX_PLAYERS, GameOptions, MaxSteps, between, quoted, require
 from vexzoo.envs.vudu.state import MAX_CLUMSINESS
 
 _MOST_PLAYERS_IN_BASE = 6

@@ -3,28 +3,38 @@
 import math
 from dataclasses import replace
 
-from vexzoo.envs.core import drawing as colours
-from vexzoo.envs.core.drawing import FAINT, INK, WHITE, Canvas, Choice
-from vexzoo.envs.core.drawing_boxes import Box
-from vexzoo.envs.core.drawing_parts import (
+from vexzoo.envs.authoring import (
+    NOBODY,
+    NOTHING,
+    agent_name,
+    counted,
+    includes,
+    listed,
+    places_from,
+)
+from vexzoo.envs.authoring import drawing as colours
+from vexzoo.envs.authoring.drawing import (
+    FAINT,
     HEADING,
+    INK,
+    WHITE,
+    Canvas,
     Card,
+    Choice,
+    Rect,
+    Scene,
     draw_card,
     draw_cards,
     face_down,
     panel,
     seat_panel,
 )
-from vexzoo.envs.core.drawing_scene import Scene
-from vexzoo.envs.core.records import NOBODY, NOTHING
-from vexzoo.envs.core.seats import agent_name, includes, places_from
-from vexzoo.envs.core.words import counted, listed
 from vexzoo.envs.vudu.actions import Move
 from vexzoo.envs.vudu.card_set import Edition
 from vexzoo.envs.vudu.curses import is_permanent, slip_chance
 from vexzoo.envs.vudu.dice import showing
 from vexzoo.envs.vudu.picture_faces import draw_face, draw_target
-from vexzoo.envs.vudu.state import FACES, Breaking, Event
+from vexzoo.envs.vudu.state import FACES, Breaking, EventKind
 from vexzoo.envs.vudu.text import EFFECT_TEXTS
 
 _FILLS = {
@@ -35,8 +45,8 @@ _FILLS = {
 }
 
 
-def draw(canvas: Canvas, box: Box, scene: Scene) -> None:
-    seats = scene.setup.num_players
+def draw(canvas: Canvas, box: Rect, scene: Scene) -> None:
+    seats = scene.game_spec.num_players
     rows = 1 if seats <= 4 else 2
     hand, rest = box.cut_bottom(190 if rows == 1 else 140, 6)
     middle, rest = rest.cut_bottom(108, 6)
@@ -78,8 +88,8 @@ def _suffered_curse(scene: Scene, seat: int, curse: int) -> Card:
     stakes = f"costs {points}"
     if not is_permanent(config, curse):
         stakes = f"{agent_name(state.casters[curse])} gets {points}"
-    touched = [(event.seat, event.a) for event in scene.just(Event.CURSED, Event.SLIPPED)]
-    touched += [(event.b, event.a) for event in scene.just(Event.INFECTED)]
+    touched = [(event.seat, event.a) for event in scene.just(EventKind.CURSED, EventKind.SLIPPED)]
+    touched += [(event.b, event.a) for event in scene.just(EventKind.INFECTED)]
     return replace(
         _curse(scene, curse, stakes, slip_chance(state, config, seat, curse)),
         choices=[(Move.SHED, curse)] if seat == state.player else [],
@@ -106,11 +116,11 @@ def _held_artifacts(scene: Scene, seat: int) -> list[Card]:
     ]
 
 
-def _draw_seat(canvas: Canvas, box: Box, scene: Scene, seat: int) -> None:
+def _draw_seat(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
     state, config = scene.state, scene.config
     aim = [(Move.OPPONENT, places_from(config, state.player, seat) - 1)]
     inside = seat_panel(canvas, scene, box, seat, f"{state.points[seat]} of {config.goal}", aim)
-    if any(event.seat == seat for event in scene.just(Event.SCORED)):
+    if any(event.seat == seat for event in scene.just(EventKind.SCORED)):
         canvas.mark(box.cut_top(HEADING)[0])
     line, inside = inside.cut_top(26, 4)
     if state.target == seat:
@@ -141,14 +151,14 @@ def _seat_facts(scene: Scene, seat: int) -> str:
     return "; ".join(facts)
 
 
-def _draw_target_badge(canvas: Canvas, box: Box, words: str) -> None:
+def _draw_target_badge(canvas: Canvas, box: Rect, words: str) -> None:
     sign, label = box.cut_left(26, 3)
     draw_target(canvas, sign.square())
     canvas.text(label, words, 12, bold=True, align="left")
     canvas.spot(box, "The Target\nNo curse can be aimed at its holder.")
 
 
-def _draw_dice(canvas: Canvas, box: Box, scene: Scene) -> None:
+def _draw_dice(canvas: Canvas, box: Rect, scene: Scene) -> None:
     state = scene.state
     inside = panel(canvas, box, f"Unspent dice of {agent_name(state.turn)}")
     picks = range(1 << int(state.num_dice))
@@ -164,11 +174,11 @@ def _draw_dice(canvas: Canvas, box: Box, scene: Scene) -> None:
         draw_face(canvas, icon.square(), face)
         canvas.text(label, name, 13)
         canvas.spot(cell, name, choices)
-    if scene.just(Event.ROLLED, Event.TURNED_DIE):
+    if scene.just(EventKind.ROLLED, EventKind.TURNED_DIE):
         canvas.mark(box)
 
 
-def _draw_curse_in_play(canvas: Canvas, box: Box, scene: Scene) -> None:
+def _draw_curse_in_play(canvas: Canvas, box: Rect, scene: Scene) -> None:
     state = scene.state
     inside = panel(canvas, box, "Curse in play")
     if state.curse != NOTHING:
@@ -177,7 +187,7 @@ def _draw_curse_in_play(canvas: Canvas, box: Box, scene: Scene) -> None:
         _draw_target_badge(canvas, inside.cut_bottom(30)[0], "Nobody holds the Target")
 
 
-def _draw_piles(canvas: Canvas, box: Box, scene: Scene) -> None:
+def _draw_piles(canvas: Canvas, box: Rect, scene: Scene) -> None:
     state, pairs = scene.state, range(scene.config.num_pairs)
     piles = [
         face_down(f"Curses\n{state.curses.pile_size}", [(Move.DRAW_CURSE, p) for p in pairs]),
@@ -189,7 +199,7 @@ def _draw_piles(canvas: Canvas, box: Box, scene: Scene) -> None:
     draw_cards(canvas, panel(canvas, box, "Piles: a draw costs two dice"), piles, 90, 78)
 
 
-def _draw_discards(canvas: Canvas, box: Box, scene: Scene) -> None:
+def _draw_discards(canvas: Canvas, box: Rect, scene: Scene) -> None:
     state, edition = scene.state, _edition(scene)
     curses = edition.curse_names[: scene.config.num_curses]
     schools = [name for n, name in enumerate(edition.school_names) if includes(state.schools, n)]
@@ -205,7 +215,7 @@ def _draw_discards(canvas: Canvas, box: Box, scene: Scene) -> None:
     canvas.spot(box, f"Schools: {', '.join(schools)}\n{words}")
 
 
-def _draw_open_hand(canvas: Canvas, box: Box, scene: Scene) -> None:
+def _draw_open_hand(canvas: Canvas, box: Rect, scene: Scene) -> None:
     state, config = scene.state, scene.config
     seat = state.player if scene.seat is None else scene.seat
     curses, artifacts = _held_curses(scene, seat), _held_artifacts(scene, seat)

@@ -5,19 +5,26 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from vexzoo.envs.core.events import new_log
-from vexzoo.envs.core.positions import (
+from vexzoo.envs.authoring import (
+    NOBODY,
+    NOTHING,
     Box,
     GamePosition,
+    Model,
     Seat,
+    between,
+    find,
+    includes,
+    named_counts,
+    new_log,
+    only,
+    pile_names,
+    require,
+    require_distinct,
     require_each_seat,
     require_seat,
-    write_counts,
-    write_pile,
+    word_of,
 )
-from vexzoo.envs.core.records import NOBODY, NOTHING
-from vexzoo.envs.core.seats import includes, only
-from vexzoo.envs.core.validation import Model, between, find, require, require_distinct, word_of
 from vexzoo.envs.vudu.card_set import CardSet, Edition
 from vexzoo.envs.vudu.curses import is_permanent, place_on, put_on
 from vexzoo.envs.vudu.dice import one, roll, set_dice
@@ -88,18 +95,18 @@ def write_position(state: State, config: Config, cards: CardSet) -> dict[str, An
             {
                 "points": state.points[seat],
                 "milestone": state.milestone[seat],
-                "curses": write_counts(state.curses.hands[seat], curses),
-                "artifacts": write_counts(state.artifacts.hands[seat], artifacts),
+                "curses": named_counts(state.curses.hands[seat], curses),
+                "artifacts": named_counts(state.artifacts.hands[seat], artifacts),
                 "suffers": list(map(active, state.suffered[seat][: state.num_suffered[seat]])),
             }
             for seat in range(config.num_players)
         ],
-        "buried": write_counts(state.buried, curses),
-        "curse_discards": write_counts(state.curses.discards, curses),
-        "curse_pile": write_pile(state.curses.pile, state.curses.pile_size, curses),
-        "artifact_discards": write_counts(state.artifacts.discards, artifacts),
-        "artifact_pile": write_pile(state.artifacts.pile, state.artifacts.pile_size, artifacts),
-        "permanent_pile": write_pile(state.permanents, state.permanents_left, permanents),
+        "buried": named_counts(state.buried, curses),
+        "curse_discards": named_counts(state.curses.discards, curses),
+        "curse_pile": pile_names(state.curses.pile, state.curses.pile_size, curses),
+        "artifact_discards": named_counts(state.artifacts.discards, artifacts),
+        "artifact_pile": pile_names(state.artifacts.pile, state.artifacts.pile_size, artifacts),
+        "permanent_pile": pile_names(state.permanents, state.permanents_left, permanents),
     }
 
 
@@ -140,7 +147,7 @@ def _read_turn(state: State, config: Config, cards: CardSet, position: Position)
 def _read_points(state: State, config: Config, position: Position) -> None:
     milestones = [0, *config.milestones[: config.num_milestones].tolist()]
     for seat, holding in enumerate(position.seats):
-        require(holding.points <= config.progress_span, f"seat {seat} has too many points")
+        require(holding.points <= config.potential_span, f"seat {seat} has too many points")
         least = max(each for each in milestones if each <= holding.points)
         valid = [each for each in milestones if each >= least]
         milestone = least if holding.milestone is None else holding.milestone

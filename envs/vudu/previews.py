@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.records import Floats, Ints
+from vexzoo.envs.authoring import Floats, Ints, compiled
 from vexzoo.envs.vudu.actions import dice_rolled, may_pay
 from vexzoo.envs.vudu.dice import (
     all_dice,

@@ -1,19 +1,31 @@
 """What each of Vudù's moves does."""
 
-from vexzoo.envs.core.events import Log, report
-from vexzoo.envs.core.flow import is_running
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.memory import int_scratch
-from vexzoo.envs.core.moves import decode
-from vexzoo.envs.core.records import NOTHING
-from vexzoo.envs.core.seats import seat_after
+from vexzoo.envs.authoring import (
+    NOTHING,
+    Log,
+    compiled,
+    decode,
+    int_scratch,
+    is_running,
+    report,
+    seat_after,
+)
 from vexzoo.envs.vudu.actions import Move, dice_rolled, is_plainly_done, offer_aims, phase_after
 from vexzoo.envs.vudu.curses import put_on
 from vexzoo.envs.vudu.dealing import discard, draw, take_from_hand
 from vexzoo.envs.vudu.dice import one, picked, report_dice, roll, set_dice
 from vexzoo.envs.vudu.scoring import add_points
 from vexzoo.envs.vudu.slips import answer_slip, break_curse, end_curse, resume_turn, run_test
-from vexzoo.envs.vudu.state import FACES, MAX_CURSES, MAX_DICE, Config, Effect, Event, Phase, State
+from vexzoo.envs.vudu.state import (
+    FACES,
+    MAX_CURSES,
+    MAX_DICE,
+    Config,
+    Effect,
+    EventKind,
+    Phase,
+    State,
+)
 
 _MOST_AIMS = 1 + max(MAX_CURSES, 2**MAX_DICE)
 
@@ -47,10 +59,10 @@ def _play(state: State, config: Config, move: int, index: int, log: Log) -> None
         reroll(state, index, log)
     elif move == Move.DRAW_CURSE:
         pay_for_draw(state, config.pairs[index], log)
-        draw(state, state.curses, config.num_curses, Event.DREW_CURSE, log)
+        draw(state, state.curses, config.num_curses, EventKind.DREW_CURSE, log)
     elif move == Move.DRAW_ARTIFACT:
         pay_for_draw(state, config.pairs[index], log)
-        draw(state, state.artifacts, config.num_artifact_kinds, Event.DREW_ARTIFACT, log)
+        draw(state, state.artifacts, config.num_artifact_kinds, EventKind.DREW_ARTIFACT, log)
     elif move == Move.CAST:
         cast(state, config, index, log)
     elif move == Move.OPPONENT:
@@ -62,7 +74,7 @@ def _play(state: State, config: Config, move: int, index: int, log: Log) -> None
     elif move == Move.SHED:
         shed(state, config, index, log)
     elif move == Move.END_TURN:
-        report(log, Event.ENDED_TURN, state.turn)
+        report(log, EventKind.ENDED_TURN, state.turn)
         set_dice(state, 0)
         run_test(state, config, state.turn, 0, log)
     elif state.phase == Phase.CANCEL:
@@ -74,7 +86,7 @@ def _play(state: State, config: Config, move: int, index: int, log: Log) -> None
 @compiled
 def reroll(state: State, kept: int, log: Log) -> None:
     gives_up_a_die, handful = state.phase == Phase.ROLL, picked(state, kept)
-    report_dice(log, Event.KEPT, state.turn, handful, int(gives_up_a_die))
+    report_dice(log, EventKind.KEPT, state.turn, handful, int(gives_up_a_die))
     roll(state, handful, dice_rolled(state, kept), log)
     if not gives_up_a_die or state.num_dice == 1:
         resume_turn(state)
@@ -83,7 +95,7 @@ def reroll(state: State, kept: int, log: Log) -> None:
 @compiled
 def pay_for_draw(state: State, pair: int, log: Log) -> None:
     paid = picked(state, pair)
-    report_dice(log, Event.PAID, state.turn, paid, 0)
+    report_dice(log, EventKind.PAID, state.turn, paid, 0)
     set_dice(state, state.handful - paid)
     resume_turn(state)
 
@@ -93,7 +105,7 @@ def cast(state: State, config: Config, curse: int, log: Log) -> None:
     caster = state.turn
     take_from_hand(state.curses, caster, curse)
     set_dice(state, state.handful - config.curses[curse].ingredients)
-    report(log, Event.CAST, caster, curse)
+    report(log, EventKind.CAST, caster, curse)
     state.phase, state.curse = Phase.VICTIM, curse
     if config.curses[curse].hits_all:
         for places in range(1, config.num_players):
@@ -108,10 +120,10 @@ def aim(state: State, config: Config, opponent: int, log: Log) -> None:
         add_points(state, config, opponent, -1, log)
         add_points(state, config, state.turn, 1, log)
     elif state.phase == Phase.TEST:
-        report(log, Event.TESTED, state.turn, opponent)
+        report(log, EventKind.TESTED, state.turn, opponent)
         run_test(state, config, opponent, 0, log)
     else:
-        report(log, Event.AIMED, state.turn, state.curse, opponent)
+        report(log, EventKind.AIMED, state.turn, state.curse, opponent)
         # Whoever holds any artifact is asked, so that being asked tells nothing.
         if state.artifacts.hand_sizes[opponent] > 0:
             state.phase, state.player = Phase.CANCEL, opponent
@@ -129,13 +141,13 @@ def strike(state: State, config: Config, victim: int, log: Log) -> None:
 @compiled
 def _afflict(state: State, victim: int, log: Log) -> None:
     put_on(state, victim, state.curse)
-    report(log, Event.CURSED, victim, state.curse)
+    report(log, EventKind.CURSED, victim, state.curse)
 
 
 @compiled
 def _take_target(state: State, seat: int, log: Log) -> None:
     state.target = seat
-    report(log, Event.TOOK_TARGET, seat)
+    report(log, EventKind.TOOK_TARGET, seat)
 
 
 @compiled
@@ -150,9 +162,9 @@ def play_artifact(state: State, config: Config, kind: int, log: Log) -> None:
     seat, effect = state.player, config.artifacts[kind].effect
     take_from_hand(state.artifacts, seat, kind)
     discard(state.artifacts, kind)
-    report(log, Event.PLAYED, seat, kind)
+    report(log, EventKind.PLAYED, seat, kind)
     if effect == Effect.CANCEL:
-        report(log, Event.CANCELLED, seat, state.curse)
+        report(log, EventKind.CANCELLED, seat, state.curse)
         discard(state.curses, state.curse)
         resume_turn(state)
     elif effect == Effect.TAKE_TARGET:
@@ -164,7 +176,7 @@ def play_artifact(state: State, config: Config, kind: int, log: Log) -> None:
 
 @compiled
 def turn_die(state: State, old_face: int, new_face: int, log: Log) -> None:
-    report(log, Event.TURNED_DIE, state.turn, old_face, new_face)
+    report(log, EventKind.TURNED_DIE, state.turn, old_face, new_face)
     set_dice(state, state.handful - one(old_face) + one(new_face))
     resume_turn(state)
 
@@ -173,7 +185,7 @@ def turn_die(state: State, old_face: int, new_face: int, log: Log) -> None:
 def shed(state: State, config: Config, curse: int, log: Log) -> None:
     """Lift a curse with the artifact just played, or else break a stubborn one on purpose."""
     if state.phase == Phase.LIFT:
-        report(log, Event.LIFTED, state.turn, curse)
+        report(log, EventKind.LIFTED, state.turn, curse)
         end_curse(state, config, curse)
     else:
         break_curse(state, config, state.turn, curse, log)

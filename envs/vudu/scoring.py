@@ -1,11 +1,8 @@
 """Points, the permanent curses that they bring, and the win."""
 
-from vexzoo.envs.core.cards import take_top
-from vexzoo.envs.core.events import Log, report
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.seats import finish, only
+from vexzoo.envs.authoring import Log, compiled, finish, only, report, take_top
 from vexzoo.envs.vudu.curses import put_on
-from vexzoo.envs.vudu.state import Config, Ending, Event, State
+from vexzoo.envs.vudu.state import Config, Ending, EventKind, State
 
 
 @compiled
@@ -19,7 +16,7 @@ def add_points(state: State, config: Config, seat: int, points: int, log: Log) -
     if points == 0:
         return
     state.points[seat] += points
-    report(log, Event.SCORED, seat, points, state.points[seat])
+    report(log, EventKind.SCORED, seat, points, state.points[seat])
     wins = state.points[seat] >= config.goal
     for place in range(config.num_milestones):
         if state.milestone[seat] < config.milestones[place] <= state.points[seat]:
@@ -36,4 +33,4 @@ def _draw_permanent(state: State, config: Config, seat: int, log: Log) -> None:
         curse = config.num_curses + take_top(state.permanents, state.permanents_left)
         state.permanents_left -= 1
         put_on(state, seat, curse)
-        report(log, Event.CURSED, seat, curse)
+        report(log, EventKind.CURSED, seat, curse)

@@ -1,15 +1,10 @@
 """Testing a seat for slips, and the ways in which curses break."""
 
-from vexzoo.envs.core.chance import uniform
-from vexzoo.envs.core.events import Log, report
-from vexzoo.envs.core.flow import is_running
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.records import NOTHING
-from vexzoo.envs.core.seats import seat_after
+from vexzoo.envs.authoring import NOTHING, Log, compiled, is_running, report, seat_after, uniform
 from vexzoo.envs.vudu.curses import penalty, place_on, put_on, slip_chance, take_off
 from vexzoo.envs.vudu.dealing import begin_turn, discard
 from vexzoo.envs.vudu.scoring import add_points
-from vexzoo.envs.vudu.state import Breaking, Config, Event, Phase, State
+from vexzoo.envs.vudu.state import Breaking, Config, EventKind, Phase, State
 
 
 @compiled
@@ -28,7 +23,7 @@ def run_test(state: State, config: Config, seat: int, place: int, log: Log) -> N
     while place < state.num_suffered[seat] and is_running(state):
         curse, before = state.suffered[seat, place], state.num_suffered[seat]
         if uniform(state) < slip_chance(state, config, seat, curse):
-            report(log, Event.SLIPPED, seat, curse)
+            report(log, EventKind.SLIPPED, seat, curse)
             if config.curses[curse].breaking == Breaking.STUBBORN:
                 state.phase, state.player, state.curse = Phase.STUBBORN, seat, curse
                 return
@@ -52,7 +47,7 @@ def break_curse(state: State, config: Config, seat: int, curse: int, log: Log) -
     if config.curses[curse].breaking == Breaking.CONTAGIOUS:
         _spread(state, seat, curse, log)
     else:
-        report(log, Event.BROKE, seat, curse)
+        report(log, EventKind.BROKE, seat, curse)
         end_curse(state, config, curse)
     add_points(state, config, caster, config.curses[curse].breaking_points, log)
 
@@ -63,10 +58,10 @@ def _spread(state: State, seat: int, curse: int, log: Log) -> None:
     take_off(state, seat, curse)
     if state.target == seat or state.target == state.casters[curse]:
         state.casters[curse], state.buried[curse] = 0, 1
-        report(log, Event.BURIED, seat, curse)
+        report(log, EventKind.BURIED, seat, curse)
     else:
         put_on(state, state.target, curse)
-        report(log, Event.INFECTED, seat, curse, state.target)
+        report(log, EventKind.INFECTED, seat, curse, state.target)
 
 
 @compiled
@@ -84,7 +79,7 @@ def answer_slip(state: State, config: Config, shouts_no: bool, log: Log) -> None
     seat, curse = state.player, state.curse
     place = place_on(state, seat, curse)
     if shouts_no:
-        report(log, Event.SHOUTED_NO, seat, curse)
+        report(log, EventKind.SHOUTED_NO, seat, curse)
         add_points(state, config, state.casters[curse], config.stubborn_points, log)
     else:
         break_curse(state, config, seat, curse, log)

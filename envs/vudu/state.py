@@ -8,7 +8,15 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import Annotated
 
-from vexzoo.envs.core.records import MAX_PLAYERS, Floats, GameConfig, GameState, Grid, Ints, Record
+from vexzoo.envs.authoring import (
+    MAX_PLAYERS,
+    Floats,
+    GameConfig,
+    GameState,
+    Grid,
+    Ints,
+    Record,
+)
 
 FACES = 6
 DRAW_PRICE = 2  # dice
@@ -65,7 +73,7 @@ class Ending(IntEnum):
     GOAL_REACHED = 1
 
 
-class Event(IntEnum):
+class EventKind(IntEnum):
     LEFT_OUT = 0  # a: the school
     ROLLED = 1  # a, b: the low and the high three digits of the handful that came up
     KEPT = 2  # a, b: the dice not rolled again, as above; c: whether a die was given up

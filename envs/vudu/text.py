@@ -1,14 +1,22 @@
 """Vudù in words: actions, events and the table."""
 
-from vexzoo.envs.core.events import HIDDEN, Happening
-from vexzoo.envs.core.records import NOBODY, NOTHING
-from vexzoo.envs.core.seats import agent_name, includes, seat_after
-from vexzoo.envs.core.words import counted, listed, status_line
+from vexzoo.envs.authoring import (
+    HIDDEN,
+    NOBODY,
+    NOTHING,
+    Event,
+    agent_name,
+    counted,
+    includes,
+    listed,
+    seat_after,
+    status_line,
+)
 from vexzoo.envs.vudu.actions import Move, dice_rolled
 from vexzoo.envs.vudu.card_set import CardSet, Edition
 from vexzoo.envs.vudu.curses import is_permanent, slip_chance
 from vexzoo.envs.vudu.dice import HALF_HANDFUL, picked, showing
-from vexzoo.envs.vudu.state import FACES, Breaking, Config, Effect, Event, Phase, State
+from vexzoo.envs.vudu.state import FACES, Breaking, Config, Effect, EventKind, Phase, State
 
 EFFECT_TEXTS = {
     Effect.REROLL: "roll any dice again",
@@ -90,52 +98,52 @@ def action_name(state: State, config: Config, cards: CardSet, move: int, index: 
 
 
 _CURSE_EVENTS = {
-    Event.CAST: "{who} casts {curse}",
-    Event.AIMED: "{who} aims {curse} at {whom}",
-    Event.CURSED: "{who} now suffers {curse}",
-    Event.CANCELLED: "{who} cancels {curse}",
-    Event.LIFTED: "{who} lifts {curse}",
-    Event.SLIPPED: "{who} slips on {curse}",
-    Event.SHOUTED_NO: '{who} shouts "NO!" and keeps {curse}',
-    Event.BROKE: "{who} breaks {curse}",
-    Event.INFECTED: "{who} passes {curse} on to {whom}",
-    Event.BURIED: "{who} breaks {curse}, and it leaves the game",
+    EventKind.CAST: "{who} casts {curse}",
+    EventKind.AIMED: "{who} aims {curse} at {whom}",
+    EventKind.CURSED: "{who} now suffers {curse}",
+    EventKind.CANCELLED: "{who} cancels {curse}",
+    EventKind.LIFTED: "{who} lifts {curse}",
+    EventKind.SLIPPED: "{who} slips on {curse}",
+    EventKind.SHOUTED_NO: '{who} shouts "NO!" and keeps {curse}',
+    EventKind.BROKE: "{who} breaks {curse}",
+    EventKind.INFECTED: "{who} passes {curse} on to {whom}",
+    EventKind.BURIED: "{who} breaks {curse}, and it leaves the game",
 }
 
 
-def event_text(config: Config, cards: CardSet, event: Happening) -> str:
+def event_text(config: Config, cards: CardSet, event: Event) -> str:
     edition, who = Edition(config, cards), agent_name(event.seat)
     dice = dice_text(event.a + HALF_HANDFUL * event.b, cards)
     hidden = event.secret == HIDDEN
-    match kind := Event(event.kind):
-        case Event.LEFT_OUT:
+    match kind := EventKind(event.kind):
+        case EventKind.LEFT_OUT:
             return f"the {edition.school_names[event.a]} school is left out"
-        case Event.ROLLED:
+        case EventKind.ROLLED:
             return f"{who} rolls {dice}"
-        case Event.KEPT:
+        case EventKind.KEPT:
             return f"{who} {'gives up a die and ' * event.c}keeps {dice}"
-        case Event.PAID:
+        case EventKind.PAID:
             return f"{who} pays {dice}"
-        case Event.DREW_CURSE:
+        case EventKind.DREW_CURSE:
             return f"{who} draws {'a curse' if hidden else edition.curse_names[event.secret]}"
-        case Event.DREW_ARTIFACT:
+        case EventKind.DREW_ARTIFACT:
             return (
                 f"{who} draws {'an artifact' if hidden else edition.artifact_names[event.secret]}"
             )
-        case Event.RESHUFFLED:
+        case EventKind.RESHUFFLED:
             return f"the discarded {'artifacts' if event.a else 'curses'} become a new pile"
-        case Event.PLAYED:
+        case EventKind.PLAYED:
             return f"{who} plays {edition.artifact_names[event.a]}"
-        case Event.TURNED_DIE:
+        case EventKind.TURNED_DIE:
             return f"{who} turns {cards.faces[event.a]} to {cards.faces[event.b]}"
-        case Event.TOOK_TARGET:
+        case EventKind.TOOK_TARGET:
             return f"{who} takes the Target"
-        case Event.TESTED:
+        case EventKind.TESTED:
             return f"{who} makes {agent_name(event.a)} test for slips"
-        case Event.SCORED:
+        case EventKind.SCORED:
             verb = "scores" if event.a > 0 else "loses"
             return f"{who} {verb} {counted(abs(event.a), 'point')} and has {event.b}"
-        case Event.ENDED_TURN:
+        case EventKind.ENDED_TURN:
             return f"{who} ends the turn"
     curse = edition.curse_names[event.a]
     return _CURSE_EVENTS[kind].format(who=who, curse=curse, whom=agent_name(event.b))

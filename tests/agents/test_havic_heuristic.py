@@ -128,9 +128,9 @@ def test_it_survives_whenever_some_way_to_block_does():
 
 def test_its_estimate_favours_the_better_side_and_sees_a_win():
     def lead(env):
-        strengths, before = np.zeros(2), env.table.states.tobytes()
-        estimate(env.table.states[0], env.setup.config, strengths)
-        assert env.table.states.tobytes() == before
+        strengths, before = np.zeros(2), env.state_batch.states.tobytes()
+        estimate(env.state_batch.states[0], env.game_spec.config, strengths)
+        assert env.state_batch.states.tobytes() == before
         return strengths[0] - strengths[1]
 
     assert lead(duel({"peons": ["Giant"]}, phase="property")) > 1
@@ -147,11 +147,13 @@ def test_it_beats_random_play():
 def test_the_default_set_is_balanced():
     batch = envs.make_batch("havic", 9000, auto_reset=False)
     batch.reset(seed=0)
-    table = batch.table
-    agents.load("heuristic", batch).play(table, table.rows, np.full(len(table), 0b11))
-    results, decks = batch.results(), table.states["sides"]["deck"]
+    state_batch = batch.state_batch
+    agents.load("heuristic", batch).play(
+        state_batch, state_batch.rows, np.full(len(state_batch), 0b11)
+    )
+    results, decks = batch.results(), state_batch.states["sides"]["deck"]
     for one, other in ((0, 1), (0, 2), (1, 2)):
         meeting = (decks == one) & (decks[:, ::-1] == other)
         assert 0.4 <= results["shares"][meeting].mean() <= 0.6
-    assert 0.45 <= results["shares"][table.rows, results["turn_order"][:, 0]].mean() <= 0.57
+    assert 0.45 <= results["shares"][state_batch.rows, results["turn_order"][:, 0]].mean() <= 0.57
     assert (results["ending"] == "empty_deck").mean() < 0.05

@@ -138,7 +138,7 @@ def test_it_discards_a_useless_hex_and_keeps_its_cures():
 def test_the_estimate_is_near_certain_of_a_win_in_hand_and_else_favours_the_leader():
     def chances(env):
         strengths = np.zeros(2)
-        estimate(env.table.states[0], env.setup.config, strengths)
+        estimate(env.state_batch.states[0], env.game_spec.config, strengths)
         return np.exp(strengths) / np.exp(strengths).sum()
 
     assert chances(table(seat([KISS], [MIRROR]), seat([KISS], [MIRROR])))[0] > 0.99

@@ -9,8 +9,8 @@ import safetensors.numpy
 
 from tests.tiny.game import GAME
 from vexzoo import agents, benchmarks, envs
-from vexzoo.agents.network import Network, Wiring
-from vexzoo.agents.policy import pretrained_path, read_policy, save_policy
+from vexzoo.agents.policy.agent import pretrained_path, read_policy, save_policy
+from vexzoo.agents.policy.network import Network, Wiring
 from vexzoo.envs import InputError
 
 SAMPLE = Path(__file__).parents[1] / "training" / "sample_run" / "policy.safetensors"
@@ -27,12 +27,12 @@ def env():
 @pytest.fixture
 def policy(env, tmp_path):
     """A policy whose score for a card is the points that the card would make."""
-    wiring = Wiring.of(env.setup, [1], [1])
+    wiring = Wiring.of(env.game_spec, [1], [1])
     weights = {name: np.zeros(shape, np.float32) for name, shape in wiring.shapes().items()}
     weights["rows.play.weight"][0, 2] = 4.0  # the observation has points / 4
     weights["score.weight"][0, 0] = 1.0
     path = tmp_path / "points.safetensors"
-    save_policy(path, env.setup, Network(wiring, weights), None, {})
+    save_policy(path, env.game_spec, Network(wiring, weights), None, {})
     return path
 
 
@@ -47,7 +47,9 @@ def test_each_action_is_scored_from_its_own_row(env, policy):
     agent = agents.load(policy, env)
     odds = np.array([1, 0, np.e**3, np.e**4])
     assert agent.act(env) == 3
-    assert agent.probabilities(env.table, env.table.rows)[0] == pytest.approx(odds / odds.sum())
+    assert agent.probabilities(env.state_batch, env.state_batch.rows)[0] == pytest.approx(
+        odds / odds.sum()
+    )
 
 
 def test_a_temperature_samples_from_the_softmax_by_the_seed(env, policy):
@@ -96,7 +98,7 @@ def test_a_stored_policy_still_plays(env):
 @pytest.mark.parametrize("game", envs.GAMES)
 def test_pretrained_is_small_tells_its_origin_and_beats_random(game):
     env = envs.make(game)
-    path = pretrained_path(env.setup)
+    path = pretrained_path(env.game_spec)
     assert path.stat().st_size < 2_000_000
     assert {"command_line", "steps", "seconds"} <= set(read_policy(path)[0].training)
     won = benchmarks.versus(env, "pretrained", "random", games=100)

@@ -40,19 +40,19 @@ def test_it_beats_the_heuristic(num_players):
 def test_it_reads_no_secret_and_changes_no_game(game):
     batch, step = midgame(game, steps=2 if game is GAME else 9)
     bot, before = agents.load("search:60", batch, seed=1), batch.state()
-    rows = batch.table.rows[step.action_mask.any(axis=1)]
-    visits = bot.visits(batch.table, rows)
+    rows = batch.state_batch.rows[step.action_mask.any(axis=1)]
+    visits = bot.visits(batch.state_batch, rows)
     assert np.array_equal(batch.state(), before)
     assert not visits[step.action_mask[rows] == 0].any()
     batch.redeal(step.player, seeds=9)
-    assert np.array_equal(bot.visits(batch.table, rows), visits)
+    assert np.array_equal(bot.visits(batch.state_batch, rows), visits)
 
 
 @pytest.mark.parametrize("simulations", [1, 2, 3, 7, 100, 30_000])
 def test_it_spends_its_simulations_and_plays_the_most_visited(simulations):
     batch, _ = midgame(GAME, size=3, steps=0)
     bot = agents.load(f"search:{simulations}", batch, seed=1)
-    visits = bot.visits(batch.table, batch.table.rows)
+    visits = bot.visits(batch.state_batch, batch.state_batch.rows)
     assert visits.sum(axis=1).tolist() == [simulations] * 3
     assert (visits == visits.max(axis=1, keepdims=True)).sum(axis=1).tolist() == [1] * 3
     assert bot.act(batch).tolist() == visits.argmax(axis=1).tolist()
@@ -60,12 +60,14 @@ def test_it_spends_its_simulations_and_plays_the_most_visited(simulations):
 
 def test_the_seed_decides_and_the_batch_around_a_game_does_not():
     batch, _ = midgame(GAME, size=100, steps=0)
-    table, bot = batch.table, agents.load("search:30", batch, seed=1)
-    visits = bot.visits(table, table.rows)
-    assert np.array_equal(bot.visits(table, table.rows[::-1].copy())[::-1], visits)
-    assert np.array_equal(pickle.loads(pickle.dumps(bot)).visits(table, table.rows), visits)
+    state_batch, bot = batch.state_batch, agents.load("search:30", batch, seed=1)
+    visits = bot.visits(state_batch, state_batch.rows)
+    assert np.array_equal(bot.visits(state_batch, state_batch.rows[::-1].copy())[::-1], visits)
+    assert np.array_equal(
+        pickle.loads(pickle.dumps(bot)).visits(state_batch, state_batch.rows), visits
+    )
     other = agents.load("search:30", batch, seed=2)
-    assert not np.array_equal(other.visits(table, table.rows), visits)
+    assert not np.array_equal(other.visits(state_batch, state_batch.rows), visits)
 
 
 def test_it_searches_up_to_a_truncation():

@@ -114,5 +114,5 @@ def test_it_beats_three_random_players():
 def test_the_estimate_ranks_points_then_curses_that_are_owed():
     env = circle({}, {"points": 8}, {"points": 5}, {"points": 5, "suffers": [on("Oak Roots", 2)]})
     strengths = np.zeros(4)
-    estimate(env.table.states[0], env.setup.config, strengths)
+    estimate(env.state_batch.states[0], env.game_spec.config, strengths)
     assert np.argsort(-strengths).tolist() == [1, 2, 3, 0]

@@ -6,7 +6,7 @@ import pytest
 
 from vexzoo import envs
 from vexzoo.cli import main
-from vexzoo.envs.registry import make_setup
+from vexzoo.envs.registry import make_game_spec
 from vexzoo.web import Sitting
 from vexzoo.web.sitting import default_agent
 
@@ -73,14 +73,14 @@ def test_bad_input_gets_one_line(monkeypatch, capsys, flags, problem):
 
 
 def test_the_default_agent_is_pretrained_only_where_it_fits(monkeypatch):
-    assert default_agent(make_setup("verflixxt", edition="base", num_players=5)) == "heuristic"
-    monkeypatch.setattr("vexzoo.agents.load", lambda agent, setup: None)
-    assert default_agent(make_setup("verflixxt")) == "pretrained"
+    assert default_agent(make_game_spec("verflixxt", edition="base", num_players=5)) == "heuristic"
+    monkeypatch.setattr("vexzoo.agents.load", lambda agent, game_spec: None)
+    assert default_agent(make_game_spec("verflixxt")) == "pretrained"
 
 
 def test_a_later_game_does_not_overwrite_the_replay_of_the_first(tmp_path):
-    setup = make_setup("verflixxt", max_steps=20)
-    sitting = Sitting(setup, 0, ["random"], ["random"], seed=1, out=tmp_path / "game.json")
+    game_spec = make_game_spec("verflixxt", max_steps=20)
+    sitting = Sitting(game_spec, 0, ["random"], ["random"], seed=1, out=tmp_path / "game.json")
     while sitting.legal:
         sitting.move(sitting.legal[0])
     sitting.deal_again()
@@ -92,6 +92,6 @@ def test_a_later_game_does_not_overwrite_the_replay_of_the_first(tmp_path):
 def test_a_replay_that_cannot_be_saved_is_reported_and_the_game_goes_on(tmp_path):
     (tmp_path / "file").touch()
     out = tmp_path / "file" / "game.json"
-    sitting = Sitting(make_setup("verflixxt"), 0, ["random"], ["random"], seed=1, out=out)
+    sitting = Sitting(make_game_spec("verflixxt"), 0, ["random"], ["random"], seed=1, out=out)
     sitting.move(sitting.legal[0])
     assert "cannot save the replay" in sitting.problem and sitting.legal

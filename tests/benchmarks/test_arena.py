@@ -10,8 +10,8 @@ import pytest
 from tests.agents.players import Lowest, Noisy, fused
 from tests.tiny.game import GAME
 from vexzoo import agents, benchmarks, envs
-from vexzoo.agents.network import Network, Wiring
-from vexzoo.agents.policy import save_policy
+from vexzoo.agents.policy.agent import save_policy
+from vexzoo.agents.policy.network import Network, Wiring
 
 PLAYERS = "tests.agents.players"
 
@@ -154,11 +154,11 @@ def test_two_methods_seeds_all_meet(tmp_path):
 
 def test_a_folder_of_seeds_is_one_entrant_and_other_weights_are_another_arena(tmp_path):
     def train(number, seed):
-        setup, rng = envs.make(GAME).setup, np.random.default_rng(seed)
-        wiring = Wiring.of(setup, [4], [4])
+        game_spec, rng = envs.make(GAME).game_spec, np.random.default_rng(seed)
+        wiring = Wiring.of(game_spec, [4], [4])
         weights = {k: rng.normal(size=v).astype(np.float32) for k, v in wiring.shapes().items()}
         path = tmp_path / "ppo" / f"seed_{number}" / "policy.safetensors"
-        save_policy(path, setup, Network(wiring, weights), "heuristic", {})
+        save_policy(path, game_spec, Network(wiring, weights), "heuristic", {})
 
     train(0, seed=0)
     train(1, seed=1)

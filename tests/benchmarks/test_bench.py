@@ -5,7 +5,7 @@ import pytest
 
 from tests.tiny.game import GAME
 from vexzoo import agents, benchmarks, envs
-from vexzoo.benchmarks import standard
+from vexzoo.benchmarks.arenas import standard
 
 # vexzoo bench heuristic --deals 1 --json, for the benchmark's current version.
 STORED = Path(__file__).with_name(f"bench_{standard.BENCH_VERSION}.json")

@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from vexzoo import benchmarks
-from vexzoo.benchmarks import speed_paths, speed_run
+from vexzoo.benchmarks.throughput import report as speed_run
+from vexzoo.benchmarks.throughput import workloads as speed_paths
 from vexzoo.cli import main
 
 

@@ -3,9 +3,9 @@ import pytest
 
 from tests.tiny.game import GAME
 from vexzoo import benchmarks, envs
-from vexzoo.benchmarks.intervals import Sample, t_quantile, wilson
-from vexzoo.benchmarks.matches import deal_seeds
-from vexzoo.benchmarks.ratings import fit_ratings, ratings_from_cross_table
+from vexzoo.benchmarks.arenas.matches import deal_seeds
+from vexzoo.benchmarks.stats.intervals import Sample, t_quantile, wilson
+from vexzoo.benchmarks.stats.ratings import fit_ratings, ratings_from_cross_table
 
 
 def duel(shares, seeds=1):

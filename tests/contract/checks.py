@@ -26,8 +26,8 @@ def check_secrets(env, agent, seed):
 
 def check_mask(env):
     mask = env.observe(env.agent_selection)["action_mask"]
-    offers = env.table.offers[0]
-    assert mask.sum() == offers[0] > 0, "the mask and the offers differ"
+    listed = env.state_batch.legal_actions[0]
+    assert mask.sum() == listed[0] > 0, "the mask and the offers differ"
     for agent in env.agents:
         assert agent == env.agent_selection or not env.observe(agent)["action_mask"].any()
     before = record(env)
@@ -42,7 +42,7 @@ def check_mask(env):
     assert record(env) == before
     # Naming each refusal is slow, so the rest are put to the referee that `step` asks.
     for action in refused:
-        assert env.table.first_refused(env.table.rows, np.array([action])) == 0
+        assert env.state_batch.first_refused(env.state_batch.rows, np.array([action])) == 0
 
 
 def aec_returns(env, seed, forfeit_at=None):
@@ -68,7 +68,7 @@ def aec_returns(env, seed, forfeit_at=None):
     returns = np.array(list(from_last.values()))
     assert from_last == pytest.approx(from_rewards), "last() and rewards disagree"
     assert returns.sum() == pytest.approx(0, abs=1e-9), "the rewards do not sum to zero"
-    if env.setup.options.reward == "win":
+    if env.game_spec.options.reward == "win":
         seats, shares = len(returns), np.array(results["shares"])
         expected = (seats * shares - 1) / (seats - 1) * (results["ending"] != "truncated")
         assert returns == pytest.approx(expected), "the rewards are not the result's"
@@ -80,8 +80,8 @@ def check_history_keeps_secrets(env, agent, seed):
     if is_over(env):
         return
     first, second = env.redeal(agent, seed), env.redeal(agent, seed + 1)
-    second.table.states["generator"] = first.table.states["generator"]
-    second.table.origins["generator"] = first.table.states["generator"]
+    second.state_batch.states["generator"] = first.state_batch.states["generator"]
+    second.state_batch.initial_states["generator"] = first.state_batch.states["generator"]
     for action in np.intersect1d(legal_actions(first), legal_actions(second))[:4]:
         twins = first.clone(), second.clone()
         for twin in twins:

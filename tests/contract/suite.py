@@ -54,34 +54,34 @@ def play_on(env, seed, steps):
 
 
 def record(env):
-    return env.table.states.tobytes()
+    return env.state_batch.states.tobytes()
 
 
 def sample_envs(game, options, count, seed=0):
     """Envs from all stages of random games: the deal, the end, and each kind of decision."""
     batch = envs.make_batch(game, 8, auto_reset=False, history=True, **options)
     step = batch.reset(seed=list(range(seed, seed + 8)))
-    starts = [block.start for block in batch.setup.action_ranges.values() if block]
+    starts = [block.start for block in batch.game_spec.action_ranges.values() if block]
     by_kind = {}
     rng = np.random.default_rng(seed)
     for number in range(1500):
         kinds = np.maximum.reduceat(step.action_mask, starts, axis=1)
         for row in range(8) if number < 100 or number % 5 == 0 else ():
             by_kind.setdefault(kinds[row].tobytes(), set()).add(
-                (row, int(batch.table.states["steps"][row]))
+                (row, int(batch.state_batch.states["steps"][row]))
             )
         if (step.terminated | step.truncated).all():
             break
         step = batch.step(batch.random_actions())
     groups = [sorted(group) for group in by_kind.values()]
     groups = [groups[place] for place in rng.permutation(len(groups))]
-    chosen = [(0, 0), (1, int(batch.table.states["steps"][1]))]
+    chosen = [(0, 0), (1, int(batch.state_batch.states["steps"][1]))]
     for number in range(count - len(chosen)):
         group = groups[number % len(groups)]
         chosen.append(group[rng.integers(len(group))])
     for row, steps in chosen:
         env = envs.make(game, **options)
         env.reset(seed=seed + row)
-        for action in batch.table.trail(row)[:steps].tolist():
+        for action in batch.state_batch.action_history(row)[:steps].tolist():
             env.step(action)
         yield env

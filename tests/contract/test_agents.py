@@ -17,10 +17,10 @@ def test_an_agent_chooses_the_same_on_any_redeal(game, options, name):
     for number in range(150 if name == "heuristic" else 10):
         twin.restore(batch.snapshot())
         twin.redeal(step.player, number)
-        before = batch.table.states.tobytes()
+        before = batch.state_batch.states.tobytes()
         actions = agent.act(batch)
         assert (same_agent.act(twin) == actions).all()
-        assert batch.table.states.tobytes() == before
+        assert batch.state_batch.states.tobytes() == before
         assert step.action_mask[np.arange(16), actions].all()
         # Half the games stray, so that the agent also meets positions that it would avoid.
         step = batch.step(np.where(np.arange(16) % 2, actions, batch.random_actions()))

@@ -18,7 +18,7 @@ def test_an_edit_is_refused_or_else_playable_and_observed(game):
     refused = noticed = 0
     for options in ({}, game.variants[0], game.variants[-1]):
         for env in sample_envs(game, options, 10):
-            position, twin = env.position(), envs.GameEnv(env.setup)
+            position, twin = env.position(), envs.GameEnv(env.game_spec)
             facts = {key: value for key, value in position.items() if key not in BOOKKEEPING}
             for _ in range(20):
                 changed = position | edited(copy.deepcopy(facts), rng)

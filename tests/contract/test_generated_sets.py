@@ -8,11 +8,11 @@ import numpy as np
 from tests.contract.edits import edited
 from tests.contract.suite import every_game, play_on, record
 from vexzoo import agents, envs
-from vexzoo.envs.core.setup import Setup
+from vexzoo.envs.core.spec.game_spec import GameSpec
 
 
-def play_a_little(setup, seed):
-    batch = envs.Batch(setup, 8)
+def play_a_little(game_spec, seed):
+    batch = envs.Batch(game_spec, 8)
     step, heuristic = batch.reset(seed=seed), agents.load("heuristic", batch)
     space = batch.state_space
     for number in range(120):
@@ -22,7 +22,7 @@ def play_a_little(setup, seed):
             batch.redeal(step.player, number)
             state = batch.state()
             assert (state >= space.low).all() and (state <= space.high).all()
-    env = envs.GameEnv(setup)
+    env = envs.GameEnv(game_spec)
     env.reset(seed=seed)
     play_on(env, seed, 20)
     before = record(env)
@@ -41,12 +41,12 @@ def test_an_edited_set_is_refused_or_else_playable(game):
         changed = edited(copy.deepcopy(data), rng)
         options = game.options.checked(game.variants[number % len(game.variants)], "options")
         try:
-            setup = Setup(game, options, game.card_set.checked(changed, "the set"))
+            game_spec = GameSpec(game, options, game.card_set.checked(changed, "the set"))
         except envs.InputError as error:
             assert "\n" not in str(error)
             refused += 1
             continue
         data, played = changed, played + 1
         if played % 5 == 0:
-            play_a_little(setup, number)
+            play_a_little(game_spec, number)
     assert refused > 20 and played > 20

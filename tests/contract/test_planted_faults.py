@@ -7,7 +7,7 @@ from tests.contract import checks
 from tests.contract.suite import every_game, legal_actions, play_on
 from tests.tiny.game import GAME as TINY
 from vexzoo import envs
-from vexzoo.envs.registry import make_setup
+from vexzoo.envs.registry import make_game_spec
 
 
 class LeakyObservation(envs.GameEnv):
@@ -21,7 +21,7 @@ class LeakyObservation(envs.GameEnv):
 class LeakyHistory(envs.GameEnv):
     def history(self, agent):
         events = super().history(agent)
-        events[:, 4] = self.table.states[0].hands[1] @ range(8)
+        events[:, 4] = self.state_batch.states[0].hands[1] @ range(8)
         return events
 
 
@@ -40,7 +40,7 @@ class LostFinalReward(envs.GameEnv):
 
 
 def started(kind, game):
-    env = kind(make_setup(game))
+    env = kind(make_game_spec(game))
     env.reset(seed=1)
     play_on(env, 0, 2)
     return env
@@ -74,4 +74,4 @@ def test_a_wrong_mask_bit_is_caught(game, bit):
 def test_a_lost_final_reward_is_caught(game):
     with pytest.raises(AssertionError, match=r"last\(\) and rewards disagree"):
         for seed in range(3):  # a draw has no loss to lose
-            checks.aec_returns(LostFinalReward(make_setup(game)), seed)
+            checks.aec_returns(LostFinalReward(make_game_spec(game)), seed)

@@ -9,11 +9,11 @@ import numpy as np
 from tests.contract.checks import check_history_keeps_secrets, check_mask, check_secrets
 from tests.contract.suite import every_game, every_variant, is_over, play_on, record, sample_envs
 from vexzoo import envs
-from vexzoo.envs.core import drivers
+from vexzoo.envs.core.engine import drivers
 
 
 def reloaded(env):
-    twin = envs.GameEnv(env.setup)
+    twin = envs.GameEnv(env.game_spec)
     twin.reset(options={"position": json.loads(json.dumps(env.position()))})
     return twin
 
@@ -50,7 +50,7 @@ def test_whole_games_keep_their_secrets_and_stay_in_their_spaces(game, options):
 
     for number in range(400):
         assert step.action_mask.any(axis=1).all()
-        assert (step.action_mask.sum(axis=1) == batch.table.offers[:, 0]).all()
+        assert (step.action_mask.sum(axis=1) == batch.state_batch.legal_actions[:, 0]).all()
         assert inside(batch.observation_space, step.observation)
         if number % 4 == 0:
             seats = rng.integers(batch.num_players, size=16)
@@ -80,7 +80,7 @@ def test_a_redeal_draws_hidden_cards_and_the_future_afresh(game):
 @every_game
 def test_every_action_and_event_can_be_put_into_words(game):
     for env in sample_envs(game, {}, 10):
-        names = [env.action_name(action) for action in range(env.setup.num_actions)]
+        names = [env.action_name(action) for action in range(env.game_spec.num_actions)]
         assert all(isinstance(name, str) and name for name in names)
         offered = [names[a] for a in np.flatnonzero(env.last()[0]["action_mask"])]
         assert len(set(offered)) == len(offered), "two legal actions read the same"

@@ -6,7 +6,7 @@ import pytest
 from tests.contract.checks import aec_returns
 from tests.contract.suite import every_game, every_variant
 from vexzoo import envs
-from vexzoo.envs.core.moves import decode
+from vexzoo.envs.core.spec.actions import decode
 
 
 def batch_returns(game, options, seed, actions):
@@ -75,7 +75,7 @@ def test_skipping_forced_decisions_adds_up_their_rewards(game):
     asked, expected = finished_batch(game, options, 8, lowest)
     skipped, returns = finished_batch(game, options, 8, lowest, skip_forced=True)
     assert returns == pytest.approx(expected, abs=1e-4)
-    assert skipped.table.states.tobytes() == asked.table.states.tobytes()
+    assert skipped.state_batch.states.tobytes() == asked.state_batch.states.tobytes()
 
 
 @every_variant
@@ -98,10 +98,12 @@ def test_every_kind_of_move_and_event_occurs(game):
         batch = envs.make_batch(game, 48, auto_reset=False, history=True, **options)
         batch.reset(seed=0)
         for _ in range(1200):
-            batch.table.play(batch.table.rows, batch.random_actions())
-        possible |= {move for move, ids in batch.setup.action_ranges.items() if ids}
-        played = np.unique(np.concatenate([batch.table.trail(row) for row in range(48)]))
-        moves |= {decode(batch.setup.config, action)[0] for action in played}
+            batch.state_batch.play(batch.state_batch.rows, batch.random_actions())
+        possible |= {move for move, ids in batch.game_spec.action_ranges.items() if ids}
+        played = np.unique(
+            np.concatenate([batch.state_batch.action_history(row) for row in range(48)])
+        )
+        moves |= {decode(batch.game_spec.config, action)[0] for action in played}
         events |= set(np.concatenate(batch.history(0))[:, 0].tolist())
-    assert possible == set(batch.setup.blocks) == moves
+    assert possible == set(batch.game_spec.blocks) == moves
     assert {event.name for event in game.events if event not in events} == set()

@@ -69,7 +69,7 @@ def test_a_batch_deals_as_envs_do_on_any_number_of_threads(game):
     env, batch = envs.make(game), envs.make_batch(game, 3)
     batch.reset(seed=[7, 8, 9])
     env.reset(seed=8)
-    assert batch.table.states[1:2].tobytes() == record(env)
+    assert batch.state_batch.states[1:2].tobytes() == record(env)
 
     def run(threads):
         batch = envs.make_batch(game, 211, threads=threads, max_steps=40, reward="shaped")
@@ -86,7 +86,7 @@ def test_neighbouring_seeds_of_a_batch_share_no_deal(game):
     generators = set()
     for seed in (0, 1, None):
         batch.reset(seed=seed)
-        generators |= set(batch.table.states["generator"].tolist())
+        generators |= set(batch.state_batch.states["generator"].tolist())
     assert len(generators) == 3 * 64
 
 

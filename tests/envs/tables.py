@@ -3,7 +3,7 @@
 import numpy as np
 
 from vexzoo import envs
-from vexzoo.envs.core.moves import decode
+from vexzoo.envs.core.spec.actions import decode
 
 
 def table_at(game, position, seed=0, **options):
@@ -13,7 +13,7 @@ def table_at(game, position, seed=0, **options):
 
 
 def action(env, move, index=0):
-    return env.setup.action_ranges[move][index]
+    return env.game_spec.action_ranges[move][index]
 
 
 def play(env, move, index=0):
@@ -23,8 +23,8 @@ def play(env, move, index=0):
 def legal(env):
     """The legal actions, as a set of (kind of move, index)."""
     mask = env.observe(env.agent_selection)["action_mask"]
-    moves = list(env.setup.blocks)
-    decoded = (decode(env.setup.config, each) for each in np.flatnonzero(mask))
+    moves = list(env.game_spec.blocks)
+    decoded = (decode(env.game_spec.config, each) for each in np.flatnonzero(mask))
     return {(moves[move], int(index)) for move, index in decoded}
 
 

@@ -12,12 +12,12 @@ from tests.envs.tables import play, table_at
 from tests.tiny.game import GAME as TINY
 from vexzoo import envs, training
 from vexzoo.cli import main
-from vexzoo.envs.core import drawing_text
-from vexzoo.envs.core.drawing import HEIGHT, MARK, WIDTH, Canvas
-from vexzoo.envs.core.drawing_boxes import Box
-from vexzoo.envs.core.drawing_frames import MOST_FRAMES, paint, write_gif
-from vexzoo.envs.core.drawing_scene import scene_of
-from vexzoo.envs.core.moves import decode
+from vexzoo.envs.core.rendering import lettering as drawing_text
+from vexzoo.envs.core.rendering.canvas import HEIGHT, MARK, WIDTH, Canvas
+from vexzoo.envs.core.rendering.frames import MOST_FRAMES, paint, write_gif
+from vexzoo.envs.core.rendering.rectangles import Rect
+from vexzoo.envs.core.rendering.scene import scene_of
+from vexzoo.envs.core.spec.actions import decode
 from vexzoo.envs.havic.actions import Move as HavicMove
 from vexzoo.envs.verflixxt.actions import Move
 
@@ -41,7 +41,7 @@ def holds(outer, inner):
 def assert_tidy(canvas):
     """Every part lies in the frame, and either inside another or clear of it."""
     boxes = [spot.box for spot in canvas.spots]
-    assert all(holds(Box(0, 0, WIDTH, HEIGHT), box) for box in boxes)
+    assert all(holds(Rect(0, 0, WIDTH, HEIGHT), box) for box in boxes)
     for under, over in itertools.combinations(boxes, 2):
         assert holds(under, over) or not overlap(under, over)
 
@@ -50,7 +50,7 @@ def assert_tidy(canvas):
 def test_all_fits_early_and_late_with_the_fewest_and_the_most_players(game):
     for seats in seat_counts(game):
         env = played(envs.make(game, num_players=seats))
-        for scene in [*views(env, 4), scene_of(env.table, 0, None)]:
+        for scene in [*views(env, 4), scene_of(env.state_batch, 0, None)]:
             canvas = paint(scene)
             assert canvas.cut_off == []
             assert_tidy(canvas)
@@ -71,16 +71,16 @@ def test_a_seats_picture_survives_a_redeal_and_an_open_one_does_not(game):
 def test_every_move_with_a_piece_or_card_can_be_clicked(game, monkeypatch):
     monkeypatch.setattr(Canvas, "text", lambda *_, **__: None)  # which takes most of the time
     env, met = envs.make(game), set()
-    kinds = list(env.setup.blocks)
+    kinds = list(env.game_spec.blocks)
     for seed, agent in itertools.product(range(3), ["random", "heuristic"]):
         for now in played(env, agent, seed, steps=400).replay().envs():
             legal = np.flatnonzero(now.observe(now.agent_selection)["action_mask"])
-            choices = {decode(env.setup.config, action) for action in legal}
+            choices = {decode(env.game_spec.config, action) for action in legal}
             choices = {each for each in choices if kinds[each[0]].name not in WORDS_ALONE}
-            situations = {(move, int(now.table.states[0].phase)) for move, _ in choices}
+            situations = {(move, int(now.state_batch.states[0].phase)) for move, _ in choices}
             if situations - met:
                 met |= situations
-                spots = paint(scene_of(now.table, 0, int(now.table.players[0]))).spots
+                spots = paint(scene_of(now.state_batch, 0, int(now.state_batch.players[0]))).spots
                 assert choices <= {choice for spot in spots for choice in spot.choices}
     assert len(met) >= 5
 
@@ -96,7 +96,7 @@ def test_the_last_move_is_the_latest_run_of_one_seat_and_its_piece_is_marked():
     cards = np.flatnonzero(env.observe("player_0")["action_mask"])
     env.step(next(card for card in cards if env.action_name(card) == "play the orange 2"))
     play(env, Move.PAWN, 0)
-    scene = scene_of(env.table, 0, 1)
+    scene = scene_of(env.state_batch, 0, 1)
     told = [env.event_text(event) for event in scene.last_move]
     assert (len(told), told[0]) == (3, "player_0 plays the orange 2")
     assert told[2] == "player_0 draws a card"
@@ -109,35 +109,37 @@ def test_the_last_move_is_the_latest_run_of_one_seat_and_its_piece_is_marked():
     purple = Image.new("RGB", (1, 1), MARK).getpixel((0, 0))
     assert [pawn for pawn, colour in frames.items() if colour == purple] == ["0a"]
     env.step(np.flatnonzero(env.observe("player_1")["action_mask"])[0])
-    assert {event[1] for event in scene_of(env.table, 0, 1).last_move} == {1}
+    assert {event[1] for event in scene_of(env.state_batch, 0, 1).last_move} == {1}
 
 
 def test_the_fullest_havic_board_keeps_every_peon_whole_and_clickable():
-    setup = envs.make("havic").setup
-    peons = {card.name for card in setup.cards.peons}
-    deck = max(setup.cards.decks, key=lambda deck: sum(deck.cards.get(name, 0) for name in peons))
+    game_spec = envs.make("havic").game_spec
+    peons = {card.name for card in game_spec.cards.peons}
+    deck = max(
+        game_spec.cards.decks, key=lambda deck: sum(deck.cards.get(name, 0) for name in peons)
+    )
     row = [{"card": name} for name, n in deck.cards.items() if name in peons for _ in range(n)]
     side = {"deck": deck.name, "hand": [], "peons": row}
     env = table_at("havic", {"phase": "main", "seats": [side, side]})
-    canvas = paint(scene_of(env.table, 0, 0))
+    canvas = paint(scene_of(env.state_batch, 0, 0))
     assert canvas.cut_off == []
     assert_tidy(canvas)
     attackers = [spot for spot in canvas.spots if HavicMove.ATTACK in dict(spot.choices)]
-    assert len(attackers) == len(row) == setup.config.num_slots
+    assert len(attackers) == len(row) == game_spec.config.num_slots
 
 
 @pytest.mark.parametrize("game", ["hex_effects", "havic", "vudu"])
 def test_long_and_foreign_names_are_whole_in_the_tips(game):
     name = "{} Überlänge Проклятие 呪いのカード <b>" + "W" * 40
     env = played(envs.GameEnv(renamed(game, name)), steps=40)
-    canvas = paint(scene_of(env.table, 0, None))
+    canvas = paint(scene_of(env.state_batch, 0, None))
     assert_tidy(canvas)
     assert any(name.format("") in spot.tip for spot in canvas.spots)
 
 
 @pytest.mark.parametrize("text", ["W" * 80, "many short words " * 9, "Ж" * 80, "呪" * 80])
 def test_text_stays_in_its_box(text):
-    canvas, box = Canvas(), Box(100, 100, 90, 30)
+    canvas, box = Canvas(), Rect(100, 100, 90, 30)
     canvas.text(box, text, 20, bold=True)
     inked = np.argwhere(np.any(np.array(canvas.image()) != Canvas().image().getpixel((0, 0)), -1))
     assert (inked.min(0) >= (100, 100)).all() and (inked.max(0) < (130, 190)).all()
@@ -167,7 +169,9 @@ def test_record_video_films_a_one_seat_env(tmp_path):
     env.reset(seed=0)
     while not env.step(np.flatnonzero(env.unwrapped.action_masks())[0])[3]:
         pass
-    assert np.array_equal(env.render(), paint(scene_of(env.unwrapped.games.table, 0, 1)).image())
+    assert np.array_equal(
+        env.render(), paint(scene_of(env.unwrapped.games.state_batch, 0, 1)).image()
+    )
     env.close()
     (video,) = (tmp_path / "videos").glob("*.mp4")
     assert video.stat().st_size > 10_000
@@ -244,7 +248,7 @@ def test_a_gif_has_a_frame_for_each_step_from_the_seats_view(tmp_path):
 
     def distance(seat, step):
         return np.abs(
-            frames[-1] - np.array(paint(scene_of(env.table, 0, seat, step)).image())
+            frames[-1] - np.array(paint(scene_of(env.state_batch, 0, seat, step)).image())
         ).mean()
 
     assert distance(2, 7) < min(distance(2, 6), distance(None, 7), 3)
@@ -266,6 +270,6 @@ def test_a_bad_gif_is_refused_and_nothing_is_written(tmp_path, capsys, flags, pr
 
 
 def test_a_gif_too_long_for_memory_is_refused(tmp_path):
-    table = played(envs.make("verflixxt"), steps=0).table
+    state_batch = played(envs.make("verflixxt"), steps=0).state_batch
     with pytest.raises(envs.InputError, match="pick a part"):
-        write_gif(tmp_path / "game.gif", table, None, range(MOST_FRAMES + 1), 2)
+        write_gif(tmp_path / "game.gif", state_batch, None, range(MOST_FRAMES + 1), 2)

@@ -1,9 +1,7 @@
 from typing import Annotated
 
 from tests.tiny.state import HAND_SIZE, MAX_COPIES, MAX_KINDS, MAX_SEATS
-from vexzoo.envs.core.options import GameOptions, MaxSteps
-from vexzoo.envs.core.sets import GameSet
-from vexzoo.envs.core.validation import between
+from vexzoo.envs.authoring import GameOptions, GameSet, MaxSteps, between
 
 
 class Options(GameOptions):
@@ -18,7 +16,7 @@ class CardSet(GameSet):
 
 def configure(config, options, cards):
     config.kinds, config.copies = cards.highest_card, cards.copies
-    config.progress_span = config.progress_scale = HAND_SIZE * cards.highest_card
+    config.potential_span = config.potential_scale = HAND_SIZE * cards.highest_card
 
 
 def card_names(config):

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from tests.tiny import card_set, heuristic, observation, position, rules, text  # noqa: F401
-from tests.tiny.state import Config, Ending, Event, State
-from vexzoo.envs.core.game import Game
+from tests.tiny.state import Config, Ending, EventKind, State
+from vexzoo.envs.authoring import Game
 
 GAME = Game(
     name="tiny",
@@ -15,7 +15,7 @@ GAME = Game(
     card_set=card_set.CardSet,
     position=position.Position,
     endings=Ending,
-    events=Event,
+    events=EventKind,
     default_set=Path(__file__).with_name("default_set.toml"),
     configure=card_set.configure,
     blocks=rules.blocks,
@@ -24,9 +24,9 @@ GAME = Game(
     legal=rules.legal,
     step=rules.step,
     observe=observation.observe,
-    reveal=observation.reveal,
+    privileged_state=observation.privileged_state,
     redeal=rules.redeal,
-    progress=rules.score,
+    potential=rules.score,
     score=rules.score,
     write_position=position.write_position,
     read_position=position.read_position,

@@ -1,14 +1,14 @@
 from tests.tiny.rules import points_for
 from tests.tiny.state import State
-from vexzoo.agents.rules_of_thumb import register
-from vexzoo.envs.core.jit import compiled
+from vexzoo.agents.heuristics.kernels import register
+from vexzoo.envs.authoring import compiled
 
 
 @compiled
-def choose(state, config, offers):
+def choose(state, config, legal_actions):
     """The highest card if it scores, and else the lowest."""
-    highest = offers[offers[0]]
-    return highest if points_for(state, highest) > 0 else offers[1]
+    highest = legal_actions[legal_actions[0]]
+    return highest if points_for(state, highest) > 0 else legal_actions[1]
 
 
 @compiled

@@ -2,13 +2,10 @@ from enum import IntEnum
 
 from tests.tiny.rules import points_for
 from tests.tiny.state import HAND_SIZE, Move
-from vexzoo.envs.core.cards import total
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.layout import Part, piece
-from vexzoo.envs.core.seats import seat_after
+from vexzoo.envs.authoring import ObservationField, compiled, piece, seat_after, total
 
 
-class Piece(IntEnum):
+class Field(IntEnum):
     SEATS = 0
     CARDS = 1
     HANDS = 2
@@ -17,21 +14,21 @@ class Piece(IntEnum):
 def parts(config):
     seats, kinds = config.num_players, config.kinds
     return {
-        Piece.SEATS: Part((seats, 3), "is to act; points; cards in hand"),
-        Piece.CARDS: Part(
+        Field.SEATS: ObservationField((seats, 3), "is to act; points; cards in hand"),
+        Field.CARDS: ObservationField(
             (kinds, 4), "held; discarded; points if played; is to beat", rows_for=(Move.PLAY,)
         ),
-        Piece.HANDS: Part((seats, kinds), "cards in hand", secret=True),
+        Field.HANDS: ObservationField((seats, kinds), "cards in hand", secret=True),
     }
 
 
 @compiled
 def observe(state, config, seat, out):
-    seats, cards = piece(out, config, Piece.SEATS), piece(out, config, Piece.CARDS)
+    seats, cards = piece(out, config, Field.SEATS), piece(out, config, Field.CARDS)
     for places in range(config.num_players):
         other = seat_after(config, seat, places)
         seats[3 * places] = int(other == state.player)
-        seats[3 * places + 1] = state.points[other] / config.progress_span
+        seats[3 * places + 1] = state.points[other] / config.potential_span
         seats[3 * places + 2] = total(state.hands[other], config.kinds) / HAND_SIZE
     for kind in range(config.kinds):
         cards[4 * kind] = state.hands[seat, kind] / HAND_SIZE
@@ -41,8 +38,8 @@ def observe(state, config, seat, out):
 
 
 @compiled
-def reveal(state, config, seat, out):
-    hands = piece(out, config, Piece.HANDS)
+def privileged_state(state, config, seat, out):
+    hands = piece(out, config, Field.HANDS)
     for places in range(config.num_players):
         for kind in range(config.kinds):
             held = state.hands[seat_after(config, seat, places), kind]

@@ -1,13 +1,13 @@
 from tests.tiny.card_set import card_names
 from tests.tiny.state import HAND_SIZE
-from vexzoo.envs.core.positions import (
+from vexzoo.envs.authoring import (
     Box,
     GamePosition,
+    named_counts,
+    pile_names,
+    require,
     require_each_seat,
-    write_counts,
-    write_pile,
 )
-from vexzoo.envs.core.validation import require
 
 
 class Position(GamePosition):
@@ -23,9 +23,9 @@ def write_position(state, config, cards):
     return {
         "to_beat": state.to_beat,
         "points": state.points[: config.num_players],
-        "hands": [write_counts(hand, names) for hand in state.hands[: config.num_players]],
-        "discards": write_counts(state.discards, names),
-        "pile": write_pile(state.pile, state.pile_size, names),
+        "hands": [named_counts(hand, names) for hand in state.hands[: config.num_players]],
+        "discards": named_counts(state.discards, names),
+        "pile": pile_names(state.pile, state.pile_size, names),
     }
 
 

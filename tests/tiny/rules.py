@@ -1,11 +1,22 @@
-from tests.tiny.state import HAND_SIZE, MAX_KINDS, MAX_SEATS, Ending, Event, Move
-from vexzoo.envs.core.cards import deal_from, move_all, pool_pile, shuffle_into, take_top, total
-from vexzoo.envs.core.chance import below
-from vexzoo.envs.core.events import report, report_secret
-from vexzoo.envs.core.jit import compiled
-from vexzoo.envs.core.memory import int_scratch
-from vexzoo.envs.core.moves import Block, offer
-from vexzoo.envs.core.seats import finish, only, seat_after
+from tests.tiny.state import HAND_SIZE, MAX_KINDS, MAX_SEATS, Ending, EventKind, Move
+from vexzoo.envs.authoring import (
+    Block,
+    add_legal,
+    below,
+    compiled,
+    deal_from,
+    finish,
+    int_scratch,
+    move_all,
+    only,
+    pool_pile,
+    report,
+    report_secret,
+    seat_after,
+    shuffle_into,
+    take_top,
+    total,
+)
 
 
 def blocks(config):
@@ -22,15 +33,15 @@ def reset(state, config, log):
             card = take_top(state.pile, state.pile_size)
             state.pile_size -= 1
             state.hands[seat, card] += 1
-            report_secret(log, Event.DREW, seat, card, only(seat))
+            report_secret(log, EventKind.DREW, seat, card, only(seat))
     state.player = state.first_player = below(state, config.num_players)
 
 
 @compiled
-def legal(state, config, offers):
+def legal(state, config, legal_actions):
     for kind in range(config.kinds):
         if state.hands[state.player, kind] > 0:
-            offer(offers, config, Move.PLAY, kind)
+            add_legal(legal_actions, config, Move.PLAY, kind)
 
 
 @compiled
@@ -40,7 +51,7 @@ def points_for(state, card):
 
 @compiled
 def step(state, config, move, card, log):
-    report(log, Event.PLAYED, state.player, card, points_for(state, card))
+    report(log, EventKind.PLAYED, state.player, card, points_for(state, card))
     state.points[state.player] += points_for(state, card)
     state.hands[state.player, card] -= 1
     state.discards[card] += 1

@@ -7,7 +7,7 @@ played before it scores its value. After three rounds the most points win.
 from enum import IntEnum
 from typing import Annotated
 
-from vexzoo.envs.core.records import GameConfig, GameState, Grid, Ints
+from vexzoo.envs.authoring import GameConfig, GameState, Grid, Ints
 
 MAX_SEATS = 3
 MAX_KINDS = 8
@@ -23,7 +23,7 @@ class Ending(IntEnum):
     HANDS_EMPTY = 1
 
 
-class Event(IntEnum):
+class EventKind(IntEnum):
     DREW = 0  # secret: the card
     PLAYED = 1  # a: the card, b: its points
 

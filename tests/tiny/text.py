@@ -1,8 +1,6 @@
 from tests.tiny.card_set import card_names
-from tests.tiny.state import Event
-from vexzoo.envs.core.events import HIDDEN
-from vexzoo.envs.core.seats import agent_name
-from vexzoo.envs.core.words import listed, status_line
+from tests.tiny.state import EventKind
+from vexzoo.envs.authoring import HIDDEN, agent_name, listed, status_line
 
 
 def action_name(state, config, cards, move, index):
@@ -10,7 +8,7 @@ def action_name(state, config, cards, move, index):
 
 
 def event_text(config, cards, event):
-    if event.kind == Event.PLAYED:
+    if event.kind == EventKind.PLAYED:
         return f"{agent_name(event.seat)} plays the {event.a + 1} for {event.b}"
     card = "a card" if event.secret == HIDDEN else f"the {event.secret + 1}"
     return f"{agent_name(event.seat)} draws {card}"

@@ -2,7 +2,7 @@
 
 from tests.tiny.game import GAME
 from vexzoo import training
-from vexzoo.agents.policy import read_policy
+from vexzoo.agents.policy.agent import read_policy
 
 SMALL = {
     "steps": 2048,

@@ -5,7 +5,7 @@ import pytest
 
 from tests.training.runs import weights_of
 from vexzoo.cli import main
-from vexzoo.training.record import read_record
+from vexzoo.training.runs.record import read_record
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
@@ -27,7 +27,7 @@ def test_train_ends_with_a_table_and_its_stored_command_makes_the_same_policy(tm
 
 
 def test_selfplay_prints_only_json_and_resumes(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("vexzoo.training.league.draw_cross_table", lambda *_, **__: None)
+    monkeypatch.setattr("vexzoo.training.runs.league.draw_cross_table", lambda *_, **__: None)
     flags = ["--rating-games", "2", "--json", "--out", str(tmp_path)]
     assert main(["selfplay", "verflixxt", *SMALL, *flags]) == 0
     first = json.loads(capsys.readouterr().out)

@@ -9,15 +9,15 @@ import torch
 from tests.tiny.game import GAME
 from tests.training.runs import SMALL, train
 from vexzoo import agents, envs, training
-from vexzoo.agents.network import Wiring
-from vexzoo.agents.policy import PolicyAgent
-from vexzoo.training.dqn import MaskedDQN
-from vexzoo.training.league import odds_of
-from vexzoo.training.learners import make_learner
-from vexzoo.training.seat import SeatGames
-from vexzoo.training.settings import DQNSettings
-from vexzoo.training.torch_network import ILLEGAL, TrainableNetwork
-from vexzoo.training.trials import Trials
+from vexzoo.agents.policy.agent import PolicyAgent
+from vexzoo.agents.policy.network import Wiring
+from vexzoo.training.algorithms.dqn import MaskedDQN
+from vexzoo.training.algorithms.learners import make_learner
+from vexzoo.training.algorithms.trials import Trials
+from vexzoo.training.networks.rows import ILLEGAL, TrainableNetwork
+from vexzoo.training.runs.league import odds_of
+from vexzoo.training.runs.settings import DQNSettings
+from vexzoo.training.wrappers.seat import SeatGames
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
@@ -52,7 +52,7 @@ def test_each_learner_gets_better_and_with_flipped_rewards_worse(
 
     monkeypatch.setattr(Trials, "play", signed_play)
     monkeypatch.setattr(SeatGames, "step", signed_step)
-    monkeypatch.setattr("vexzoo.training.league.draw_cross_table", lambda *_, **__: None)
+    monkeypatch.setattr("vexzoo.training.runs.league.draw_cross_table", lambda *_, **__: None)
     job, settings = LEARNERS[learner]
     against_random = job(GAME, out=tmp_path, **LONGER | settings).results[0]
     assert min(sign * (against_random.low - 0.5), sign * (against_random.high - 0.5)) > 0.02
@@ -83,7 +83,7 @@ def test_a_teacher_of_the_same_shape_is_copied(algo, tmp_path):
     batch = envs.make_batch(GAME, 50)
     batch.reset(seed=1)
     teacher, pupil = (
-        agents.load(tmp_path / name, batch).probabilities(batch.table, batch.table.rows)
+        agents.load(tmp_path / name, batch).probabilities(batch.state_batch, batch.state_batch.rows)
         for name in ("teacher", "pupil")
     )
     assert pupil == pytest.approx(teacher, abs=1e-5)
@@ -117,13 +117,13 @@ def test_the_compiled_loops_play_the_network_that_torch_trains(game, scorer):
     batch.reset(seed=0)
     for _ in range(20):
         step = batch.step(batch.random_actions())
-    trainable = TrainableNetwork(Wiring.of(batch.setup, [8, 8], scorer))
+    trainable = TrainableNetwork(Wiring.of(batch.game_spec, [8, 8], scorer))
     for each in [*trainable.parameters(), *trainable.buffers()]:
         each.data.normal_(0, 0.3, generator=torch.Generator().manual_seed(each.numel()))
     with torch.no_grad():
         scores, _ = trainable(torch.from_numpy(step.observation), step.action_mask)
-    agent = PolicyAgent(batch.setup, "policy", 0, trainable.export())
-    odds = agent.probabilities(batch.table, batch.table.rows)
+    agent = PolicyAgent(batch.game_spec, "policy", 0, trainable.export())
+    odds = agent.probabilities(batch.state_batch, batch.state_batch.rows)
     assert odds == pytest.approx(scores.softmax(dim=1).numpy(), abs=1e-4)
     assert np.array_equal(odds[np.arange(32), agent.act(batch)], odds.max(axis=1))
     assert np.array_equal(scores.numpy() == ILLEGAL, step.action_mask == 0)

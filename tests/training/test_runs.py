@@ -22,11 +22,11 @@ from tests.tiny.game import GAME
 from tests.training.runs import SMALL, contents, train, weights_of
 from vexzoo import agents, envs, training
 from vexzoo.envs import InputError
-from vexzoo.training import settings
-from vexzoo.training.record import Result, locked, read_record
-from vexzoo.training.run import Run
-from vexzoo.training.settings import checked_settings, tuned_defaults
-from vexzoo.training.summary import pooled, summary_of
+from vexzoo.training.runs import settings
+from vexzoo.training.runs.record import Result, locked, read_record
+from vexzoo.training.runs.run import Run
+from vexzoo.training.runs.settings import checked_settings, tuned_defaults
+from vexzoo.training.runs.summary import pooled, summary_of
 
 ROOT = Path(__file__).parents[2]
 
@@ -125,7 +125,7 @@ def test_resuming_after_kill_9_in_the_middle_of_a_checkpoint(tmp_path, no_pictur
     code = f"""
 import os
 from tests.training.runs import train
-from vexzoo.training.record import Record
+from vexzoo.training.runs.record import Record
 save = Record.save
 Record.save = lambda self, to: os.kill(os.getpid(), 9) if self.steps == 4096 else save(self, to)
 train({str(tmp_path)!r}, steps=4096)
@@ -152,7 +152,7 @@ def test_a_full_disk_loses_no_checkpoint(run, monkeypatch):
 
     before = weights_of(run)
     with monkeypatch.context() as patch:
-        patch.setattr("vexzoo.training.run.save_policy", fail)
+        patch.setattr("vexzoo.training.runs.run.save_policy", fail)
         with pytest.raises(OSError, match="No space"):
             train(run, resume=True, steps=4096)
     assert (read_record(run).steps, weights_of(run)) == (2048, before)
@@ -271,7 +271,7 @@ def test_no_tuned_default_is_skipped_by_every_learner():
 def test_an_exploiter_has_the_widths_of_pretrained(game):
     env, defaults = envs.make(game), tuned_defaults(game, "exploit", "ppo")
     del defaults["options"]
-    wiring = checked_settings("exploit", defaults).wiring(env.setup)
+    wiring = checked_settings("exploit", defaults).wiring(env.game_spec)
     assert wiring == agents.load("pretrained", env).network.wiring
 
 

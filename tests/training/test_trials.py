@@ -6,8 +6,8 @@ from sb3_contrib import MaskablePPO
 
 from tests.training.runs import train
 from vexzoo import agents, envs, training
-from vexzoo.envs.core.records import as_bytes
-from vexzoo.training.trials import Trials, pick_trials
+from vexzoo.envs.core.spec.records import as_bytes
+from vexzoo.training.algorithms.trials import Trials, pick_trials
 
 
 def picks(scores, masks, most, reach, games=1):
@@ -37,16 +37,16 @@ def test_copies_of_a_game_share_their_luck_and_leave_the_game_as_it_was(legs):
     env = training.make_vec("vudu", 16, opponents="heuristic", reward="shaped")
     env.seed(0)
     env.reset()
-    before = as_bytes(env.games.table.states).copy()
-    rows, policy = np.repeat(np.arange(16), 2), agents.load("heuristic", env.setup)
+    before = as_bytes(env.games.state_batch.states).copy()
+    rows, policy = np.repeat(np.arange(16), 2), agents.load("heuristic", env.game_spec)
     trials = Trials(env.games, 2, np.random.default_rng(0))
-    leaves = trials.play(rows, policy.choose(env.games.table, rows), policy, legs)
+    leaves = trials.play(rows, policy.choose(env.games.state_batch, rows), policy, legs)
     assert np.array_equal(leaves.observations[::2], leaves.observations[1::2])
     assert np.array_equal(leaves.rewards[::2], leaves.rewards[1::2])
     assert len(np.unique(leaves.observations, axis=0)) == 16
     assert leaves.undecided.all()
     assert (leaves.waiting == (legs % 2 == 1)).all()
-    assert np.array_equal(as_bytes(env.games.table.states), before)
+    assert np.array_equal(as_bytes(env.games.state_batch.states), before)
 
 
 class First:

@@ -10,7 +10,7 @@ import pytest
 
 from tests.envs.scenes import played, renamed
 from vexzoo import agents, envs
-from vexzoo.envs.registry import make_setup
+from vexzoo.envs.registry import make_game_spec
 from vexzoo.web import Sitting, Viewing
 from vexzoo.web.server import open_server
 
@@ -79,8 +79,8 @@ def click(page, target):
     settle(page)
 
 
-def sit(setup, opponent="heuristic"):
-    return Sitting(setup, 0, [opponent], ["heuristic"], seed=2)
+def sit(game_spec, opponent="heuristic"):
+    return Sitting(game_spec, 0, [opponent], ["heuristic"], seed=2)
 
 
 def click_some_move(page, chance):
@@ -100,7 +100,11 @@ def click_some_move(page, chance):
 
 @pytest.mark.parametrize("game", envs.GAMES)
 def test_a_game_is_played_to_its_end_by_clicking(browser, game, tmp_path):
-    sitting, chance, on_picture = sit(make_setup(game, **SHORT_GAMES[game])), random.Random(0), []
+    sitting, chance, on_picture = (
+        sit(make_game_spec(game, **SHORT_GAMES[game])),
+        random.Random(0),
+        [],
+    )
     with opened(browser, sitting) as page:
         while not page.locator("#scores").is_visible():
             before = sitting.steps
@@ -121,8 +125,8 @@ def test_a_game_is_played_to_its_end_by_clicking(browser, game, tmp_path):
 
 
 def test_a_double_click_makes_one_move_and_a_reload_keeps_the_game(browser):
-    setup = make_setup("verflixxt", edition="base", num_players=2)
-    sitting = sit(setup)
+    game_spec = make_game_spec("verflixxt", edition="base", num_players=2)
+    sitting = sit(game_spec)
     with opened(browser, sitting) as page:
         before = sitting.steps
         # The second click comes only once the next move's buttons are under the pointer.
@@ -142,7 +146,7 @@ def test_a_double_click_makes_one_move_and_a_reload_keeps_the_game(browser):
 
 
 def test_hints_rules_stale_moves_and_watching_the_others(browser):
-    sitting = sit(make_setup("verflixxt", edition="base", num_players=3))
+    sitting = sit(make_game_spec("verflixxt", edition="base", num_players=3))
     with opened(browser, sitting, complaints=["409"]) as page:
         click(page, "#hint")
         favourite = agents.load("heuristic", sitting.env).act(sitting.env)

@@ -8,14 +8,16 @@ import pytest
 from tests.envs.scenes import played, redealt, views
 from vexzoo import envs
 from vexzoo.cli import main
-from vexzoo.envs.registry import make_setup
+from vexzoo.envs.registry import make_game_spec
 from vexzoo.web import Sitting, Viewing
 from vexzoo.web.pages import rules_html, scene_data
 from vexzoo.web.server import make_app, open_server
 
 
 def sit(seat=1, **options):
-    return Sitting(make_setup("verflixxt", **options), seat, ["heuristic"], ["heuristic"], seed=4)
+    return Sitting(
+        make_game_spec("verflixxt", **options), seat, ["heuristic"], ["heuristic"], seed=4
+    )
 
 
 def client_of(viewing):
@@ -42,7 +44,9 @@ def test_the_answer_to_the_browser_is_the_same_whatever_the_hidden_cards_are():
     answers = []
     for env in (position, position.redeal(me, 7)):
         seat = env.possible_agents.index(me)
-        sitting = Sitting(env.setup, seat, ["heuristic"], ["heuristic"], position=env.position())
+        sitting = Sitting(
+            env.game_spec, seat, ["heuristic"], ["heuristic"], position=env.position()
+        )
         answers.append(client_of(sitting).get("/api/view").text.replace(sitting.turn, ""))
     assert answers[0] == answers[1]
 
@@ -140,14 +144,14 @@ def test_the_server_listens_on_loopback_and_a_port_in_use_is_explained(capsys):
 
 @pytest.mark.parametrize("game", envs.GAMES)
 def test_the_rules_are_the_games_page_and_load_nothing(game):
-    html = rules_html(make_setup(game).game)
+    html = rules_html(make_game_spec(game).game)
     assert "<h1>" in html and "<table>" in html
     assert not any(unwanted in html for unwanted in ("<img", "<a ", "!--"))
 
 
 def test_hints_give_visits_or_probabilities_and_change_no_move():
     def sitting():
-        return Sitting(make_setup("verflixxt"), 1, ["random"], ["search:40", "random"], seed=4)
+        return Sitting(make_game_spec("verflixxt"), 1, ["random"], ["search:40", "random"], seed=4)
 
     asked, unasked = sitting(), sitting()
     search, random = asked.advisers
@@ -156,9 +160,9 @@ def test_hints_give_visits_or_probabilities_and_change_no_move():
     assert visits == sorted(visits, reverse=True)
     assert asked.hint(random)[0].action in asked.legal
 
-    odds = np.zeros((1, asked.env.setup.num_actions))
+    odds = np.zeros((1, asked.env.game_spec.num_actions))
     odds[0, asked.legal[:2]] = 0.25, 0.75
-    random.probabilities = lambda table, rows: odds
+    random.probabilities = lambda state_batch, rows: odds
     assert asked.hint(random)[:2] == [(asked.legal[1], "75.0%"), (asked.legal[0], "25.0%")]
     for _ in range(4):
         for each in (asked, unasked):

@@ -29,19 +29,19 @@ def test_a_finished_game_restarts_and_its_end_is_kept():
     assert (batch.final_observation(1)[1] == env.observe("player_1")["observation"]).all()
     assert (batch.final_state()[1] == env.state()).all()
     env.reset()
-    assert batch.table.states[1:].tobytes() == record(env)
+    assert batch.state_batch.states[1:].tobytes() == record(env)
     assert len({*first_ids, *batch.game_id}) == 4
 
 
 def test_one_illegal_action_changes_no_game():
     batch = envs.make_batch(TINY, 5, threads=2)
     step = batch.reset(seed=0)
-    actions, before = batch.random_actions(), batch.table.states.tobytes()
+    actions, before = batch.random_actions(), batch.state_batch.states.tobytes()
     actions[4] = step.action_mask[4].argmin()
     step.action_mask[:] = 1  # the referee does not trust the caller's copy
     with pytest.raises(envs.IllegalActionError, match="in game 4"):
         batch.step(actions)
-    assert batch.table.states.tobytes() == before
+    assert batch.state_batch.states.tobytes() == before
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def test_restore_takes_indices_lists_and_an_envs_snapshot():
     batch.restore([snapshot[2:], env.snapshot()], [2, -1, 0, 0])
     assert np.array_equal(batch.state(), [env.state(), states[1], states[2], states[2]])
     fresh = envs.make_batch(GAME, 3)
-    assert np.array_equal(fresh.restore(snapshot[1]).player, [batch.table.players[1]] * 3)
+    assert np.array_equal(fresh.restore(snapshot[1]).player, [batch.state_batch.players[1]] * 3)
     assert np.array_equal(fresh.state(), [states[1]] * 3)
 
 

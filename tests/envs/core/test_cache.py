@@ -10,7 +10,7 @@ pytestmark = pytest.mark.skipif(bool(os.environ.get("NUMBA_DISABLE_JIT")), reaso
 
 CALLER = """
 from mine.callee import rule
-from vexzoo.envs.core.jit import entry
+from vexzoo.envs.core.compiler.jit import entry
 
 @entry
 def run():
@@ -20,7 +20,7 @@ print(run())
 """
 CALLEE = """
 from mine.numbers import ANSWER
-from vexzoo.envs.core.jit import compiled
+from vexzoo.envs.core.compiler.jit import compiled
 
 @compiled
 def rule():

@@ -4,16 +4,16 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from vexzoo.envs.core.chance import below, random_bits, seeds_for, shuffle, uniform
-from vexzoo.envs.core.table import streams_from
+from vexzoo.envs.core.engine.state_batch import rng_states
+from vexzoo.envs.core.rules.chance import below, random_bits, seeds_for, shuffle, uniform
 
 
-def stream(seed):
-    return streams_from(np.array([seed], np.uint64))[0]
+def rng(seed):
+    return rng_states(np.array([seed], np.uint64))[0]
 
 
 def test_the_generator_is_splitmix64():
-    source = stream(1234567)  # the outputs published with the reference implementation's ports
+    source = rng(1234567)  # the outputs published with the reference implementation's ports
     assert [int(random_bits(source)) for _ in range(3)] == [
         6457827717110365317,
         3203168211198807973,
@@ -22,7 +22,7 @@ def test_the_generator_is_splitmix64():
 
 
 def test_all_orders_of_a_shuffle_are_equally_likely():
-    source, orders = stream(0), Counter()
+    source, orders = rng(0), Counter()
     for _ in range(3000):
         items = [0, 1, 2]
         shuffle(source, items, 3)
@@ -32,7 +32,7 @@ def test_all_orders_of_a_shuffle_are_equally_likely():
 
 
 def test_draws_fill_their_range():
-    source = stream(1)
+    source = rng(1)
     assert {below(source, 5) for _ in range(200)} == set(range(5))
     assert 32_000 < max(below(source, 32_767) for _ in range(500)) < 32_767
     assert np.mean([uniform(source) for _ in range(2000)]) == pytest.approx(0.5, abs=0.026)

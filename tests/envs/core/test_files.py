@@ -2,7 +2,7 @@ import errno
 
 import pytest
 
-from vexzoo.envs.core.files import read_json, replacing, write_json
+from vexzoo.envs.common.files import read_json, replacing, write_json
 
 
 def test_a_full_disk_names_the_file_and_keeps_the_old_one(tmp_path):

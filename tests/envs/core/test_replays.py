@@ -38,7 +38,7 @@ def play_on(env, steps=10_000):
 
 def through_a_file(env, folder):
     env.save_replay(folder / "game.json")
-    return envs.load_replay(folder / "game.json", game=env.setup.game)
+    return envs.load_replay(folder / "game.json", game=env.game_spec.game)
 
 
 def edited(folder, **changes):

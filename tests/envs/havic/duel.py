@@ -33,7 +33,7 @@ def turn(env):
 
 
 def _name(env, move, index):
-    return env.setup.cards.names[card_named(env.setup.config, move, index)]
+    return env.game_spec.cards.names[card_named(env.game_spec.config, move, index)]
 
 
 def offered(env, move):
@@ -46,7 +46,7 @@ def slots(env, move):
 
 
 def pick(env, move, name):
-    indices = range(len(env.setup.action_ranges[move]))
+    indices = range(len(env.game_spec.action_ranges[move]))
     play(env, move, next(index for index in indices if _name(env, move, index) == name))
 
 

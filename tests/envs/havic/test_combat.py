@@ -7,7 +7,7 @@ import pytest
 from tests.envs.havic.duel import duel, peon, peons, seat, slots, turn
 from tests.envs.tables import legal, play
 from vexzoo.envs.havic.actions import Move
-from vexzoo.envs.havic.state import Event
+from vexzoo.envs.havic.state import EventKind
 
 
 def attacked(attackers, defenders):
@@ -147,7 +147,7 @@ def test_every_set_of_attackers_can_be_reached():
         env = duel({"peons": ["Runt", "Bear", "Giant"]})
         play(env, Move.ATTACK, slot)
         for events in all_histories(env, "attack"):
-            damages |= set(events[events[:, 0] == Event.LOST_SANITY, 2].tolist())
+            damages |= set(events[events[:, 0] == EventKind.LOST_SANITY, 2].tolist())
     assert damages == {1, 2, 5, 1 + 2, 1 + 5, 2 + 5, 1 + 2 + 5}
 
 
@@ -155,7 +155,7 @@ def test_every_way_to_block_can_be_reached():
     env = attacked(["Bear", "Ogre"], ["Runt", "Wall", "Giant"])
     ways = set()
     for events in all_histories(env, "block"):
-        blocks = dict(events[events[:, 0] == Event.BLOCKED, 3:5].tolist())
+        blocks = dict(events[events[:, 0] == EventKind.BLOCKED, 3:5].tolist())
         ways.add(tuple(blocks.get(slot) for slot in range(3)))
     assert ways == set(product([None, 0, 1], repeat=3))
 

@@ -22,7 +22,7 @@ from tests.envs.havic.duel import (
 from tests.envs.tables import legal, play
 from vexzoo import envs
 from vexzoo.envs.havic.actions import Move
-from vexzoo.envs.havic.state import Event, Verb
+from vexzoo.envs.havic.state import EventKind, Verb
 
 ZAPS = {"hand": ["Zap", "Zap"], "ready": [BREWERY, BREWERY]}
 
@@ -188,13 +188,13 @@ def test_every_card_and_effect_of_the_default_set_occurs_in_play():
     batch = envs.make_batch("havic", 200, auto_reset=False, history=True)
     batch.reset(seed=0)
     for _ in range(200):
-        batch.table.play(batch.table.rows, batch.random_actions())
-    events, cards = np.concatenate(batch.history(0)), batch.setup.cards
+        batch.state_batch.play(batch.state_batch.rows, batch.random_actions())
+    events, cards = np.concatenate(batch.history(0)), batch.game_spec.cards
 
     def named_in(*kinds):
         return {cards.names[kind] for kind in events[np.isin(events[:, 0], kinds), 2]}
 
-    assert named_in(Event.PLAYED, Event.DROPPED) == set(cards.names)
-    assert named_in(Event.USED) == {card.name for card in cards.articles}
+    assert named_in(EventKind.PLAYED, EventKind.DROPPED) == set(cards.names)
+    assert named_in(EventKind.USED) == {card.name for card in cards.articles}
     assert {card.does for card in cards.effects} == set(Verb)
-    assert set(events[:, 0]) == set(Event)
+    assert set(events[:, 0]) == set(EventKind)

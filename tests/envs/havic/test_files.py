@@ -21,7 +21,7 @@ def edited_set(tmp_path, old, new):
 
 
 def test_the_default_set_has_forty_cards_and_three_decks_of_sixty():
-    cards = envs.make("havic").setup.cards
+    cards = envs.make("havic").game_spec.cards
     assert len(cards.playable) >= 40
     assert [sum(deck.cards.values()) for deck in cards.decks] == [60, 60, 60]
     for deck in cards.decks:
@@ -61,7 +61,9 @@ def test_a_bad_set_is_refused(tmp_path, old, new, problem):
 )
 def test_spelling_does_not_change_a_sets_hash(tmp_path, old, new):
     paths = PLAIN_SET, edited_set(tmp_path, old, new)
-    assert len({envs.make("havic", card_set=p).setup.identity()["set_hash"] for p in paths}) == 1
+    assert (
+        len({envs.make("havic", card_set=p).game_spec.identity()["set_hash"] for p in paths}) == 1
+    )
 
 
 def largest_set():
@@ -112,8 +114,8 @@ def test_bad_options_are_refused(options, problem):
 
 
 def test_a_pairing_has_one_spelling():
-    setup = envs.make("havic", decks="Kegger, DORM").setup
-    assert setup.identity()["options"]["decks"] == ["kegger", "dorm"]
+    game_spec = envs.make("havic", decks="Kegger, DORM").game_spec
+    assert game_spec.identity()["options"]["decks"] == ["kegger", "dorm"]
 
 
 ATTACKER = {"peons": [peon("Ogre", attacking=True)]}

@@ -35,7 +35,7 @@ def test_each_player_starts_with_21_sanity_and_eight_of_sixty_cards():
 def test_the_first_player_and_the_decks_are_drawn_evenly():
     batch = envs.make_batch("havic", 1800)
     first = batch.reset(seed=0).player
-    deals = Counter(zip(first, *batch.table.states["sides"]["deck"].T, strict=True))
+    deals = Counter(zip(first, *batch.state_batch.states["sides"]["deck"].T, strict=True))
     assert len(deals) == 2 * 3 * 3
     assert all(60 < count < 140 for count in deals.values())  # 100 ± 4 deviations
 

@@ -17,7 +17,7 @@ def test_a_redeal_is_uniform_over_the_unseen_cards():
     enemy = {"hand": ["Giant", "Zap"], "shown": ["Giant"], "pile": ["Nap", "Ogre"]}
     env, deals = duel(own, enemy | {"rest": "hospital"}), Counter()
     for seed in range(600):
-        sides = env.redeal("player_0", seed).table.states[0].sides
+        sides = env.redeal("player_0", seed).state_batch.states[0].sides
         deals[sides[0].pile.tobytes(), sides[1].hand.tobytes(), sides[1].pile.tobytes()] += 1
     assert len(deals) == 2 * 6  # my two cards in either order; the other's three in any
     assert all(25 < count < 77 for count in deals.values())  # 50 ± 4 deviations
@@ -73,19 +73,19 @@ def test_a_blockers_row_tells_how_it_would_fare():
 
 def test_all_pairings_have_the_same_spaces():
     first, *others = (envs.make("havic", **options) for options in GAME.variants)
-    assert len(others) == len(first.setup.cards.decks) ** 2
+    assert len(others) == len(first.game_spec.cards.decks) ** 2
     for env in others:
         assert env.observation_space("player_0") == first.observation_space("player_0")
-        assert env.setup.action_ranges == first.setup.action_ranges
+        assert env.game_spec.action_ranges == first.game_spec.action_ranges
 
 
 def test_cards_are_conserved():
     batch = envs.make_batch("havic", 8)
     batch.reset(seed=2)
-    config = batch.setup.config
+    config = batch.game_spec.config
     for _ in range(200):
         batch.step(batch.random_actions())
-        for side in batch.table.states["sides"].ravel():
+        for side in batch.state_batch.states["sides"].ravel():
             cards = side["hand"] + side["in_play"] + side["hospital"]
             np.add.at(cards, side["pile"][: side["pile_size"]], 1)
             np.add.at(cards, side["peons"]["kind"][: side["num_peons"]], 1)

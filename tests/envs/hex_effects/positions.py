@@ -5,7 +5,7 @@ from collections import Counter
 
 from tests.envs.tables import action, legal, table_at
 from vexzoo import envs
-from vexzoo.envs.core.setup import Setup
+from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.hex_effects.actions import Move
 from vexzoo.envs.hex_effects.card_set import CardSet
 from vexzoo.envs.hex_effects.game import GAME
@@ -51,7 +51,7 @@ def default_set():
 
 
 def env_with(cards, **options):
-    return envs.GameEnv(Setup(GAME, Options(**options), CardSet.checked(cards, "the set")))
+    return envs.GameEnv(GameSpec(GAME, Options(**options), CardSet.checked(cards, "the set")))
 
 
 def index_of(env, move, card=None, rival=None):

@@ -127,5 +127,5 @@ def test_everybody_sees_the_offer_and_the_answer():
 def test_without_deals_their_actions_do_not_exist():
     env = market(deals=False)
     dealing = Move.OFFER, Move.PARTNER, Move.WANT, Move.ACCEPT
-    assert not any(env.setup.action_ranges[move] for move in dealing)
+    assert not any(env.game_spec.action_ranges[move] for move in dealing)
     assert moves(env) == {Move.TREAT, Move.PASS}

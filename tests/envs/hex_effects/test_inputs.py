@@ -78,7 +78,7 @@ def test_a_set_is_refused_only_for_the_player_counts_that_it_cannot_fill():
 def test_spelling_and_the_order_of_a_list_leave_the_hash_alone():
     causes = ["hanahaki", "EVIL ALTER EGO", "whisper_worms"]
     cards = changed("remedies", 0, treats="kiss of  narcissus", may_cause=causes)
-    assert env_with(cards).setup.identity() == envs.make("hex_effects").setup.identity()
+    assert env_with(cards).game_spec.identity() == envs.make("hex_effects").game_spec.identity()
 
 
 def test_two_remedies_for_one_hex_have_their_own_lists_and_look_different():

@@ -33,7 +33,7 @@ from tests.envs.hex_effects.positions import (
 from tests.envs.tables import story
 from vexzoo import envs
 from vexzoo.envs.hex_effects.actions import Move
-from vexzoo.envs.hex_effects.state import Event
+from vexzoo.envs.hex_effects.state import EventKind
 
 
 def test_a_stolen_remedy_is_known_to_all():
@@ -106,25 +106,25 @@ def knowledge_from_history(events, players):
     """The least numbers by the written rules, from nothing but one seat's own history."""
     least, paid = (
         np.zeros((players, len(CARDS)), int),
-        {Event.INFLICTED: DISASTER, Event.JINXED: JINX},
+        {EventKind.INFLICTED: DISASTER, EventKind.JINXED: JINX},
     )
     previous = None
     for kind, who, a, b, c, secret in events.tolist():
         out, into = [], []
         if kind in paid:
             out = [(who, CARDS.index(paid[kind]))]
-        elif kind in (Event.TREATED, Event.GAVE_HEX, Event.DISCARDED):
-            out = [(who, b if kind == Event.TREATED else a)]
-        elif kind == Event.STOLE:
+        elif kind in (EventKind.TREATED, EventKind.GAVE_HEX, EventKind.DISCARDED):
+            out = [(who, b if kind == EventKind.TREATED else a)]
+        elif kind == EventKind.STOLE:
             into = [(who, a)]
-        elif kind == Event.ACCEPTED:
+        elif kind == EventKind.ACCEPTED:
             out, into = [(c, a), (who, b)], [(who, a), (c, b)]
-        elif kind == Event.OFFERED:
+        elif kind == EventKind.OFFERED:
             least[who, a] = max(1, least[who, a])
-        elif kind == Event.SAW and secret >= 0:
-            least[a] *= previous == Event.SAW
+        elif kind == EventKind.SAW and secret >= 0:
+            least[a] *= previous == EventKind.SAW
             into = [(a, secret)]
-        elif kind == Event.TOOK:
+        elif kind == EventKind.TOOK:
             out, into = ([(a, secret)], [(who, secret)]) if secret >= 0 else ([(a, ...)], [])
         for place in out:
             least[place] = np.maximum(0, least[place] - 1)
@@ -143,7 +143,7 @@ def test_what_a_seat_knows_follows_from_its_own_history(players):
         for _ in range(120):
             batch.step(batch.random_actions())
         for viewer in range(players):
-            for state, events in zip(batch.table.states, batch.history(viewer), strict=True):
+            for state, events in zip(batch.state_batch.states, batch.history(viewer), strict=True):
                 expected = knowledge_from_history(events, players)
                 actual = state["seats"]["known"][:players, viewer, : len(CARDS)]
                 others = np.arange(players) != viewer
@@ -161,7 +161,7 @@ def test_knowledge_is_true_and_no_card_is_lost_in_play_or_in_redeals(players):
         batch.step(batch.random_actions())
         if number % 25 == 24:
             batch.redeal(np.full(32, number % players), number)
-        states = batch.table.states
+        states = batch.state_batch.states
         held, shadows = states["seats"][:, :players], states["seats"]["shadow"]
         knowledge = held["known"][:, :, :players]
         beyond = knowledge - knowledge[:, seats, seats, None]
@@ -179,7 +179,7 @@ def redealt(env, viewer, count=3000):
     batch = envs.make_batch("hex_effects", count, num_players=len(env.agents), auto_reset=False)
     batch.restore(env.snapshot(), np.zeros(count, int))
     batch.redeal(np.full(count, viewer), 1)
-    return batch.table.states["seats"]
+    return batch.state_batch.states["seats"]
 
 
 def assert_share(happened, chance):
@@ -235,8 +235,8 @@ def test_every_punishment_occurs_plain_and_jinxed_in_random_play():
     suffered = set()
     for events in batch.history(0):
         for kind, who, hex_ in events[:, :3].tolist():
-            if kind == Event.INFLICTED:
+            if kind == EventKind.INFLICTED:
                 inflictor = who
-            elif kind == Event.SUFFERED:
+            elif kind == EventKind.SUFFERED:
                 suffered.add((hex_, who == inflictor))
     assert len(suffered) == 2 * len(HEXES)

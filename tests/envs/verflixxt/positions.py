@@ -42,7 +42,7 @@ def hoch2(
 
 
 def card(env, name):
-    return Move.CARD, card_names(env.setup.config).index(name)
+    return Move.CARD, card_names(env.game_spec.config).index(name)
 
 
 def move(env, name, kind=Move.PAWN, index=0):

@@ -43,7 +43,9 @@ def test_the_die_and_the_first_player_are_even_chances():
     first = batch.reset(seed=0).player
     # Four standard deviations: sqrt(6000 × 1/4 × 3/4) is 34, and sqrt(6000 × 1/6 × 5/6) is 29.
     assert np.bincount(first) == pytest.approx([1500] * 4, abs=136)
-    assert np.bincount(batch.table.states["value"]) == pytest.approx([0] + [1000] * 6, abs=116)
+    assert np.bincount(batch.state_batch.states["value"]) == pytest.approx(
+        [0] + [1000] * 6, abs=116
+    )
 
 
 def test_a_pawn_moves_as_far_as_the_die_shows_and_nothing_blocks_it():

@@ -214,7 +214,7 @@ def test_a_redeal_is_even_over_the_unseen_cards():
     expected = np.zeros(16)
     for name, copies in unseen.items():
         expected[card(env, name)[1]] = 100 * copies  # 5,400 deals of 54 cards
-    states = batch.table.states
+    states = batch.state_batch.states
     for cards in (states["hands"][:, 1], states["hands"][:, 2], states["pile"][:, [0, 49]]):
         seen = np.bincount(cards.ravel(), minlength=16)
         assert (np.abs(seen - 2 * expected) <= 4 * np.sqrt(2 * expected)).all()

@@ -5,7 +5,7 @@ import tomllib
 import numpy as np
 
 from vexzoo import envs
-from vexzoo.envs.core.setup import Setup
+from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.vudu.game import GAME
 
 # With `certain`, no cap holds this clumsiness back, and every curse slips.
@@ -18,7 +18,7 @@ def default_set():
 
 
 def setup_with(cards, **options):
-    return Setup(
+    return GameSpec(
         GAME, GAME.options.checked(options, "options"), GAME.card_set.checked(cards, "set")
     )
 
@@ -40,7 +40,7 @@ def circle(*seats, dice=FIVE_DICE, clumsiness=None, players=4, seed=0, **positio
         options = GAME.options.checked(
             {"num_players": players, "clumsiness": clumsiness}, "options"
         )
-        env = envs.GameEnv(Setup(GAME, options, _CERTAIN))
+        env = envs.GameEnv(GameSpec(GAME, options, _CERTAIN))
     position |= {"seats": [*seats, *[{}] * (players - len(seats))], "dice": dice.split()}
     env.reset(seed=seed, options={"position": position})
     return env
@@ -76,7 +76,7 @@ def facts(env, *keys):
 
 def copies_of(env, count):
     """A batch of the env's position, each with its own dice, slips and hidden cards."""
-    batch = envs.Batch(env.setup, count, auto_reset=False)
+    batch = envs.Batch(env.game_spec, count, auto_reset=False)
     batch.reset(seed=0)
     batch.restore(env.snapshot(), np.zeros(count, np.int64))
     batch.redeal(np.full(count, env.position()["player"]), 1)

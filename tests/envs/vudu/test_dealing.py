@@ -7,15 +7,15 @@ import pytest
 
 from tests.envs.vudu.circle import circle, copies_of, default_set, is_near, setup_with
 from vexzoo import envs
-from vexzoo.envs.registry import make_setup
+from vexzoo.envs.registry import make_game_spec
 
 BASE_SCHOOLS = ["Celtic", "Egyptian", "Haitian"]
 
 
-def deals(setup, count):
-    batch = envs.Batch(setup, count)
+def deals(game_spec, count):
+    batch = envs.Batch(game_spec, count)
     batch.reset(seed=0)
-    return [setup.write_position(state) for state in batch.table.states]
+    return [game_spec.write_position(state) for state in batch.state_batch.states]
 
 
 def curses_in(position):
@@ -35,7 +35,7 @@ def curses_of(cards, schools):
 def test_the_decks_and_the_starting_curse(options, sizes):
     cards = default_set()
     ingredients = {c["name"]: c["ingredients"] for each in cards["schools"] for c in each["curses"]}
-    for position in deals(make_setup("vudu", **options), 20):
+    for position in deals(make_game_spec("vudu", **options), 20):
         decks = curses_in(position), position["artifact_pile"], position["permanent_pile"]
         assert tuple(map(len, decks)) == sizes and position["target"] is None
         assert sorted(curses_in(position)) == sorted(curses_of(cards, position["schools"]))
@@ -44,7 +44,7 @@ def test_the_decks_and_the_starting_curse(options, sizes):
 
 
 def test_one_base_school_is_removed_and_the_first_player_drawn_at_random():
-    positions = deals(make_setup("vudu"), 600)
+    positions = deals(make_game_spec("vudu"), 600)
     assert all(position["schools"][2:] == ["Zombie", "Barbarian"] for position in positions)
     for school in BASE_SCHOOLS:
         assert is_near([school not in position["schools"] for position in positions], 1 / 3)
@@ -70,7 +70,7 @@ def test_a_redeal_is_uniform_over_what_i_have_not_seen():
     opponent = {"curses": ["Wild Hunt", "Peckish"], "artifacts": ["Painted Mask"]}
     env = circle(me, opponent, buried=["Loose Jaw"], curse_discards=["War Cry"])
     batch = copies_of(env, 1500)
-    positions = [env.setup.write_position(state) for state in batch.table.states]
+    positions = [env.game_spec.write_position(state) for state in batch.state_batch.states]
     theirs = [position["seats"][1] for position in positions]
     unseen = set(env.position()["curse_pile"]) | {"Wild Hunt", "Peckish"}
     assert (

@@ -5,11 +5,11 @@ import pytest
 
 from tests.envs.vudu.circle import circle, default_set, on, setup_with
 from vexzoo import agents, envs
-from vexzoo.envs.registry import make_setup
+from vexzoo.envs.registry import make_game_spec
 
 
 def test_the_default_set_has_the_published_counts_and_ranges():
-    cards = make_setup("vudu").cards
+    cards = make_game_spec("vudu").cards
     assert [(each.name, each.breaking, len(each.curses)) for each in cards.schools] == [
         ("Celtic", "plain", 12),
         ("Egyptian", "plain", 12),
@@ -45,7 +45,7 @@ def test_bad_options_are_refused(options, problem):
 
 def test_the_same_clumsiness_is_the_same_rules_however_it_is_written():
     ways = (2, 2.0, [2, 2, 2, 2], (2.0,) * 4, np.full(4, 2.0))
-    assert len({str(make_setup("vudu", clumsiness=way).identity()) for way in ways}) == 1
+    assert len({str(make_game_spec("vudu", clumsiness=way).identity()) for way in ways}) == 1
 
 
 def first_curse(cards, school=0):
@@ -81,7 +81,7 @@ def test_a_bad_set_is_refused(edit, problem):
 def test_spelling_and_order_of_ingredients_leave_the_sets_hash_alone():
     cards = default_set()
     first_curse(cards).update(ingredients=["SKULL", " Pumpkin"], body_parts=["Head"])
-    assert setup_with(cards).identity() == make_setup("vudu").identity()
+    assert setup_with(cards).identity() == make_game_spec("vudu").identity()
 
 
 def smallest_set():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests.envs.vudu.circle import choices, circle, do, on
-from vexzoo.envs.registry import make_setup
+from vexzoo.envs.registry import make_game_spec
 from vexzoo.envs.vudu.actions import Move
 from vexzoo.envs.vudu.dice import covers, faces_in, lacking, one
 from vexzoo.envs.vudu.game import GAME
@@ -20,11 +20,13 @@ def handful(faces):
 
 def row_of(env, piece, move, name):
     (action,) = choices(env, name).values()
-    return env.describe(env.agent_selection)[piece][env.setup.action_ranges[move].index(action)]
+    return env.describe(env.agent_selection)[piece][env.game_spec.action_ranges[move].index(action)]
 
 
 def test_the_observation_stays_under_a_thousand_floats_at_every_table():
-    assert all(make_setup("vudu", **each).layout.observation_size < 1000 for each in GAME.variants)
+    assert all(
+        make_game_spec("vudu", **each).layout.observation_size < 1000 for each in GAME.variants
+    )
 
 
 def test_handfuls_count_as_multisets_do():

@@ -27,7 +27,7 @@ def points_after_my_test(curses, clumsiness):
     env.reset(options={"position": {"seats": [{"points": 3, "suffers": curses}, {}, {}, {}]}})
     batch = copies_of(env, GAMES)
     batch.step(np.full(GAMES, choices(env)["end the turn"]))
-    return batch.table.states["points"]
+    return batch.state_batch.states["points"]
 
 
 @pytest.mark.parametrize(

@@ -30,8 +30,8 @@ def all_but(env, *kept):
 def test_a_turn_starts_with_five_fair_and_independent_dice():
     batch = envs.make_batch("vudu", 6000)
     batch.reset(seed=1)
-    assert (batch.table.states["num_dice"] == 5).all()
-    dice = batch.table.states["dice"][:, :5]
+    assert (batch.state_batch.states["num_dice"] == 5).all()
+    dice = batch.state_batch.states["dice"][:, :5]
     assert all(is_near(dice == face, 1 / 6) for face in range(6))
     assert is_near((np.diff(dice) != 0).all(axis=1), 6 * 5 * 4 * 3 * 2 / 6**5)
 
@@ -42,7 +42,7 @@ def test_a_reroll_gives_up_one_die_and_rolls_the_others_that_are_not_kept():
     batch.step(
         np.full(3000, choices(env)["keep pumpkin, pumpkin, pumpkin, give up a die and roll 1 die"])
     )
-    states = batch.table.states
+    states = batch.state_batch.states
     assert (states["num_dice"] == 4).all() and (states["dice"][:, :3] == 0).all()
     assert all(is_near(states["dice"][:, 3] == face, 1 / 6) for face in range(6))
 
@@ -221,20 +221,20 @@ def test_shaped_rewards_follow_the_points():
 def test_every_card_is_played_and_none_is_lost_in_seeded_games():
     batch = envs.make_batch("vudu", 300, auto_reset=False, history=True, num_players=6)
     batch.reset(seed=2)
-    states, events = batch.table.states, batch.setup.game.events
+    states, events = batch.state_batch.states, batch.game_spec.game.events
     while (states["ending"] == 0).any():
         batch.step(batch.random_actions())
         artifacts = states["artifacts"]
         elsewhere = artifacts["hands"].sum(axis=(1, 2)) + artifacts["discards"].sum(axis=1)
         assert (artifacts["pile_size"] + elsewhere == 18).all()
     for state in states[:40]:
-        position = batch.setup.write_position(state)
+        position = batch.game_spec.write_position(state)
         held = [name for seat in position["seats"] for name in seat["curses"]]
         active = {curse["name"] for seat in position["seats"] for curse in seat["suffers"]}
         lying = ("buried", "curse_discards", "curse_pile", "permanent_pile")
         names = [*held, *active, *(name for pile in lying for name in position[pile])]
         assert len(names) == len(set(names)) == 24 + 20 + 15
     told = np.concatenate(batch.history(0))
-    edition = Edition(batch.setup.config, batch.setup.cards)
+    edition = Edition(batch.game_spec.config, batch.game_spec.cards)
     assert len(set(told[told[:, 0] == events.PLAYED, 2])) == len(edition.artifacts) == 7
     assert len(set(told[told[:, 0] == events.SLIPPED, 2])) == len(edition.burdens) == 71

@@ -1,0 +1,209 @@
+"""The search below its root: a tree of information sets, and short playouts from its leaves.
+
+A node is what the seat to act observes, so no choice in the tree depends on a card that this seat
+cannot see.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from vexzoo.agents.heuristics.kernels import estimate
+from vexzoo.agents.loops import heuristic_action
+from vexzoo.envs.core.compiler.jit import compiled
+from vexzoo.envs.core.compiler.memory import clear, copy_of, float_scratch, int_scratch
+from vexzoo.envs.core.engine.flow import apply, is_running, list_legal_actions, share_of
+from vexzoo.envs.core.rules.chance import RngState, random_bits
+from vexzoo.envs.core.spec import kernels
+from vexzoo.envs.core.spec.actions import LegalActions
+from vexzoo.envs.core.spec.records import (
+    MAX_PLAYERS,
+    NOTHING,
+    Array,
+    Floats,
+    GameConfig,
+    GameState,
+    Record,
+    new_records,
+)
+
+_MOST_DEPTH = 32
+_MOST_STEPS_A_TURN = 30  # on average, in a playout: it ends even if one seat goes on for ever
+_EDGES_A_NODE = 16  # on average; a tree whose edges are used up grows no further
+_VISITS_TO_OPEN = 24  # until then a node plays the heuristic's move: its means are mere noise
+_PRIOR = 0.75  # of the heuristic's move
+_PRIME = 2**48 - 59
+
+
+class Node(Record):
+    key: np.uint64  # 0 for a free place
+    first_edge: int  # it has an edge for each offer
+    visits: int
+
+
+class Edge(Record):
+    visits: int
+    won: float  # the sum of the win shares of the seat that chose it
+
+
+class Step(Record):
+    edge: int
+    seat: int
+
+
+class Tree(NamedTuple):
+    """The settings and the working memory of a search, as compiled code cannot allocate."""
+
+    turns: int  # a simulation ends when the move has passed to another seat so often
+    exploration: float
+    nodes: Array  # a hash table that is at most half full
+    edges: Array
+    edges_used: Array  # one number
+    path: Array
+    legal_actions: Array
+    observation: Array
+    multipliers: Array  # one for each half of an observation's float, to hash it
+
+
+def new_tree(simulations: int, turns: int, exploration: float, actions: int, floats: int) -> Tree:
+    return Tree(
+        turns,
+        exploration,
+        nodes=new_records(Node, 2 * simulations),
+        edges=new_records(Edge, _EDGES_A_NODE * simulations),
+        edges_used=np.zeros(1, np.int64),
+        path=new_records(Step, _MOST_DEPTH),
+        legal_actions=np.zeros(1 + actions, np.int16),
+        observation=np.zeros(floats, np.float32),
+        multipliers=np.random.SeedSequence(0).generate_state(2 * floats) >> 1,
+    )
+
+
+@compiled
+def clear_tree(tree: Tree) -> None:
+    for place in range(len(tree.nodes)):
+        tree.nodes[place].key = 0
+    tree.edges_used[0] = 0
+
+
+@compiled
+def view_hash(state: GameState, config: GameConfig, tree: Tree) -> int:
+    """A number below 2**63 for what the seat to act observes."""
+    clear(tree.observation)
+    kernels.observe(state, config, state.player, tree.observation)
+    halves, multipliers, total = tree.observation.view(np.uint16), tree.multipliers, np.uint64(0)
+    for place in range(len(halves)):
+        total += np.uint64(halves[place]) * np.uint64(multipliers[place])
+    return int(np.int64(total))
+
+
+@compiled
+def _node_of(state: GameState, config: GameConfig, tree: Tree) -> int:
+    """The place of the node for the seat to act, which is added if it is new and there is room."""
+    count = int(tree.legal_actions[0])
+    # With the count in its key, even a node that is found by a clash of hashes has enough edges.
+    view = view_hash(state, config, tree) % _PRIME
+    key, place = view << 15 | count, view % len(tree.nodes)
+    while tree.nodes[place].key != 0:
+        if tree.nodes[place].key == np.uint64(key):
+            return place
+        place = (place + 1) % len(tree.nodes)
+    first = int(tree.edges_used[0])
+    if first + count > len(tree.edges):
+        return NOTHING
+    tree.edges_used[0] += count
+    tree.nodes[place].key, tree.nodes[place].first_edge, tree.nodes[place].visits = key, first, 0
+    for edge in range(first, first + count):
+        tree.edges[edge].visits, tree.edges[edge].won = 0, 0.0
+    return place
+
+
+@compiled
+def place_of(legal_actions: LegalActions, action: int) -> int:
+    """Where an action stands among the offers, from 0."""
+    place = 0
+    while legal_actions[1 + place] != action:
+        place += 1
+    return place
+
+
+@compiled
+def _select(tree: Tree, node: Node, favourite: int) -> int:
+    """The place of the offer to try: PUCT, with a prior that leans to the heuristic's move."""
+    if node.visits < _VISITS_TO_OPEN:
+        return favourite
+    count = tree.legal_actions[0]
+    usual = tree.edges[node.first_edge + favourite]
+    usual_mean = usual.won / max(1, usual.visits)
+    urge = tree.exploration * math.sqrt(node.visits)
+    best, best_score = favourite, -1.0
+    for place in range(count):
+        edge = tree.edges[node.first_edge + place]
+        prior = _PRIOR if place == favourite else (1 - _PRIOR) / (count - 1)
+        score = (edge.won + usual_mean + urge * prior) / (edge.visits + 1)
+        if score > best_score:
+            best, best_score = place, score
+    return best
+
+
+@compiled
+def _evaluate(state: GameState, config: GameConfig, shares: Floats) -> None:
+    """Write each seat's share of the win, or the heuristic's guess at it."""
+    seats = config.num_players
+    if state.winners != 0:
+        for seat in range(seats):
+            shares[seat] = share_of(state, config, seat)
+        return
+    if is_running(state):  # in a truncated game all seats stay level
+        estimate(state, config, shares)
+    highest, total = shares[0], 0.0
+    for seat in range(seats):
+        highest = max(highest, shares[seat])
+    for seat in range(seats):
+        shares[seat] = math.exp(shares[seat] - highest)
+        total += shares[seat]
+    for seat in range(seats):
+        shares[seat] /= total
+
+
+@compiled
+def _descend(state: GameState, config: GameConfig, tree: Tree, action: int, rng: RngState) -> int:
+    """Play `action`, go on through the tree and then by the heuristic. Return the path's length."""
+    depth, in_tree, turns = 0, True, 0
+    for _ in range(_MOST_STEPS_A_TURN * tree.turns):
+        mover = state.player
+        apply(state, config, action, int_scratch(0))
+        if state.player != mover:
+            turns += 1
+            # Keeps the dice of one world in step, however many of them each line has rolled.
+            state.generator = random_bits(rng)
+        if turns == tree.turns or not is_running(state):
+            break
+        list_legal_actions(state, config, tree.legal_actions)
+        action = heuristic_action(state, config, tree.legal_actions)
+        if in_tree and tree.legal_actions[0] > 1:
+            found = _node_of(state, config, tree)
+            in_tree = found != NOTHING
+            if in_tree:
+                node = tree.nodes[found]
+                place = _select(tree, node, place_of(tree.legal_actions, action))
+                action = tree.legal_actions[1 + place]
+                tree.path[depth].edge, tree.path[depth].seat = node.first_edge + place, state.player
+                node.visits += 1
+                depth += 1
+                in_tree = node.visits > 1 and depth < _MOST_DEPTH
+    return depth
+
+
+@compiled
+def simulate(world: GameState, config: GameConfig, tree: Tree, action: int, rng: RngState) -> float:
+    """The share of the win that an action brings the seat to act, in one future of a redeal."""
+    state, shares = copy_of(world), float_scratch(MAX_PLAYERS)
+    depth = _descend(state, config, tree, action, copy_of(rng))
+    _evaluate(state, config, shares)
+    for level in range(depth):
+        edge = tree.edges[tree.path[level].edge]
+        edge.visits += 1
+        edge.won += shares[tree.path[level].seat]
+    return shares[world.player]

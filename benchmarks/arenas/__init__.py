@@ -1,0 +1,1 @@
+"""Matches, arenas and the standard benchmark."""

@@ -1,0 +1,133 @@
+"""An arena's folder: its plan, its finished chunks, and the files of results."""
+
+import csv
+import json
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vexzoo import __version__
+from vexzoo.benchmarks.arenas.contests import Chunk, Contest
+from vexzoo.benchmarks.arenas.matches import Outcomes
+from vexzoo.benchmarks.arenas.playing import Played
+from vexzoo.envs.common.files import format_header, read_json, replacing, write_json
+from vexzoo.envs.common.validation import require
+from vexzoo.envs.core.spec.records import Status
+
+PLAN_FORMAT = 1
+_GAME_COLUMNS = "setting", "match", "deal", "deal_seed", "rotation", "first_player", "ending"
+_SEAT_COLUMNS = "agent", "member", "share", "score"
+_OUR_NAMES = "games.csv", "results.json", "cross_table*.png", "chunks", "replays"
+_FORMULA_MARKS = ("=", "+", "-", "@")
+
+
+def _plan_of(contests: Sequence[Contest], record: bool) -> dict[str, Any]:
+    facts = {
+        "vexzoo": __version__,
+        "settings": [contest.rules() for contest in contests],
+        "agents": [
+            [each.label, *((member.name, member.fingerprint) for member in each.members)]
+            for contest in contests
+            for each in contest.entrants
+        ],
+        "matches": [[match.lineup for match in contest.matches] for contest in contests],
+        "games": [contest.games for contest in contests],
+        "seed": [[contest.purpose, contest.seed] for contest in contests],
+        "record": record,
+    }
+    plan: dict[str, Any] = json.loads(json.dumps(facts))  # with lists, as it is read back
+    return format_header("arena", PLAN_FORMAT) | plan
+
+
+class Folder:
+    """Opens a new folder, or one that holds the same arena. It never overwrites another."""
+
+    def __init__(self, path: Path, contests: Sequence[Contest], record: bool) -> None:
+        self.path, self._record = path, record
+        self._most_seats = max(contest.game_spec.num_players for contest in contests)
+        self.games_file, self.results_file = path / "games.csv", path / "results.json"
+        plan, plan_file = _plan_of(contests, record), path / "arena.json"
+        if not plan_file.exists():
+            taken = [each.name for name in _OUR_NAMES for each in path.glob(name)]
+            require(not taken, f"{path} has {', '.join(taken)} already: choose another folder")
+            write_json(plan_file, plan)
+            return
+        stored = read_json(plan_file, "arena", PLAN_FORMAT)
+        for key, ours in plan.items():
+            require(
+                stored.get(key) == ours,
+                f"{path} holds another arena ({key!r} differs): choose another folder",
+            )
+        members = (m for contest in contests for each in contest.entrants for m in each.members)
+        require(
+            not self.results_file.exists() or all(each.pickled is None for each in members),
+            f"{path} holds a finished arena, and its agents' objects may have changed since: "
+            "choose another folder",
+        )
+
+    def _chunk_file(self, chunk: Chunk) -> Path:
+        return self.path / "chunks" / f"{chunk.name()}.npz"
+
+    def replay_file(self, chunk: Chunk, game: int) -> Path:
+        return self.path / "replays" / f"{chunk.name(game)}.json"
+
+    def store(self, chunk: Chunk, played: Played) -> None:
+        for game, replay in played.replays.items():
+            replay.save(self.replay_file(chunk, game))
+        if played.failure is None:  # last, as this file says that the chunk is done
+            with replacing(self._chunk_file(chunk)) as temporary:
+                arrays: dict[str, Any] = played.outcomes.arrays() | {"timing": played.timing}
+                np.savez_compressed(temporary, **arrays)
+
+    def read(self, chunk: Chunk) -> Played | None:
+        """A finished chunk. One whose file is damaged counts as not played."""
+        try:
+            with self._chunk_file(chunk).open("rb") as file, np.load(file) as stored:
+                arrays = dict(stored)
+            timing = arrays.pop("timing")
+            outcomes = Outcomes(**arrays)
+        except (OSError, ValueError, EOFError, KeyError, TypeError, zipfile.BadZipFile, zlib.error):
+            return None
+        return Played(outcomes, timing, {}) if len(outcomes.steps) == chunk.games else None
+
+    def write_games(self, finished: Iterable[tuple[Chunk, Played]]) -> None:
+        """One row for each finished game."""
+        seats = range(self._most_seats)
+        header = [*_GAME_COLUMNS, "steps", "replay"]
+        header += [f"{column}_{seat}" for seat in seats for column in _SEAT_COLUMNS]
+        with (
+            replacing(self.games_file) as temporary,
+            temporary.open("w", encoding="utf-8", newline="") as file,
+        ):
+            # All text is quoted, so that a semicolon in a label starts no cell of its own.
+            writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+            writer.writerow(header)
+            for chunk, played in finished:
+                rows = self._rows(chunk, played.outcomes)
+                writer.writerows(row + [""] * (len(header) - len(row)) for row in rows)
+
+    def _rows(self, chunk: Chunk, outcomes: Outcomes) -> Iterator[list[Any]]:
+        contest, seeds = chunk.contest, chunk.seeds().tolist()
+        labels = np.array([_as_text(entrant.label) for entrant in contest.entrants], object)
+        entrants, members = chunk.seating()
+        by_seat = np.stack([labels[entrants], members, outcomes.shares, outcomes.scores], axis=2)
+        endings = contest.game_spec.game.ending_names
+        for game in np.flatnonzero(outcomes.ending != Status.RUNNING).tolist():
+            deal, rotation = divmod(game, contest.game_spec.num_players)
+            yield [
+                *(contest.setting, chunk.match_number, chunk.deals[deal], seeds[deal], rotation),
+                int(outcomes.first_player[game]),
+                endings[outcomes.ending[game]],
+                int(outcomes.steps[game]),
+                f"replays/{chunk.name(game)}.json" if self._record else "",
+                *by_seat[game].ravel().tolist(),
+            ]
+
+
+def _as_text(label: str) -> str:
+    """A cell that no spreadsheet takes for a formula."""
+    return f"'{label}" if label.startswith(_FORMULA_MARKS) else label

@@ -1,0 +1,107 @@
+"""Fair matches: every deal is played from every seat."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vexzoo.agents.agent import Agent, play_seats
+from vexzoo.agents.custom import CustomAgent
+from vexzoo.agents.loading import AgentLike, game_spec_of, load
+from vexzoo.benchmarks.stats.intervals import Sample, WinShare
+from vexzoo.envs.common.validation import checked_count
+from vexzoo.envs.core.engine.state_batch import StateBatch
+from vexzoo.envs.core.rules.chance import checked_seed, spread_seed
+from vexzoo.envs.core.spec.game_spec import GameSpec
+from vexzoo.envs.core.spec.records import Array, Status
+
+MOST_DEALS_AT_ONCE = 256
+
+
+def deals_for(games: int, num_players: int) -> int:
+    """How many deals give at least so many games."""
+    return -(-checked_count("games", games) // num_players)
+
+
+def deal_seeds(seed: int, deals: range, purpose: str) -> Array:
+    """For each of these deals of an endless series, its seed for `env.reset`."""
+    size = MOST_DEALS_AT_ONCE
+    blocks = range(deals.start // size, (deals.stop - 1) // size + 1)
+    seeds = np.concatenate([spread_seed(seed, size, f"{purpose} {block}") for block in blocks])
+    # 48 bits: a spreadsheet keeps only 15 digits.
+    short: Array = seeds[deals.start % size :][: len(deals)] >> np.uint64(16)
+    return short
+
+
+def rotated(lineups: Array) -> Array:
+    """The seating of each game: `lineups[deal]` as it is, then moved on one seat, and so on."""
+    seats = lineups.shape[1]
+    places = (np.arange(seats) - np.arange(seats)[:, None]) % seats
+    return lineups[:, places].reshape(-1, seats)
+
+
+def dealt_games(game_spec: GameSpec, seeds: Array, history: bool) -> StateBatch:
+    """A table with each deal once for each seat."""
+    state_batch = StateBatch(game_spec, len(seeds) * game_spec.num_players, history)
+    state_batch.seed(np.repeat(seeds, game_spec.num_players))
+    state_batch.deal(state_batch.rows)
+    return state_batch
+
+
+def need_history(agents: Sequence[Agent]) -> bool:
+    return any(isinstance(agent, CustomAgent) for agent in agents)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """How a table's games went, with one row a game."""
+
+    shares: Array  # [game, seat]
+    scores: Array  # [game, seat]
+    first_player: Array
+    ending: Array
+    steps: Array
+
+    @classmethod
+    def of(cls, state_batch: StateBatch) -> "Outcomes":
+        results = state_batch.results(state_batch.rows)
+        shares = results["shares"]
+        # A truncated game pays nothing, just as a draw among all does.
+        shares[state_batch.endings == Status.TRUNCATED] = 1 / state_batch.game_spec.num_players
+        first_player = results["turn_order"][:, 0]
+        return cls(
+            shares, results["scores"], first_player, state_batch.endings.copy(), results["steps"]
+        )
+
+    def arrays(self) -> dict[str, Array]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    def shares_by_deal(self, seated: Array) -> Array:
+        """For each deal, the mean share of the seats that `seated[game, seat]` marks."""
+        seats = self.shares.shape[1]
+        means: Array = (self.shares * seated).sum(axis=1).reshape(-1, seats).mean(axis=1)
+        return means
+
+
+def versus(
+    game_spec: object, agent: AgentLike, opponent: AgentLike, *, games: int = 1000, seed: int = 0
+) -> WinShare:
+    """The win share of one agent against a table of another, played in this process.
+
+    `game_spec` is an env of any kind or a batch. `games` is rounded up to whole deals.
+    No training, arena or benchmark plays these deals.
+    """
+    rules, seed = game_spec_of(game_spec), checked_seed(seed)
+    seats, deals = rules.num_players, deals_for(games, rules.num_players)
+    agent_seeds = spread_seed(seed, 2, "versus agents").tolist()
+    agents = [load(agent, rules, agent_seeds[0]), load(opponent, rules, agent_seeds[1])]
+    sample = Sample([(0, 0), (0, 1)], [1, 1], seats)
+    for first in range(0, deals, MOST_DEALS_AT_ONCE):
+        seeds = deal_seeds(seed, range(deals)[first : first + MOST_DEALS_AT_ONCE], "versus")
+        state_batch = dealt_games(rules, seeds, need_history(agents))
+        seating = rotated(np.tile(np.minimum(np.arange(seats), 1), (len(seeds), 1)))
+        play_seats(state_batch, agents, seating, state_batch.rows)
+        outcomes = Outcomes.of(state_batch)
+        sample.add(np.stack([outcomes.shares_by_deal(seating == side) for side in (0, 1)], axis=1))
+    return sample.win_share(0, 1 / seats)

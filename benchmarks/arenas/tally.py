@@ -1,0 +1,107 @@
+"""A contest's figures, summed up stretch by stretch."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from vexzoo.benchmarks.arenas.contests import Chunk, Contest
+from vexzoo.benchmarks.arenas.playing import Played
+from vexzoo.benchmarks.stats.intervals import Sample
+from vexzoo.benchmarks.stats.ratings import fit_with_slopes
+from vexzoo.envs.core.spec.records import Status
+
+
+class Tally:
+    def __init__(self, contest: Contest) -> None:
+        self.contest = contest
+        self._seats = seats = contest.game_spec.num_players
+        self._sides = [
+            (number, entrant)
+            for number, match in enumerate(contest.matches)
+            for entrant in dict.fromkeys(match.lineup)
+        ]
+        self._sample = Sample(self._sides, [len(e.members) for e in contest.entrants], seats)
+        # By side, summed over its games.
+        self._scores, self._squared_shares, self._steps, self._truncated = np.zeros(
+            (4, len(self._sides))
+        )
+        self._won_by_turn, self._sat_by_turn = np.zeros((2, len(self._sides), seats))
+        self.timing = np.zeros((len(contest.entrants), 2))
+
+    def add(self, stretch: Sequence[tuple[Chunk, Played]]) -> None:
+        """Add the same deals of every match, in the order of the matches."""
+        by_deal = []
+        for side, (match, entrant) in enumerate(self._sides):
+            chunk, outcomes = stretch[match][0], stretch[match][1].outcomes
+            seated = chunk.seating()[0] == entrant
+            turn = (np.arange(self._seats) - outcomes.first_player[:, None]) % self._seats
+            by_deal.append(outcomes.shares_by_deal(seated))
+            self._scores[side] += outcomes.scores[seated].sum()
+            self._squared_shares[side] += np.square(outcomes.shares[seated]).sum()
+            self._steps[side] += outcomes.steps.sum()
+            self._truncated[side] += (outcomes.ending == Status.TRUNCATED).sum()
+            np.add.at(self._won_by_turn[side], turn[seated], outcomes.shares[seated])
+            np.add.at(self._sat_by_turn[side], turn[seated], 1)
+        self._sample.add(np.stack(by_deal, axis=1), self.contest.members(stretch[0][0].deals))
+        for _, played in stretch:
+            self.timing += played.timing
+
+    def matches(self) -> list[dict[str, Any]]:
+        """A row for each reported side of each match."""
+        reported = [
+            side
+            for side, (match, entrant) in enumerate(self._sides)
+            if entrant in self.contest.matches[match].reported
+        ]
+        return [self._row(side) for side in reported]
+
+    def _row(self, side: int) -> dict[str, Any]:
+        contest, sample = self.contest, self._sample
+        match, entrant = self._sides[side]
+        lineup = contest.matches[match].lineup
+        after = lineup.index(entrant) + 1
+        several = len(contest.entrants[entrant].members) > 1
+        by_turn = zip(self._won_by_turn[side], self._sat_by_turn[side], strict=True)
+        return {
+            "setting": contest.setting,
+            "match": match,
+            "agent": contest.entrants[entrant].label,
+            "opponents": [contest.entrants[e].label for e in lineup[after:] + lineup[: after - 1]],
+            **asdict(sample.win_share(side, 1 / self._seats)),
+            "deals": sample.deals,
+            "mean_score": self._scores[side] / sample.games,
+            "mean_steps": self._steps[side] / sample.games,
+            "truncated": int(self._truncated[side]),
+            "by_turn_order": [won / sat if sat else None for won, sat in by_turn],
+            "by_seed": sample.seed_means(entrant)[:, side] if several else None,
+            "variance_ratio": self._variance_ratio(side),
+        }
+
+    def _variance_ratio(self, side: int) -> float | None:
+        """How many times more games the same precision would take with a new deal for each."""
+        of_a_game = self._squared_shares[side] / self._sample.games - self._sample.means[side] ** 2
+        of_a_deal = self._sample.deal_variance(side)
+        return float(of_a_game / self._seats / of_a_deal) if of_a_deal > 1e-12 else None
+
+    def ratings(self, anchor: int | None) -> list[dict[str, Any]]:
+        """A row for each entrant, the best first."""
+        contest, sample = self.contest, self._sample
+        count = len(contest.entrants)
+        seats = np.array([np.bincount(match.lineup, minlength=count) for match in contest.matches])
+        matches, entrants = np.array(self._sides).T
+        wins = np.zeros(seats.shape)
+        wins[matches, entrants] = sample.means * sample.games
+        ratings, slopes = fit_with_slopes(seats, wins, anchor)
+        rows = []
+        for entrant in np.argsort(-ratings.round(6), kind="stable"):
+            # Near the fit a rating is a weighted sum of the shares, whose spread is known.
+            variance, quantile = sample.spread(slopes[entrant, entrants] * sample.games)
+            rating, half = ratings[entrant], quantile * variance**0.5
+            figures = {"rating": rating, "low": rating - half, "high": rating + half}
+            # Rounded, as the last digits depend on the machine's linear algebra.
+            rounded = {key: round(float(value), 3) + 0.0 for key, value in figures.items()}
+            label = contest.entrants[entrant].label
+            rows.append({"setting": contest.setting, "agent": label, **rounded})
+        return rows

@@ -1,0 +1,136 @@
+"""95% intervals over deals and over training seeds, from sums that do not grow with the games."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vexzoo.envs.core.spec.records import Array
+
+_NORMAL = 1.959963984540054
+_FIRST_T = (12.706205, 4.302653, 3.182446, 2.776445)
+
+
+def t_quantile(degrees: float) -> float:
+    """Student's 97.5% point, for degrees of freedom that are rounded down to at least 1."""
+    whole = max(1, math.floor(degrees + 1e-9))
+    if whole <= len(_FIRST_T):
+        return _FIRST_T[whole - 1]
+    # The Cornish-Fisher series, which is right to three decimals from here on.
+    z = _NORMAL
+    terms = (
+        z,
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return sum(term / whole**power for power, term in enumerate(terms))
+
+
+def wilson(share: float, games: float, quantile: float) -> tuple[float, float]:
+    """The score interval for a share of so many independent games. It stays within 0 to 1."""
+    pull = quantile**2 / games
+    centre = (share + pull / 2) / (1 + pull)
+    half = math.sqrt(pull * max(0.0, share * (1 - share)) + pull**2 / 4) / (1 + pull)
+    return min(share, max(0.0, centre - half)), max(share, min(1.0, centre + half))
+
+
+@dataclass(frozen=True)
+class WinShare:
+    """A share of the wins, its 95% interval, and the share that equal agents would get."""
+
+    share: float
+    low: float
+    high: float
+    fair: float
+    games: int
+
+
+class Sample:
+    """The win shares of several sides, deal by deal. A side is one entrant in one match.
+
+    `sides` are pairs (match, entrant), and `seeds[entrant]` is its number of training seeds.
+    """
+
+    def __init__(
+        self, sides: Sequence[tuple[int, int]], seeds: Sequence[int], games_a_deal: int
+    ) -> None:
+        matches, entrants = np.array(sides).T
+        self._same_match = matches[:, None] == matches
+        self._games_a_deal = games_a_deal
+        self.deals = 0
+        self._sums = np.zeros(len(sides))
+        self._products = np.zeros((len(sides), len(sides)))
+        several = [entrant for entrant, count in enumerate(seeds) if count > 1]
+        self._meets = {each: np.isin(matches, matches[entrants == each]) for each in several}
+        self._seed_sums = {each: np.zeros((seeds[each], len(sides))) for each in several}
+        self._seed_deals = {each: np.zeros(seeds[each]) for each in several}
+
+    def add(self, shares: Array, members: Sequence[Array] | Array = ()) -> None:
+        """Add `shares[deal, side]`. `members[entrant][deal]` is the training seed that played."""
+        self.deals += len(shares)
+        self._sums += shares.sum(axis=0)
+        # Not `@`: the order in which BLAS adds depends on its threads.
+        self._products += np.einsum("di,dj->ij", shares, shares)
+        for entrant, sums in self._seed_sums.items():
+            np.add.at(sums, members[entrant], shares)
+            np.add.at(self._seed_deals[entrant], members[entrant], 1)
+
+    @property
+    def games(self) -> int:
+        return self.deals * self._games_a_deal
+
+    @property
+    def means(self) -> Array:
+        return self._sums / self.deals
+
+    def seed_means(self, entrant: int) -> Array:
+        """`[seed, side]`: the mean shares on the deals that each of an entrant's seeds played."""
+        means: Array = self._seed_sums[entrant] / self._seed_deals[entrant][:, None]
+        return means
+
+    def deal_variance(self, side: int) -> float:
+        return float(self._products[side, side] / self.deals - self.means[side] ** 2)
+
+    def _smoothed_means(self) -> Array:
+        sides = self._same_match.sum(axis=1)
+        means: Array = (self.means * self.games + 0.5) / (self.games + 0.5 * sides)
+        return means
+
+    def _covariance(self) -> Array:
+        """Of the means. One imagined deal of independent games keeps it from being zero."""
+        means, smoothed = self.means, self._smoothed_means()
+        measured = (self._products / self.deals - np.outer(means, means)) / max(1, self.deals - 1)
+        independent = self._same_match * (np.diag(smoothed) - np.outer(smoothed, smoothed))
+        # A side that won all its games or none says nothing of how deals differ.
+        one_sided = (means < 1e-12) | (means > 1 - 1e-12)
+        weight = np.where(one_sided, 1.0, self.deals**-0.5)
+        covariance: Array = measured + np.outer(weight, weight) * independent / self.games
+        return covariance
+
+    def spread(self, weights: Array) -> tuple[float, float]:
+        """The variance of `weights @ means`, and the quantile for its 95% interval."""
+        covariance = self._covariance()
+        variance = max(0.0, float(weights @ covariance @ weights))
+        unsureness = []  # Satterthwaite's terms
+        for entrant, meets in self._meets.items():
+            own = weights * meets
+            by_seed = self.seed_means(entrant) @ own
+            # The seeds played different deals, so their spread has the deals' luck in it already.
+            rng = float(own @ covariance @ own)
+            between = max(rng, float(by_seed.var(ddof=1)) / len(by_seed))
+            variance += between - rng
+            unsureness.append(between**2 / (len(by_seed) - 1))
+        degrees = self.deals - 1.0
+        if sum(unsureness) > 0:
+            fewest = min(len(deals) for deals in self._seed_deals.values()) - 1
+            degrees = min(degrees, max(fewest, variance**2 / sum(unsureness)))
+        return variance, t_quantile(degrees)
+
+    def win_share(self, side: int, fair: float) -> WinShare:
+        share, smoothed = float(self.means[side]), float(self._smoothed_means()[side])
+        variance, quantile = self.spread(np.eye(1, len(self._sums), side)[0])
+        low, high = wilson(share, smoothed * (1 - smoothed) / variance, quantile)
+        return WinShare(share, low, high, fair, self.games)

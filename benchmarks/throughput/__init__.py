@@ -1,0 +1,1 @@
+"""Steps a second, beside other suites."""

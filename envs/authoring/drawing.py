@@ -1,0 +1,60 @@
+"""What a game's picture is drawn with. It needs the `pictures` extra."""
+
+from vexzoo.envs.core.rendering.canvas import (
+    BLUE,
+    EDGE,
+    FAINT,
+    GREY,
+    INK,
+    LILAC,
+    ORANGE,
+    PANEL,
+    TABLE,
+    WHITE,
+    YELLOW,
+    Canvas,
+    Choice,
+)
+from vexzoo.envs.core.rendering.panels import (
+    HEADING,
+    Card,
+    caption,
+    draw_card,
+    draw_cards,
+    face_down,
+    note_card,
+    panel,
+    seat_panel,
+    seat_token,
+)
+from vexzoo.envs.core.rendering.rectangles import Point, Rect
+from vexzoo.envs.core.rendering.scene import Scene
+
+__all__ = [
+    "BLUE",
+    "EDGE",
+    "FAINT",
+    "GREY",
+    "HEADING",
+    "INK",
+    "LILAC",
+    "ORANGE",
+    "PANEL",
+    "TABLE",
+    "WHITE",
+    "YELLOW",
+    "Canvas",
+    "Card",
+    "Choice",
+    "Point",
+    "Rect",
+    "Scene",
+    "caption",
+    "draw_card",
+    "draw_cards",
+    "face_down",
+    "note_card",
+    "panel",
+    "seat_panel",
+    "seat_token",
+]

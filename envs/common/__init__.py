@@ -1,0 +1,1 @@
+"""Errors, files and validation: the part of `envs` that is no game logic."""

@@ -1,0 +1,1 @@
+"""Games in arrays: stepping, threads and snapshots."""

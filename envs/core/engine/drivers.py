@@ -1,0 +1,192 @@
+"""The compiled loops over a table's games. They check nothing: `Table` does that first."""
+
+from vexzoo.envs.core.compiler.jit import compiled, entry
+from vexzoo.envs.core.compiler.memory import clear, copy_of, int_scratch, overwrite, prefetch
+from vexzoo.envs.core.engine.flow import (
+    advance,
+    apply,
+    begin,
+    is_running,
+    list_legal_actions,
+    prepare,
+    random_legal_action,
+    share_of,
+)
+from vexzoo.envs.core.rules.chance import random_bits
+from vexzoo.envs.core.spec import kernels
+from vexzoo.envs.core.spec.actions import LEAVE, LegalActions, is_legal_action
+from vexzoo.envs.core.spec.records import NOBODY, Array, Floats, GameConfig, GameState, Ints
+
+ALL_LEGAL = -1
+
+
+@compiled
+def deal_one(
+    states: Array,
+    config: GameConfig,
+    legal_actions: Array,
+    rngs: Array,
+    initial_states: Array,
+    row: int,
+) -> None:
+    prepare(states[row], rngs[row])
+    if len(initial_states) > 0:
+        overwrite(initial_states[row], states[row])
+    begin(states[row], config, int_scratch(0))
+    list_legal_actions(states[row], config, legal_actions[row])
+
+
+@entry
+def deal(
+    states: Array,
+    configs: Array,
+    legal_actions: Array,
+    rngs: Array,
+    initial_states: Array,
+    rows: Array,
+) -> None:
+    for row in rows:
+        deal_one(states, configs[0], legal_actions, rngs, initial_states, row)
+
+
+@entry
+def relist(states: Array, configs: Array, legal_actions: Array, rows: Array) -> None:
+    for row in rows:
+        list_legal_actions(states[row], configs[0], legal_actions[row])
+
+
+@entry
+def first_illegal(legal_actions: Array, rows: Array, actions: Array, start: int) -> int:
+    """The first place from `start` on whose action is neither offered nor `LEAVE`."""
+    for place in range(start, len(rows)):
+        if actions[place] != LEAVE and not is_legal_action(
+            legal_actions[rows[place]], actions[place]
+        ):
+            return place
+    return ALL_LEGAL
+
+
+@compiled
+def play_one(
+    state: GameState,
+    config: GameConfig,
+    legal_actions: LegalActions,
+    action_history: Ints,
+    rewards: Floats,
+    action: int,
+    skip_forced: bool,
+) -> None:
+    while action != LEAVE and is_running(state):
+        advance(state, config, action, legal_actions, action_history, rewards)
+        action = legal_actions[1] if skip_forced and legal_actions[0] == 1 else LEAVE
+
+
+@entry
+def play(
+    states: Array,
+    configs: Array,
+    legal_actions: Array,
+    action_histories: Array,
+    rewards: Array,
+    rows: Array,
+    actions: Array,
+    skip_forced: bool,
+) -> None:
+    for place in range(len(rows)):
+        row, action = rows[place], actions[place]
+        play_one(
+            states[row],
+            configs[0],
+            legal_actions[row],
+            action_histories[row],
+            rewards[row],
+            action,
+            skip_forced,
+        )
+
+
+@compiled
+def observe_one(
+    state: GameState,
+    config: GameConfig,
+    legal_actions: LegalActions,
+    seat: int,
+    out: Floats,
+    mask: Ints,
+) -> None:
+    """`out` and `mask` must be all zeros."""
+    kernels.observe(state, config, seat, out)
+    if seat == state.player:
+        for listed in range(1, legal_actions[0] + 1):
+            mask[legal_actions[listed]] = 1
+
+
+@entry
+def observe(
+    states: Array,
+    configs: Array,
+    legal_actions: Array,
+    rows: Array,
+    seats: Array,
+    observations: Array,
+    masks: Array,
+) -> None:
+    """Write each game's view for its seat, or for the seat to act where that is `NOBODY`."""
+    for place in range(len(rows)):
+        row = rows[place]
+        if place + 1 < len(rows):
+            prefetch(states[rows[place + 1]])
+        seat = states[row].player if seats[place] == NOBODY else seats[place]
+        clear(observations[place])
+        clear(masks[place])
+        observe_one(
+            states[row], configs[0], legal_actions[row], seat, observations[place], masks[place]
+        )
+
+
+@entry
+def privileged_state(states: Array, configs: Array, rows: Array, out: Array) -> None:
+    for place in range(len(rows)):
+        state = states[rows[place]]
+        kernels.observe(state, configs[0], state.player, out[place])
+        kernels.privileged_state(state, configs[0], state.player, out[place])
+
+
+@entry
+def redeal(states: Array, configs: Array, rows: Array, seats: Array, rngs: Array) -> None:
+    for place in range(len(rows)):
+        state = states[rows[place]]
+        # The second output, so that a redeal with a game's own seed shares no dice with it.
+        random_bits(rngs[place])
+        state.generator = random_bits(rngs[place])
+        kernels.redeal(state, configs[0], seats[place])
+
+
+@entry
+def tally(states: Array, configs: Array, rows: Array, shares: Array, scores: Array) -> None:
+    for place in range(len(rows)):
+        for seat in range(configs[0].num_players):
+            shares[place, seat] = share_of(states[rows[place]], configs[0], seat)
+            scores[place, seat] = kernels.score(states[rows[place]], configs[0], seat)
+
+
+@entry
+def replay_events(
+    initial_states: Array, configs: Array, row: int, actions: Array, log: Array
+) -> None:
+    """Play a game again from its origin, this time with a log."""
+    state = copy_of(initial_states[row])
+    begin(state, configs[0], log)
+    for action in actions:
+        apply(state, configs[0], action, log)
+
+
+@entry
+def pick_randomly(legal_actions: Array, rngs: Array, rows: Array, actions: Array) -> None:
+    for place in range(len(rows)):
+        row = rows[place]
+        actions[place] = (
+            random_legal_action(rngs[row], legal_actions[row])
+            if legal_actions[row, 0] > 0
+            else LEAVE
+        )

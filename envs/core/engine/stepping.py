@@ -1,0 +1,67 @@
+"""A batch's whole step as one compiled loop.
+
+Each game is played, replaced and observed while its record is in the processor's cache, and a
+thread needs Python's lock only to begin and to end.
+"""
+
+from vexzoo.envs.core.compiler.jit import entry
+from vexzoo.envs.core.compiler.memory import blank_rows, overwrite
+from vexzoo.envs.core.engine.drivers import deal_one, observe_one, play_one
+from vexzoo.envs.core.engine.flow import is_running
+from vexzoo.envs.core.engine.threads import claim
+from vexzoo.envs.core.spec.records import Array, Status
+
+
+@entry
+def step_games(
+    states: Array,
+    configs: Array,
+    legal_actions: Array,
+    action_histories: Array,
+    due: Array,
+    rngs: Array,
+    initial_states: Array,
+    game_ids: Array,
+    finished: Array,
+    actions: Array,
+    skip_forced: bool,
+    auto_reset: bool,
+    players: Array,
+    observations: Array,
+    masks: Array,
+    rewards: Array,
+    terminated: Array,
+    truncated: Array,
+    shares: Array,
+    thread: int,
+) -> None:
+    """From `players` to `truncated`, the arguments are the fields of a `Timestep`."""
+    config = configs[0]
+    while True:
+        start, end = claim(shares, thread)
+        if start == end:
+            return
+        blank_rows(observations, start, end)
+        blank_rows(masks, start, end)
+        for row in range(start, end):
+            state, legal = states[row], legal_actions[row]
+            play_one(
+                state, config, legal, action_histories[row], due[row], actions[row], skip_forced
+            )
+            for seat in range(config.num_players):
+                rewards[row, seat], due[row, seat] = due[row, seat], 0.0
+            truncated[row] = state.ending == Status.TRUNCATED
+            terminated[row] = not is_running(state) and not truncated[row]
+            if not is_running(state):
+                overwrite(finished[row], state)
+            if not is_running(state) and auto_reset:
+                deal_one(states, config, legal_actions, rngs, initial_states, row)
+                game_ids[row] += len(states)
+                if skip_forced and legal[0] == 1:
+                    play_one(
+                        state, config, legal, action_histories[row], due[row], legal[1], skip_forced
+                    )
+                if not is_running(state):  # as `Table.offer_a_last_step` does
+                    legal[0], legal[1] = 1, 0
+            players[row] = state.player
+            observe_one(state, config, legal, state.player, observations[row], masks[row])

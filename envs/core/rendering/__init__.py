@@ -1,0 +1,1 @@
+"""Pictures of games. Importing this package imports no drawing library."""

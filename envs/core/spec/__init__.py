@@ -1,0 +1,1 @@
+"""What a game declares: records, options, actions and observation fields."""

@@ -1,0 +1,64 @@
+"""The action space: one block of ids for each kind of move, and the list of legal ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vexzoo.envs.core.compiler.jit import compiled
+from vexzoo.envs.core.spec.records import GameConfig, Ints
+
+# The legal actions: their number, then their ids, each once.
+LegalActions = Ints
+
+LEAVE = -1  # in a batch: no action for this game
+QUIT = -2  # in a game's trail: an illegal action that forfeited it
+
+
+@dataclass(frozen=True)
+class Block:
+    """The actions of one kind of move. `meaning` says what the index within the block names."""
+
+    count: int
+    meaning: str
+
+
+@compiled
+def action_of(config: GameConfig, move: int, index: int = 0) -> int:
+    return config.first_action[move] + index
+
+
+@compiled
+def decode(config: GameConfig, action: int) -> tuple[int, int]:
+    """The kind of move that an action is, and its index within that block."""
+    move = 0
+    while action >= config.first_action[move + 1]:
+        move += 1
+    return move, action - config.first_action[move]
+
+
+@compiled
+def add_legal(legal_actions: LegalActions, config: GameConfig, move: int, index: int = 0) -> None:
+    legal_actions[0] += 1
+    legal_actions[legal_actions[0]] = action_of(config, move, index)
+
+
+@compiled
+def add_legal_if(
+    legal: bool, legal_actions: LegalActions, config: GameConfig, move: int, index: int
+) -> None:
+    """For loops in which a branch on `legal` would often be mispredicted."""
+    legal_actions[legal_actions[0] + 1] = action_of(
+        config, move, index
+    )  # written over unless it is counted
+    legal_actions[0] += int(legal)
+
+
+@compiled
+def is_legal_action(legal_actions: LegalActions, action: int) -> bool:
+    for place in range(1, legal_actions[0] + 1):
+        if legal_actions[place] == action:
+            return True
+    return False
+
+
+def sorted_actions(legal_actions: LegalActions) -> Sequence[int]:
+    return sorted(legal_actions[1 : legal_actions[0] + 1].tolist())

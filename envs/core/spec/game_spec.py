@@ -1,0 +1,185 @@
+"""A game with its options and its set: all that stays the same from deal to deal."""
+
+import functools
+import importlib
+import itertools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.files import check_format, format_header
+from vexzoo.envs.common.validation import find, plain, quoted, require, unknown
+from vexzoo.envs.core.formats.positions import POSITION_FORMAT, GamePosition, require_seat
+from vexzoo.envs.core.formats.sets import GameSet
+from vexzoo.envs.core.rules.events import Event
+from vexzoo.envs.core.rules.seats import includes, only
+from vexzoo.envs.core.spec.actions import decode
+from vexzoo.envs.core.spec.game import Game
+from vexzoo.envs.core.spec.observation import Layout
+from vexzoo.envs.core.spec.options import HOUSEKEEPING, GameOptions
+from vexzoo.envs.core.spec.records import MAX_ACTIONS, Array, Status, new_records
+
+
+class GameSpec:
+    """Never changed once made, so envs, batches and agents share it."""
+
+    def __init__(self, game: Game, options: GameOptions, cards: GameSet) -> None:
+        self.game, self.options, self.cards = game, options, cards
+        self.num_players = options.num_players
+        self.configs = new_records(game.config)
+        self.config = config = self.configs[0]
+        config.num_players = options.num_players
+        config.max_steps = options.max_steps
+        config.shaped = options.reward == "shaped"
+        try:
+            game.configure(config, options, cards)
+        except InputError as error:
+            raise InputError(f"{options.card_set or game.name}: {error}") from None
+
+        self.blocks = dict(sorted(game.blocks(config).items()))
+        starts = [0, *itertools.accumulate(int(block.count) for block in self.blocks.values())]
+        self.num_actions = starts[-1]
+        self.action_ranges = {move: range(*starts[move : move + 2]) for move in self.blocks}
+        self.layout = Layout(game.parts(config))
+        require(
+            max(self.num_actions, self.layout.state_size) <= MAX_ACTIONS,
+            f"{options.card_set} needs over {MAX_ACTIONS:,} actions or floats: use fewer kinds",
+        )
+        config.first_action[: len(starts)] = starts
+        for name, where in self.layout.slices.items():
+            config.first_float[name] = where.start
+
+    @classmethod
+    def of(cls, game: Game, options: Mapping[str, Any]) -> "GameSpec":
+        for name in options:
+            if name not in game.options.model_fields:
+                raise unknown(f"option of {game.name}", name, game.options.model_fields)
+        checked = game.options.checked(options, f"options of {game.name}")
+        if checked.card_set is None:
+            return cls(game, checked, _default_cards(game))
+        return cls(game, checked, game.card_set.load(checked.card_set, game.name))
+
+    def with_options(self, **changes: Any) -> "GameSpec":
+        """The same game and set under other options."""
+        options = self.game.options.checked(self.options.model_dump() | changes, "options")
+        return GameSpec(self.game, options, self.cards)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The set travels as data, as its file may be gone or on another machine.
+        return _unpickle, (self.game.state.__module__, self.options, self.cards)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "GameSpec":
+        return self
+
+    def observation_space(self) -> spaces.Dict:
+        mask = spaces.Box(0, 1, (self.num_actions,), np.int8)
+        observation = self.layout.box(self.layout.observation_size)
+        return spaces.Dict({"observation": observation, "action_mask": mask})
+
+    def action_space(self) -> "spaces.Discrete[np.int64]":
+        return spaces.Discrete(self.num_actions)
+
+    def state_space(self) -> spaces.Box:
+        return self.layout.box(self.layout.state_size)
+
+    def action_name(self, state: Any, action: int) -> str:
+        move, index = decode(self.config, action)
+        return self.game.action_name(state, self.config, self.cards, int(move), int(index))
+
+    def event_text(self, event: Array) -> str:
+        return self.game.event_text(self.config, self.cards, Event(*map(int, event)))
+
+    @functools.cached_property
+    def _set_hash(self) -> str:
+        return self.cards.content_hash()
+
+    def identity(self) -> dict[str, Any]:
+        """What a stored file says of its rules, under the key `rules`."""
+        return {
+            "game": self.game.name,
+            "version": self.game.version,
+            "options": self.options.model_dump(mode="json", exclude={"card_set", "render_mode"}),
+            "set_hash": self._set_hash,
+        }
+
+    def require_rules(self, stored: Any, source: str, for_policy: bool = False) -> None:
+        """Refuse what was stored under other rules. The housekeeping options do not count."""
+        ours = self.identity()
+        readable = isinstance(stored, Mapping) and isinstance(stored.get("options"), Mapping)
+        require(readable, f"{source} does not say which rules it is for")
+        facts = [(key, stored.get(key), ours[key]) for key in ("game", "version")]
+        for name, value in ours["options"].items():
+            if name not in HOUSEKEEPING:
+                # An option that is newer than the file was at its default.
+                default = self.game.options.model_fields[name].default
+                theirs = stored["options"].get(name, default)
+                if not (for_policy and theirs is None and name in self.options.DRAWN_IF_NONE):
+                    facts.append((name, theirs, value))
+        facts.append(("set_hash", stored.get("set_hash"), ours["set_hash"]))
+        for name, theirs, value in facts:
+            require(theirs == value, f"{source} is for {name}={quoted(theirs)}, not {value!r}")
+
+    def write_position(self, state: Any) -> dict[str, Any]:
+        shared = {
+            "rules": self.identity(),
+            "generator": f"{int(state.generator):016x}",
+            "steps": state.steps,
+            "first_player": state.first_player,
+            "player": state.player,
+            "ending": self.game.ending_names.get(state.ending),
+            "winners": [seat for seat in range(self.num_players) if includes(state.winners, seat)],
+        }
+        own = self.game.write_position(state, self.config, self.cards)
+        return dict(plain(format_header("position", POSITION_FORMAT) | shared | own))
+
+    def read_position(self, data: Any, generator: int, replace_generator: bool) -> Array:
+        """The position as one record. It gets `generator` if it has none, or if told to."""
+        require(isinstance(data, Mapping), f"a position is a dict, not {quoted(data)}")
+        if "format" in data or "format_version" in data:
+            check_format(data, "position", POSITION_FORMAT, "the position")
+        if "rules" in data:
+            self.require_rules(data["rules"], "the position")
+        position = self.game.position.checked(data, "the position")
+        states = new_records(self.game.state)
+        keeps_own = position.generator is not None and not replace_generator
+        states[0].generator = int(str(position.generator), 16) if keeps_own else generator
+        try:
+            self._read_shared_keys(states[0], position)
+            self.game.read_position(states[0], self.config, self.cards, position)
+        except InputError as error:
+            raise InputError(f"the position: {error}") from None
+        return states
+
+    def _read_shared_keys(self, state: Any, position: GamePosition) -> None:
+        state.steps = position.steps
+        state.player = require_seat(self.config, "player", position.player)
+        state.first_player = require_seat(self.config, "first_player", position.first_player)
+        for seat in position.winners:
+            state.winners |= only(require_seat(self.config, "winners", seat))
+        if position.ending is not None:
+            endings = self.game.ending_names
+            state.ending = list(endings)[find("ending", position.ending, list(endings.values()))]
+        decided = state.ending not in (Status.RUNNING, Status.TRUNCATED)
+        require(bool(position.winners) == decided, "a game has winners once it is decided")
+        require(
+            position.steps + (position.ending is None) <= self.options.max_steps,
+            f"steps: {position.steps} leaves no room under max_steps={self.options.max_steps}",
+        )
+
+
+@functools.cache
+def _default_cards(game: Game) -> GameSet:
+    return game.card_set.load(game.default_set, game.name)
+
+
+def game_beside(module: str) -> Game:
+    """The `GAME` in the `game.py` of the folder that holds `module`."""
+    game: Game = importlib.import_module(f"{module.rpartition('.')[0]}.game").GAME
+    return game
+
+
+def _unpickle(state_module: str, options: GameOptions, cards: GameSet) -> GameSpec:
+    return GameSpec(game_beside(state_module), options, cards)

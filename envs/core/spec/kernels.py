@@ -1,0 +1,48 @@
+"""The kernels that each game gives. Generic compiled code reaches a game only through these."""
+
+from vexzoo.envs.core.compiler.jit import slot
+from vexzoo.envs.core.rules.events import Log
+from vexzoo.envs.core.spec.actions import LegalActions
+from vexzoo.envs.core.spec.records import Floats, GameConfig, GameState
+
+
+@slot
+def reset(state: GameState, config: GameConfig, log: Log) -> None:
+    """Set up a game, `player` and `first_player` too. All but the generator is zero before."""
+
+
+@slot
+def legal(state: GameState, config: GameConfig, legal_actions: LegalActions) -> None:
+    """Offer each legal action once. A running game has at least one."""
+
+
+@slot
+def step(state: GameState, config: GameConfig, move: int, index: int, log: Log) -> None:
+    """Play a legal action, and all that follows it up to the next decision or the end."""
+
+
+@slot
+def observe(state: GameState, config: GameConfig, seat: int, out: Floats) -> None:
+    """Write what `seat` knows into the zeroed `out`."""
+
+
+@slot
+def privileged_state(state: GameState, config: GameConfig, seat: int, out: Floats) -> None:
+    """Write the secret pieces of `state()`, with seats counted from `seat`."""
+
+
+@slot
+def redeal(state: GameState, config: GameConfig, seat: int) -> None:
+    """Draw afresh all that `seat` cannot know, from what it knows and the generator alone."""
+
+
+@slot
+def potential(state: GameState, config: GameConfig, seat: int) -> float:
+    """How well a seat stands, from public facts. Shaped rewards follow it."""
+    raise NotImplementedError
+
+
+@slot
+def score(state: GameState, config: GameConfig, seat: int) -> float:
+    """The score that results report."""
+    raise NotImplementedError

@@ -1,0 +1,45 @@
+"""The options of every game. Each game's own options extend these."""
+
+from collections.abc import Collection, Mapping
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field
+
+from vexzoo.envs.common.validation import Model, between, quoted, require, unknown
+
+# These change how a game is paid, cut short, refereed or shown, but not its rules.
+HOUSEKEEPING = ("reward", "max_steps", "on_illegal", "render_mode")
+
+MaxSteps = Annotated[
+    int, between(1, 1_000_000), Field(description="decisions after which a game is truncated")
+]
+
+
+class GameOptions(Model):
+    # Options whose None draws a value for each game, so a policy trained so can play any value.
+    DRAWN_IF_NONE: ClassVar[tuple[str, ...]] = ()
+
+    num_players: int
+    card_set: str | None = Field(None, description="the path of a TOML set; None for the default")
+    reward: Literal["win", "shaped"] = Field(
+        "win", description='"win" pays at the end; "shaped" also pays changes of the lead'
+    )
+    max_steps: MaxSteps
+    on_illegal: Literal["raise", "forfeit"] = Field(
+        "raise", description='"raise" an error and change nothing, or "forfeit" the game'
+    )
+    render_mode: Literal["ansi", "rgb_array", "human"] | None = Field(
+        None, description='"ansi", "rgb_array" or "human"'
+    )
+
+
+def checked_reset_options(
+    options: Mapping[str, Any] | None, ignored: Collection[str] = ()
+) -> Mapping[str, Any]:
+    """The options of an env's `reset`, which takes a position and nothing else."""
+    options = {} if options is None else options
+    require(isinstance(options, Mapping), f"reset's options are a dict, not {quoted(options)}")
+    for name in options:
+        if name != "position" and name not in ignored:
+            raise unknown("option of reset", name, ["position"])
+    return options

@@ -1,0 +1,151 @@
+"""Declaring the NumPy records that hold a game and its configuration.
+
+A record is declared as a class with annotations alone; `dtype_of` turns it into a dtype:
+
+    class State(GameState):
+        phase: int
+        pile: Annotated[Ints, 60]
+        hands: Annotated[Grid, (6, 16)]
+        pawns: Annotated[Sequence[Pawn], 18]
+"""
+
+import functools
+import typing
+from collections.abc import Callable, Iterator, Sequence
+from enum import IntEnum
+from typing import Annotated, Any, Protocol, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vexzoo.envs.core.compiler.jit import record_name
+
+Array = NDArray[Any]
+
+MAX_PLAYERS = 8
+MAX_MOVE_KINDS = 32
+MAX_PIECES = 64
+MAX_ACTIONS = 32_000  # action ids are stored as int16
+NOBODY = -1
+NOTHING = -1
+
+
+class Ints(Protocol):
+    """A row of int16."""
+
+    @overload
+    def __getitem__(self, index: int, /) -> int: ...
+    @overload
+    def __getitem__(self, index: slice, /) -> "Ints": ...
+    def __setitem__(self, index: int | slice, value: Any, /) -> None: ...
+    def __iter__(self) -> Iterator[int]: ...
+    def __len__(self) -> int: ...
+    def tolist(self) -> list[int]: ...
+
+
+class Grid(Protocol):
+    """Rows and columns of int16."""
+
+    @overload
+    def __getitem__(self, index: tuple[int, int], /) -> int: ...
+    @overload
+    def __getitem__(self, index: int, /) -> Ints: ...
+    def __setitem__(self, index: tuple[int, int], value: int, /) -> None: ...
+    def __len__(self) -> int: ...
+
+
+class Floats(Protocol):
+    """A row of floats: float64 in a record, float32 in an observation."""
+
+    @overload
+    def __getitem__(self, index: int, /) -> float: ...
+    @overload
+    def __getitem__(self, index: slice, /) -> "Floats": ...
+    def __setitem__(self, index: int, value: float, /) -> None: ...
+    def __len__(self) -> int: ...
+
+
+class Record:
+    """The base of all record declarations. It is never instantiated."""
+
+
+class Status(IntEnum):
+    """The values of `GameState.ending` that all games share. A game's own endings start at 1."""
+
+    RUNNING = 0
+    TRUNCATED = -1
+    FORFEIT = -2
+    UNDEALT = -3  # only the generator is set: how the origin of a seeded game is kept
+
+
+class GameState(Record):
+    """What every game's state starts with."""
+
+    generator: np.uint64
+    player: int  # the seat to act
+    first_player: int
+    steps: int
+    ending: int
+    winners: int  # one bit a seat
+
+
+class GameConfig(Record):
+    """What every game's configuration starts with."""
+
+    num_players: int
+    max_steps: int
+    shaped: bool
+    potential_scale: float  # the lead that is worth a shaped reward of 1
+    potential_span: float  # the most by which two seats' progress can differ
+    first_action: Annotated[Ints, MAX_MOVE_KINDS + 1]  # by kind of move
+    first_float: Annotated[Ints, MAX_PIECES]  # by piece of the observation
+
+
+_SCALARS: dict[Any, Any] = {int: np.int32, float: np.float64, bool: np.bool_, np.uint64: np.uint64}
+_ELEMENTS: dict[Any, Any] = {Ints: np.int16, Grid: np.int16, Floats: np.float64}
+
+
+def _fields(declaration: type, nested: Callable[[type], np.dtype[Any]]) -> dict[str, Any]:
+    def field_type(hint: Any) -> Any:
+        if typing.get_origin(hint) is not Annotated:
+            return _SCALARS.get(hint) or nested(hint)
+        container, shape = typing.get_args(hint)
+        if typing.get_origin(container) is Sequence:
+            return nested(typing.get_args(container)[0]), shape
+        return _ELEMENTS[container], shape
+
+    hints = typing.get_type_hints(declaration, include_extras=True)
+    if hidden := hints.keys() & set(dir(np.record)):
+        raise TypeError(f"{declaration.__name__}: np.record hides the fields {sorted(hidden)}")
+    named = issubclass(declaration, GameState | GameConfig)
+    marker = {record_name(declaration): np.int8} if named else {}
+    return marker | {name: field_type(hint) for name, hint in hints.items()}
+
+
+@functools.cache
+def _aligned(declaration: type) -> np.dtype[Any]:
+    return np.dtype(list(_fields(declaration, _aligned).items()), align=True)
+
+
+@functools.cache
+def dtype_of(declaration: type) -> np.dtype[Any]:
+    # NumPy forgets an np.record's alignment, so the offsets come from a twin of plain structs.
+    twin: Any = _aligned(declaration)
+    fields = _fields(declaration, dtype_of)
+    layout: Any = {
+        "names": list(fields),
+        "formats": list(fields.values()),
+        "offsets": [twin.fields[name][1] for name in fields],
+        "itemsize": twin.itemsize,
+    }
+    return np.dtype((np.record, np.dtype(layout, align=True)))
+
+
+def new_records(declaration: type, count: int = 1) -> Array:
+    """Zeroed records. Python holds even one in an array, which compiled code takes far faster."""
+    return np.zeros(count, dtype_of(declaration))
+
+
+def as_bytes(records: Array) -> Array:
+    """The records as rows of bytes, which NumPy copies whole and not field by field."""
+    return records.view(np.uint8).reshape(len(records), records.itemsize)

@@ -1,0 +1,1 @@
+"""The AEC env, the batch, replays, and adapters to other libraries."""

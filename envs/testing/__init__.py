@@ -1,0 +1,1 @@
+"""The contract suite, for any game."""

@@ -1,0 +1,99 @@
+"""A run's folder, and `run.json`: its settings and all that it has measured."""
+
+import importlib.metadata
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+import filelock
+
+from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.files import read_json, write_json
+from vexzoo.envs.common.validation import Model
+
+RUN_FORMAT = 1
+RUN_FILE = "run.json"
+LOCK_FILE = ".lock"
+_PACKAGES = ("vexzoo", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
+
+
+class Result(Model):
+    """One seat against a table of `opponent`: its share of the wins, with the 95% interval."""
+
+    opponent: str
+    share: float
+    low: float
+    high: float
+    fair: float
+    games: int
+
+
+class Point(Model):
+    """A checkpoint on the learning curve."""
+
+    steps: int
+    results: list[Result]
+
+
+class CrossTable(Model):
+    """Self-play's snapshots, then the baselines. `shares[i][j]`: one i against a table of j."""
+
+    labels: list[str]
+    steps: list[int]  # of the snapshots
+    shares: list[list[float | None]]
+    games: int
+    ratings: list[float]  # on the Elo scale, with `random` at 0
+
+
+class Record(Model):
+    format: str
+    format_version: int
+    command: Literal["train", "selfplay", "exploit"]
+    command_line: str
+    rules: dict[str, Any]
+    card_set: str | None
+    settings: dict[str, Any]
+    versions: dict[str, str]
+    warm_start: str | None = None
+    steps: int | None = None  # of the last checkpoint
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    env_seconds: float = 0.0  # the part of `seconds` that the training games and opponents took
+    curve: list[Point] = []  # noqa: RUF012  (pydantic copies defaults)
+    league: dict[str, float] = {}  # noqa: RUF012  the learner's recent share against each member
+    results: list[Result] | None = None  # once the run has finished
+    cross_table: CrossTable | None = None
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / RUN_FILE, self.model_dump())
+
+
+def read_record(folder: Path) -> Record:
+    path = folder / RUN_FILE
+    return Record.checked(read_json(path, "run", RUN_FORMAT), str(path))
+
+
+def checkpoint_path(folder: Path, steps: int, suffix: str) -> Path:
+    return folder / "checkpoints" / f"step_{steps}{suffix}"
+
+
+def versions() -> dict[str, str]:
+    installed = {name: importlib.metadata.version(name) for name in _PACKAGES}
+    return {"python": platform.python_version(), **installed}
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other processes out of a run. The lock ends with its process, however that ends."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / LOCK_FILE)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(f"another process is training in {folder}") from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,1 @@
+"""One seat of a game as a Gymnasium env or an SB3 VecEnv."""

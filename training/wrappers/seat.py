@@ -1,0 +1,133 @@
+"""Games as one seat sees them, while agents play the others. Both one-seat envs stand on this."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from vexzoo.agents.agent import CALLER, Agent, play_seats
+from vexzoo.agents.loading import AgentLike, load
+from vexzoo.envs.common.errors import IllegalActionError
+from vexzoo.envs.common.validation import checked_count, checked_integers, require
+from vexzoo.envs.core.engine.state_batch import StateBatch
+from vexzoo.envs.core.rendering.modes import render
+from vexzoo.envs.core.rules.chance import spread_seed
+from vexzoo.envs.core.spec.game_spec import GameSpec
+from vexzoo.envs.core.spec.options import checked_reset_options
+from vexzoo.envs.core.spec.records import Array, Status
+
+Opponents = AgentLike | Sequence[AgentLike]
+DEFAULT_POOL = ("random", "heuristic")
+
+
+def as_pool(opponents: Opponents) -> list[Any]:
+    return list(opponents) if isinstance(opponents, list | tuple) else [opponents]
+
+
+def position_in(options: Mapping[str, Any] | None) -> Any:
+    """The position among the options of a reset, or None."""
+    return checked_reset_options(options).get("position")
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What a step brought, for each game."""
+
+    rewards: Array
+    ended: Array
+    truncated: Array
+
+
+class SeatGames:
+    """Between calls, the learner has a choice to make in each game, or the game is over."""
+
+    def __init__(
+        self, game_spec: GameSpec, size: int, opponents: Opponents, seat: int | None
+    ) -> None:
+        if seat is not None:
+            seat = checked_count("seat", seat, least=0)
+            require(seat < game_spec.num_players, f"seat is from 0 to {game_spec.num_players - 1}")
+        self.game_spec, self._fixed_seat = game_spec, seat
+        self._pool = as_pool(opponents)
+        require(self._pool, "give at least one opponent")
+        self.state_batch = StateBatch(game_spec, size, history=True)  # users' agents may ask for it
+        self.rows = self.state_batch.rows
+        self.seats = np.zeros(size, np.int64)
+        self.drawn = np.zeros(size, np.int64)  # each game's opponent, by its place in `agents`
+        self.odds: Array | None = None  # of drawing each of `agents`; even if None
+        self.seating = np.zeros((size, game_spec.num_players), np.int64)
+        self._in_play = np.zeros(size, np.bool_)  # dealt, and its end not yet reported
+        self.seed(None, spread_seed(None, size))
+
+    def seed(self, seed: int | None, deals: Array) -> None:
+        """Seed the deals, and from `seed` the seating and the opponents that are given by name."""
+        seeds = spread_seed(seed, len(self._pool), "opponents").tolist()
+        pairs = zip(self._pool, seeds, strict=True)
+        self.agents: list[Agent] = [load(agent, self.game_spec, each) for agent, each in pairs]
+        self._chance = np.random.default_rng(spread_seed(seed, 1, "seating"))
+        self.state_batch.seed(deals)
+
+    def admit(self, agent: Agent) -> None:
+        """Add an opponent to the pool."""
+        self._pool.append(agent)
+        self.agents.append(agent)
+
+    def deal(self, rows: Array) -> None:
+        self.state_batch.deal(rows)
+        self.sit_down(rows)
+
+    def sit_down(self, rows: Array) -> None:
+        """Draw a seat and an opponent for new games, and play up to the learner's first choice."""
+        seats = self._chance.integers(self.game_spec.num_players, size=len(rows))
+        self.seats[rows] = seats if self._fixed_seat is None else self._fixed_seat
+        self.drawn[rows] = self._chance.choice(len(self.agents), len(rows), p=self.odds)
+        self.seating[rows] = self.drawn[rows, None]
+        self.seating[rows, self.seats[rows]] = CALLER
+        self._in_play[rows] = True
+        play_seats(self.state_batch, self.agents, self.seating, rows)
+        self.state_batch.allow_a_last_step(rows)
+
+    def step(self, actions: Any) -> Turn:
+        state_batch = self.state_batch
+        require(self._in_play.all(), "no game is running: call reset()")
+        state_batch.play(
+            self.rows, state_batch.validated(self.rows, self._checked(actions)), skip_forced=True
+        )
+        play_seats(state_batch, self.agents, self.seating, self.rows)
+        rewards = state_batch.rewards[self.rows, self.seats]
+        state_batch.rewards.fill(0.0)
+        ended = state_batch.endings != Status.RUNNING.value
+        state_batch.legal_actions[ended, 0] = 0
+        self._in_play = ~ended
+        return Turn(rewards, ended, state_batch.endings == Status.TRUNCATED.value)
+
+    def _checked(self, actions: Any) -> Array:
+        array = checked_integers("actions", actions, len(self.rows), IllegalActionError)
+        if array.min() < 0 or array.max() >= self.game_spec.num_actions:
+            row = int(np.argmax((array < 0) | (array >= self.game_spec.num_actions)))
+            raise self.state_batch.illegal(row, int(array[row]))
+        return array
+
+    def observe(self, rows: Array) -> tuple[Array, Array]:
+        """Fresh observations and boolean masks for the learner."""
+        observations, masks = self.state_batch.observe(rows, self.seats[rows])
+        masks[self._in_play[rows] & (self.state_batch.endings[rows] != Status.RUNNING.value), 0] = 1
+        return observations, masks.view(np.bool_)
+
+    def last_infos(self, rows: Array) -> list[dict[str, Any]]:
+        """For each of these finished games: the learner's seat, its opponent and the results."""
+        results = {name: column.tolist() for name, column in self.state_batch.results(rows).items()}
+        seats, drawn = self.seats[rows].tolist(), self.drawn[rows].tolist()
+        return [
+            {
+                "seat": seats[place],
+                "opponent": self.agents[drawn[place]].label,
+                "results": {name: column[place] for name, column in results.items()},
+            }
+            for place in range(len(rows))
+        ]
+
+    def render(self, row: int) -> Any:
+        require(self.state_batch.game_ids[row] >= 0, "call reset() first")
+        return render(self.state_batch, row, int(self.seats[row]))
