@@ -2,6 +2,7 @@
 
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.custom import AgentError, Player, View
+from vexzoo.agents.evaluation import Evaluation
 from vexzoo.agents.loading import load
 
-__all__ = ["Agent", "AgentError", "Player", "View", "load"]
+__all__ = ["Agent", "AgentError", "Evaluation", "Player", "View", "load"]

@@ -1,11 +1,13 @@
-"""What every loaded agent is, and how several of them play a table's games."""
+"""What every loaded agent is, and how several of them play the games of a state batch."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import overload
 
 import numpy as np
 
+from vexzoo.agents.evaluation import Evaluation, one_hot
 from vexzoo.envs import Batch, GameEnv
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.validation import quoted, require
@@ -20,8 +22,8 @@ CALLER = -1  # in a seating: a seat that no agent plays
 class Agent(ABC):
     """An agent for one game, set and options. Make it with `agents.load`."""
 
-    def __init__(self, game_spec: GameSpec, label: str) -> None:
-        self.game_spec = game_spec
+    def __init__(self, setup: GameSpec, label: str) -> None:
+        self.game_spec = setup
         self.label = label
 
     @overload
@@ -30,28 +32,60 @@ class Agent(ABC):
     def act(self, games: Batch) -> Array: ...
     def act(self, games: GameEnv | Batch) -> int | Array:
         """The action for the seat to act: of an env, or of each game of a batch (−1 if over)."""
+        state_batch, rows = self._running(games, "act")
+        if isinstance(getattr(games, "unwrapped", games), GameEnv):
+            return int(self.choose(state_batch, rows)[0])
+        actions = _idle_actions(state_batch)
+        if len(rows):
+            actions[rows] = self.choose(state_batch, rows)
+        return actions
+
+    def evaluate(self, games: GameEnv | Batch) -> Evaluation:
+        """What the agent thinks of each game's decision. Asking changes none of its later choices.
+
+        An env counts as one game. In a game that is over, the values are NaN.
+        """
+        state_batch, rows = self._running(games, "evaluate")
+        probabilities = one_hot(_idle_actions(state_batch), self.game_spec.num_actions)
+        if len(rows) == 0:
+            unknown = np.full(probabilities.shape, np.nan)
+            return Evaluation(probabilities, unknown[:, 0], unknown)
+
+        def for_all_games(values: Array | None) -> Array | None:
+            if values is None:
+                return None
+            padded = np.full((len(state_batch), *values.shape[1:]), np.nan)
+            padded[rows] = values
+            return padded
+
+        found = self.assess(state_batch, rows)
+        probabilities[rows] = found.probabilities
+        return Evaluation(
+            probabilities, for_all_games(found.values), for_all_games(found.action_values)
+        )
+
+    def _running(self, games: GameEnv | Batch, method: str) -> tuple[StateBatch, Array]:
         games = getattr(games, "unwrapped", games)
         if not isinstance(games, GameEnv | Batch):
-            raise InputError(f"act takes a vexzoo env or batch, not {quoted(games)}")
+            raise InputError(f"{method} takes a vexzoo env or batch, not {quoted(games)}")
         state_batch = games.state_batch
         if state_batch.game_spec is not self.game_spec:
             state_batch.game_spec.require_rules(
                 self.game_spec.identity(), f"the agent {self.label}"
             )
             self.game_spec = state_batch.game_spec  # the same rules, so later calls need no check
-        rows = np.flatnonzero(state_batch.endings == Status.RUNNING)
-        if isinstance(games, GameEnv):
-            require(len(rows), "the game is over: step with None")
-            return int(self.choose(state_batch, rows)[0])
-        # A batch offers action 0 in a game that ended before its first step.
-        actions = np.where(state_batch.legal_actions[:, 0] > 0, 0, LEAVE)
-        if len(rows):
-            actions[rows] = self.choose(state_batch, rows)
-        return actions
+        rows = np.flatnonzero(state_batch.running)
+        require(len(rows) or isinstance(games, Batch), "the game is over: step with None")
+        return state_batch, rows
 
     @abstractmethod
     def choose(self, state_batch: StateBatch, rows: Array) -> Array:
         """A legal int64 action for each of these running games. It changes no game."""
+
+    def assess(self, state_batch: StateBatch, rows: Array) -> Evaluation:
+        """The evaluation of these running games. It changes no game and no later choice."""
+        actions = copy.deepcopy(self).choose(state_batch, rows)
+        return Evaluation(one_hot(actions, self.game_spec.num_actions))
 
     def play(self, state_batch: StateBatch, rows: Array, seats: Array) -> None:
         """Play at least the next decision in each game, and all forced ones after it.
@@ -59,6 +93,11 @@ class Agent(ABC):
         `seats` is this agent's set of seats in each game. It may go on while one is to act.
         """
         state_batch.play(rows, self.choose(state_batch, rows), skip_forced=True)
+
+
+def _idle_actions(state_batch: StateBatch) -> Array:
+    """For games that are over. One that ended before its first step still takes action 0."""
+    return np.where(state_batch.legal_actions[:, 0] > 0, 0, LEAVE)
 
 
 def play_seats(

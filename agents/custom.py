@@ -1,5 +1,6 @@
 """Users' own agents: the view that they get, and the adapter that checks what they answer."""
 
+import copy
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,24 +10,33 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from vexzoo.agents.agent import Agent
+from vexzoo.agents.evaluation import Evaluation, checked_evaluation, one_hot
 from vexzoo.envs import Batch
 from vexzoo.envs.common.errors import InputError
-from vexzoo.envs.common.validation import require
+from vexzoo.envs.common.validation import checked_integers, require
 from vexzoo.envs.core.engine.snapshots import Snapshot
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.rules.chance import seeds_for
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import NOTHING, Array, as_bytes
 
-_IDS_A_TABLE = 2**40
+_IDS_A_BATCH = 2**40
 
 
 class AgentError(InputError):
     """A user's agent raised an error or answered with an illegal action."""
 
-    def __init__(self, message: str, rows: Sequence[int] = ()) -> None:
+    def __init__(
+        self,
+        message: str,
+        rows: Sequence[int] = (),
+        problems: Sequence[str] = (),
+        actions: Array | None = None,
+    ) -> None:
         super().__init__(message)
         self.rows = list(rows)  # the games at fault, by their place in the batch
+        self.problems = list(problems) or [message] * len(self.rows)  # a message for each
+        self.actions = actions  # if only some were illegal: the answers in all the games asked
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +95,14 @@ def _viewing(state_batch: StateBatch, rows: Array, game_ids: Array) -> Iterator[
         lent.clear()
 
 
+def _copy_of(player: Player) -> Player:
+    """A copy to ask, as `act` may change the memory or the RNG state of the agent itself."""
+    try:
+        return copy.deepcopy(player)
+    except TypeError as error:
+        raise InputError(f"it needs a method evaluate(view), as it has no copy: {error}") from None
+
+
 class CustomAgent(Agent):
     """Plays a user's agent."""
 
@@ -99,33 +117,60 @@ class CustomAgent(Agent):
         return CustomAgent, (self.game_spec, self.label, self.player)
 
     def choose(self, state_batch: StateBatch, rows: Array) -> Array:
+        with self._asking(state_batch, rows) as view:
+            actions = np.array(self.player.act(view))
+        return self._checked_actions(state_batch, rows, actions)
+
+    def assess(self, state_batch: StateBatch, rows: Array) -> Evaluation:
+        if not hasattr(self.player, "evaluate"):
+            with self._asking(state_batch, rows) as view:
+                actions = np.array(_copy_of(self.player).act(view))
+            actions = self._checked_actions(state_batch, rows, actions)
+            return Evaluation(one_hot(actions, self.game_spec.num_actions))
+        with self._asking(state_batch, rows) as view:
+            answer = self.player.evaluate(view)
+        try:
+            return checked_evaluation(answer, state_batch.observe(rows)[1])
+        except InputError as error:
+            raise AgentError(f"the agent {self.label}: {error}", rows.tolist()) from None
+
+    @contextmanager
+    def _asking(self, state_batch: StateBatch, rows: Array) -> Iterator[View]:
+        """Lend a view to the user's code, and put the blame for any error on it."""
         try:
             with _viewing(state_batch, rows, self._announced_ids(state_batch, rows)) as view:
-                actions = np.asarray(self.player.act(view))
-        except Exception as error:
+                yield view
+        except (Exception, SystemExit) as error:
             problem = f"the agent {self.label} raised {type(error).__name__}: {error}"
             raise AgentError(problem, rows.tolist()) from error
+
+    def _checked_actions(self, state_batch: StateBatch, rows: Array, actions: Array) -> Array:
         if actions.shape != rows.shape or actions.dtype.kind not in "iu":
             raise AgentError(
                 f"the agent {self.label} must return {len(rows)} integers, "
                 f"not {actions.dtype} of shape {actions.shape}",
                 rows.tolist(),
             )
-        actions = actions.astype(np.int64)
-        if (place := state_batch.first_refused(rows, actions)) is not None:
-            illegal = state_batch.illegal(int(rows[place]), int(actions[place]))
-            raise AgentError(f"the agent {self.label}: {illegal}", [int(rows[place])])
+        actions = checked_integers("actions", actions, len(rows))
+        if state_batch.first_refused(rows, actions) is not None:
+            problems = {
+                row: f"the agent {self.label}: {state_batch.illegal(row, action)}"
+                for row, action in zip(rows.tolist(), actions.tolist(), strict=True)
+                if state_batch.first_refused(np.array([row]), np.array([action])) is not None
+            }
+            first, *_ = messages = list(problems.values())
+            raise AgentError(first, list(problems), messages, actions)
         return actions
 
     def _announced_ids(self, state_batch: StateBatch, rows: Array) -> Array:
         """Ids that no game of another env or batch shares. The agent hears of the new ones."""
         if state_batch not in self._met:
             self._met[state_batch] = self._next_first_id, np.full(len(state_batch), NOTHING)
-            self._next_first_id += _IDS_A_TABLE
+            self._next_first_id += _IDS_A_BATCH
         first_id, announced = self._met[state_batch]
         ids: Array = first_id + state_batch.game_ids[rows]
         new = ids[announced[rows] != ids]
-        announced[rows] = ids
         if len(new) and hasattr(self.player, "start"):
             self.player.start(new)
+        announced[rows] = ids
         return ids

@@ -7,8 +7,9 @@ import numpy as np
 
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.baselines import heuristic_version
+from vexzoo.agents.evaluation import Evaluation, one_hot
 from vexzoo.agents.heuristics.kernels import PLAYOUT_ROUNDS
-from vexzoo.agents.search.root import Rival, search
+from vexzoo.agents.search.root import Rival, Tries, action_values, search
 from vexzoo.agents.search.tree import new_tree
 from vexzoo.envs.common.validation import checked_count, quoted, require
 from vexzoo.envs.core.engine.state_batch import StateBatch, rng_states
@@ -56,30 +57,35 @@ class SearchAgent(Agent):
         self.exploration = _checked_weight("exploration", exploration)
         self._seeds = spread_seed(seed, 1, "search")
 
-    def visits(self, state_batch: StateBatch, rows: Array) -> Array:
-        """`[game, action]`: the simulations spent on it. The action to play has the most."""
+    def _search(self, state_batch: StateBatch, rows: Array) -> Array:
+        """`[game, action]`: the `Tries` of each action."""
         game_spec = state_batch.game_spec
         heuristic_version(game_spec)  # an unpickled agent's process has yet to load the heuristic
         sizes = game_spec.num_actions, game_spec.layout.observation_size
         tree = new_tree(self.simulations, self.turns, self.exploration, *sizes)
         rivals, seeds = new_records(Rival, game_spec.num_actions), rng_states(self._seeds)
-        visits = np.zeros((len(rows), game_spec.num_actions), np.int64)
+        tries = new_records(Tries, len(rows) * len(rivals)).reshape(len(rows), len(rivals))
         games = state_batch.states, game_spec.configs, state_batch.legal_actions
         at_once = max(1, _SIMULATIONS_A_CALL // self.simulations)
         for first in range(0, len(rows), at_once):
             part = slice(first, first + at_once)
             search(
-                *games,
-                rows[part],
-                tree,
-                rivals,
-                seeds,
-                self.simulations,
-                self.caution,
-                visits[part],
+                *games, rows[part], tree, rivals, seeds, self.simulations, self.caution, tries[part]
             )
-        return visits
+        return tries
+
+    def visits(self, state_batch: StateBatch, rows: Array) -> Array:
+        """`[game, action]`: the simulations spent on it. The action to play has the most."""
+        return self._search(state_batch, rows)["visits"].astype(np.int64)
 
     def choose(self, state_batch: StateBatch, rows: Array) -> Array:
-        actions: Array = self.visits(state_batch, rows).argmax(axis=1)
+        actions: Array = state_batch.legal_actions[rows, 1].astype(np.int64)
+        has_choice = state_batch.legal_actions[rows, 0] > 1
+        actions[has_choice] = self.visits(state_batch, rows[has_choice]).argmax(axis=1)
         return actions
+
+    def assess(self, state_batch: StateBatch, rows: Array) -> Evaluation:
+        tries = self._search(state_batch, rows)
+        actions, values = tries["visits"].argmax(axis=1), action_values(tries)
+        chosen = values[np.arange(len(rows)), actions]
+        return Evaluation(one_hot(actions, self.game_spec.num_actions), chosen, values)

@@ -33,9 +33,46 @@ class Rival(Record):
     squared_gains: float
 
 
+class Tries(Record):
+    """Sums over an action's simulations: of its win shares, and the favourite's in those worlds."""
+
+    visits: int  # the count, and for the action to play also the simulations left over
+    count: int
+    shares: float
+    usual: float
+    usual_squares: float
+    products: float
+
+
+def action_values(tries: Array) -> Array:
+    """`[game, action]`: the estimated win share, or NaN for an action that was never tried.
+
+    An action that was dropped early met only some of the worlds. The favourite met all, so it
+    serves as a control variate for the luck of those few.
+    """
+    with np.errstate(invalid="ignore", divide="ignore"):
+        names = "shares", "usual", "usual_squares", "products"
+        share, usual, usual_square, product = (tries[name] / tries["count"] for name in names)
+        variance = usual_square - usual**2
+        slope = np.where(variance > 1e-9, (product - share * usual) / variance, 1.0).clip(0, 1)
+    in_all_worlds = np.take_along_axis(usual, tries["count"].argmax(axis=1)[:, None], axis=1)
+    values: Array = (share + slope * (in_all_worlds - usual)).clip(0, 1)
+    return values
+
+
+@compiled
+def _note(tries: Tries, share: float, usual: float) -> None:
+    tries.visits += 1
+    tries.count += 1
+    tries.shares += share
+    tries.usual += usual
+    tries.usual_squares += usual**2
+    tries.products += share * usual
+
+
 @compiled
 def _line_up(legal_actions: LegalActions, favourite: int, rivals: Array, rng: RngState) -> int:
-    """List the other offers in a random order, and count them."""
+    """List the other legal actions in a random order, and count them."""
     count = 0
     for place in range(1, legal_actions[0] + 1):
         if legal_actions[place] != favourite:
@@ -82,33 +119,34 @@ def _race(
     rng: RngState,
     simulations: int,
     caution: float,
-    visits: Array,
+    tries: Array,
 ) -> None:
     favourite = heuristic_action(world, config, legal_actions)
     count = min(
         _line_up(legal_actions, favourite, rivals, rng), max(1, simulations // _FEWEST_TRIES - 1)
     )
-    stages = 1 + math.ceil(math.log2(count))
+    stages = 1 + math.ceil(math.log2(max(1, count)))
     left, worlds = simulations, 0
     for stage in range(1, stages + 1):
         # At least one simulation is kept back, so that the winner ends with the most visits.
         while left > count + 1 and left > simulations * (stages - stage) // stages:
             _new_world(world, config, rng)
             usual = simulate(world, config, tree, favourite, rng)
-            visits[favourite] += 1
+            _note(tries[favourite], usual, usual)
             for place in range(count):
                 rival = rivals[place]
-                gain = simulate(world, config, tree, rival.action, rng) - usual
-                rival.gains += gain
-                rival.squared_gains += gain**2
-                visits[rival.action] += 1
+                share = simulate(world, config, tree, rival.action, rng)
+                rival.gains += share - usual
+                rival.squared_gains += (share - usual) ** 2
+                _note(tries[rival.action], share, usual)
             for _ in range(tree.turns):  # past the dice that this world has used
                 random_bits(rng)
             left, worlds = left - count - 1, worlds + 1
         for remaining in range(count, (count + 1) // 2, -1):
             _drop_worst(rivals, remaining)
         count = (count + 1) // 2
-    visits[rivals[0].action if _is_better(rivals[0], worlds, caution) else favourite] += left
+    overruled = count > 0 and _is_better(rivals[0], worlds, caution)
+    tries[rivals[0].action if overruled else favourite].visits += left
 
 
 @entry
@@ -122,14 +160,11 @@ def search(
     seeds: Array,
     simulations: int,
     caution: float,
-    visits: Array,
+    tries: Array,
 ) -> None:
-    """Add to `visits[place, action]`. The action to play gets the most."""
+    """Fill in `tries[place, action]`. The action to play gets the most visits."""
     for place in range(len(rows)):
         row = rows[place]
-        if legal_actions[row, 0] == 1:
-            visits[place, legal_actions[row, 1]] = simulations
-            continue
         world, rng = copy_of(states[row]), copy_of(seeds[0])
         # Chance comes from the seat's view, so a choice does not depend on the batch around it.
         rng.generator ^= np.uint64(view_hash(world, configs[0], tree) + int(world.steps))
@@ -145,5 +180,5 @@ def search(
             rng,
             simulations,
             caution,
-            visits[place],
+            tries[place],
         )
