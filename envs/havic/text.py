@@ -2,9 +2,19 @@
 
 from vexzoo.envs.authoring import HIDDEN, Event, agent_name, counted, listed, status_line
 from vexzoo.envs.havic.actions import Move, card_named
-from vexzoo.envs.havic.board import active_seat, damage_of, damage_to_assign, ready
-from vexzoo.envs.havic.card_set import CardSet
-from vexzoo.envs.havic.state import DAZED, RESOURCES, SEATS, Config, EventKind, Peon, Phase, State
+from vexzoo.envs.havic.board import active_seat, blockers_on, damage_of, damage_to_assign, ready
+from vexzoo.envs.havic.card_set import ArticleCard, CardSet, EffectCard
+from vexzoo.envs.havic.state import (
+    DAZED,
+    RESOURCES,
+    SEATS,
+    Config,
+    Ending,
+    EventKind,
+    Peon,
+    Phase,
+    State,
+)
 
 _PASSES = {
     Phase.PROPERTY: "drop no property",
@@ -41,6 +51,14 @@ def card_text(cards: CardSet, kind: int) -> str:
         return cards.names[kind]
     card = cards.playable[kind - RESOURCES]
     return f"{card.name} ({card.cost}; {card.text()})"
+
+
+def use_text(cards: CardSet, kind: int) -> str:
+    """What it costs to use an article in play, or to cast an effect, and what that does."""
+    card = cards.playable[kind - RESOURCES]
+    assert isinstance(card, EffectCard)
+    cost = card.use_cost if isinstance(card, ArticleCard) else card.cost
+    return f"{cost}; {EffectCard.text(card)}"
 
 
 def peon_numbers(config: Config, peon: Peon) -> str:
@@ -97,6 +115,41 @@ def action_name(state: State, config: Config, cards: CardSet, move: int, index: 
             return f"aim {card} at {_target_text(state, config, cards, kind, index)}"
 
 
+def _end_of_block(state: State, config: Config, cards: CardSet) -> str:
+    attackers = state.sides[active_seat(state)].peons
+    blockers, _ = blockers_on(config, state.sides[state.player], state.focus)
+    outcome = f"is blocked by {counted(blockers, 'peon')}" if blockers else "is not blocked"
+    is_last = not attackers["attacking"][state.focus + 1 :].any()
+    name = f"{cards.names[attackers[state.focus].kind]} #{state.focus}"
+    return f"{'finish blocking' if is_last else 'go to the next attacker'}: {name} {outcome}"
+
+
+def action_label(state: State, config: Config, cards: CardSet, move: int, index: int) -> str:
+    if move == Move.USE:
+        kind = card_named(config, move, index)
+        return f"use {cards.names[kind]} ({use_text(cards, kind)})"
+    if move == Move.PASS and state.phase == Phase.BLOCK:
+        return _end_of_block(state, config, cards)
+    if move == Move.PASS and state.phase == Phase.ATTACK:
+        attackers = int(state.sides[state.player].peons["attacking"].sum())
+        return f"finish: attack with {counted(attackers, 'peon')}"
+    ends_card_play = move == Move.ATTACK and state.phase == Phase.MAIN
+    name = action_name(state, config, cards, move, index)
+    return f"{name}, and play no more cards" if ends_card_play else name
+
+
+def move_goes_on(before: State, after: State) -> bool:
+    return after.phase in (Phase.TARGET, Phase.ATTACK, Phase.BLOCK, Phase.ORDER)
+
+
+def ending_text(state: State, config: Config, cards: CardSet) -> str:
+    if state.ending == Ending.NO_SANITY:
+        return f"{agent_name(int(state.sides[1].sanity == 0))} has no sanity left."
+    empty = [seat for seat in range(SEATS) if state.sides[seat].pile_size == 0]
+    who = agent_name(empty[0]) if len(empty) == 1 else "A player"
+    return f"{who} had to draw from an empty deck, so the higher sanity wins."
+
+
 def event_text(config: Config, cards: CardSet, event: Event) -> str:
     who = agent_name(event.seat)
     if event.kind == EventKind.GOT_DECK:
@@ -117,7 +170,8 @@ def prompt(state: State, config: Config, cards: CardSet) -> str:
         case Phase.MAIN:
             return "play or use a card, attack, or end the turn"
         case Phase.TARGET:
-            return f"pick {counted(state.picks, 'target')} for {card_text(cards, state.card)}"
+            card = f"{cards.names[state.card]} ({use_text(cards, state.card)})"
+            return f"pick {counted(state.picks, 'target')} for {card}"
         case Phase.ATTACK:
             return "add attackers"
         case Phase.BLOCK:

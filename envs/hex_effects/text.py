@@ -65,6 +65,27 @@ def _attack_name(cards: CardSet, move: int, rival: int, hex_: int) -> str:
     return f"discard three different Remedies to steal the one on {who}'s {card.name}"
 
 
+def action_label(state: State, config: Config, cards: CardSet, move: int, index: int) -> str:
+    name = action_name(state, config, cards, move, index)
+    if move == Move.OFFER:
+        return f"{name} (all see it; one deal a turn)"
+    if move == Move.JINX:
+        return f"{name}: {agent_name(state.turn)} suffers {cards.hexes[state.target].name} too"
+    return name
+
+
+def move_goes_on(before: State, after: State) -> bool:
+    if after.phase in (Phase.PARTNER, Phase.WANT, Phase.ALCHEMY):
+        return True
+    # The picks themselves, and not what leads to them: that may draw cards or show a hand.
+    picking = after.phase in (Phase.DISCARD, Phase.UNCOVER, Phase.TAKE, Phase.LIMIT)
+    return bool(picking and before.phase == after.phase and before.deck_size == after.deck_size)
+
+
+def ending_text(state: State, config: Config, cards: CardSet) -> str:
+    return f"{agent_name(state.turn)} has no untreated Hex left."
+
+
 def event_text(config: Config, cards: CardSet, event: Event) -> str:
     if event.kind == EventKind.RESHUFFLED:
         return "the discards are shuffled into a new deck"

@@ -12,6 +12,7 @@ from vexzoo.envs.authoring import (
 )
 from vexzoo.envs.verflixxt.actions import Move
 from vexzoo.envs.verflixxt.board import (
+    disc_for,
     finish_of,
     first_pawn,
     hat_on,
@@ -85,6 +86,28 @@ def action_name(state: State, config: Config, cards: CardSet, move: int, index: 
             return "leave the hats as they are" if state.phase == Phase.HAT else "end the turn"
         case Move.ATTACK:
             return f"attack with a pair on {_place_name(state, config, state.pawns[pawn])}"
+
+
+def action_label(state: State, config: Config, cards: CardSet, move: int, index: int) -> str:
+    name = action_name(state, config, cards, move, index)
+    if move not in (Move.PAWN, Move.REVERSE, Move.GUARD):
+        return name
+    pawn = state.wearers[CURSED_CAP] if move == Move.REVERSE else first_pawn(state.player) + index
+    place = state.guards[index] if move == Move.GUARD else state.pawns[pawn]
+    tiles = -state.value if move == Move.REVERSE else state.value
+    if move != Move.GUARD and would_take(state, place):
+        name += f" ({state.worths[state.player, state.course[place]]:+} to the score)"
+    disc = disc_for(state, config, place, tiles)
+    return f"{name}, and take the disc +{disc}" if disc else name
+
+
+def move_goes_on(before: State, after: State) -> bool:
+    # In the base game each turn is in the phase MOVE, and begins with a roll.
+    return bool(after.phase in (Phase.MOVE, Phase.HAT) and after.phase != before.phase)
+
+
+def ending_text(state: State, config: Config, cards: CardSet) -> str:
+    return "All pawns are home, so the most points win."
 
 
 def _distance(tiles: int, off_the_course: int) -> str:

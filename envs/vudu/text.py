@@ -15,7 +15,7 @@ from vexzoo.envs.authoring import (
 from vexzoo.envs.vudu.actions import Move, dice_rolled
 from vexzoo.envs.vudu.card_set import CardSet, Edition
 from vexzoo.envs.vudu.curses import is_permanent, slip_chance
-from vexzoo.envs.vudu.dice import HALF_HANDFUL, picked, showing
+from vexzoo.envs.vudu.dice import HALF_HANDFUL, all_dice, picked, showing
 from vexzoo.envs.vudu.state import FACES, Breaking, Config, Effect, EventKind, Phase, State
 
 EFFECT_TEXTS = {
@@ -95,6 +95,48 @@ def action_name(state: State, config: Config, cards: CardSet, move: int, index: 
         case Move.SHED:
             name = edition.curse_names[index]
             return f"lift {name}" if state.phase == Phase.LIFT else f"break {name} on purpose"
+
+
+def _reroll_label(state: State, cards: CardSet, kept: int) -> str:
+    thrown = _pick_text(state, cards, all_dice(state) & ~kept)
+    keeping = f"; keep {_pick_text(state, cards, kept)}" if kept else ""
+    if state.phase == Phase.REROLL:
+        return f"roll {thrown} again{keeping}"
+    return f"roll {counted(dice_rolled(state, kept), 'die', 'dice')} in place of {thrown}{keeping}"
+
+
+def action_label(state: State, config: Config, cards: CardSet, move: int, index: int) -> str:
+    name = action_name(state, config, cards, move, index)
+
+    def paying(seat: int, points: int) -> str:
+        return f"{name}: {agent_name(seat)} gets {counted(points, 'point')}"
+
+    match Move(move):
+        case Move.REROLL:
+            return _reroll_label(state, cards, index)
+        case Move.CAST:
+            curse = config.curses[index]
+            price = dice_text(curse.ingredients, cards)
+            return f"{name} (pay {price}; score {counted(curse.casting_points, 'point')})"
+        case Move.SHOUT_NO:
+            return paying(state.casters[state.curse], config.stubborn_points)
+        case Move.ACCEPT if state.phase == Phase.STUBBORN:
+            return paying(state.casters[state.curse], config.curses[state.curse].breaking_points)
+        case Move.ACCEPT:
+            return paying(state.turn, config.curses[state.curse].casting_points)
+        case Move.SHED if state.phase != Phase.LIFT:
+            return paying(state.casters[index], config.curses[index].breaking_points)
+    return name
+
+
+def move_goes_on(before: State, after: State) -> bool:
+    """Whether a card has been played, and has yet to be aimed."""
+    return after.phase not in (Phase.ROLL, Phase.SPEND, Phase.CANCEL, Phase.STUBBORN)
+
+
+def ending_text(state: State, config: Config, cards: CardSet) -> str:
+    winner = next(seat for seat in range(config.num_players) if includes(state.winners, seat))
+    return f"{agent_name(winner)} has reached {counted(config.goal, 'point')}."
 
 
 _CURSE_EVENTS = {
