@@ -1,19 +1,15 @@
 """The two compiled baselines: `random` and `heuristic`."""
 
-import importlib
-
 import numpy as np
 
 from vexzoo.agents.agent import Agent
-from vexzoo.agents.heuristics.kernels import HEURISTIC_VERSIONS
+from vexzoo.agents.heuristics.kernels import heuristic_of
 from vexzoo.agents.loops import (
     choose_by_heuristic,
     choose_randomly,
     play_by_heuristic,
     play_randomly,
 )
-from vexzoo.envs import GAMES
-from vexzoo.envs.common.validation import require
 from vexzoo.envs.core.engine.state_batch import StateBatch, rng_states
 from vexzoo.envs.core.rules.chance import spread_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
@@ -22,10 +18,7 @@ from vexzoo.envs.core.spec.records import Array
 
 def heuristic_version(game_spec: GameSpec) -> int:
     """Load the game's heuristic, and return the version that results carry for it."""
-    if game_spec.game.name in GAMES:
-        importlib.import_module(f"vexzoo.agents.heuristics.{game_spec.game.name}")
-    require(game_spec.game.state in HEURISTIC_VERSIONS, f"{game_spec.game.name} has no heuristic")
-    return HEURISTIC_VERSIONS[game_spec.game.state]
+    return heuristic_of(game_spec.game).version
 
 
 class RandomAgent(Agent):
@@ -49,7 +42,7 @@ class HeuristicAgent(Agent):
 
     def __init__(self, game_spec: GameSpec, label: str) -> None:
         super().__init__(game_spec, label)
-        heuristic_version(game_spec)
+        heuristic_of(game_spec.game)
 
     def __reduce__(self) -> tuple[type, tuple[GameSpec, str]]:
         return HeuristicAgent, (self.game_spec, self.label)  # a new process must load the heuristic

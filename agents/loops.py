@@ -1,4 +1,4 @@
-"""The baselines' compiled loops over a table's games."""
+"""The baselines' compiled loops over a state batch."""
 
 from vexzoo.agents.heuristics.kernels import choose
 from vexzoo.envs.core.compiler.jit import compiled, entry

@@ -6,8 +6,9 @@ from vexzoo.envs.interfaces.adapters import OneAgentEnv
 from vexzoo.envs.interfaces.aec import GameEnv
 from vexzoo.envs.interfaces.batch import Batch, Timestep
 from vexzoo.envs.interfaces.replays import Replay, load_replay
+from vexzoo.envs.making import make, make_batch
 from vexzoo.envs.overview import check_set, describe_game, export_set
-from vexzoo.envs.registry import GAMES, make, make_batch
+from vexzoo.envs.registry import GAMES, register, registered_games
 
 __all__ = [
     "GAMES",
@@ -26,4 +27,6 @@ __all__ = [
     "load_replay",
     "make",
     "make_batch",
+    "register",
+    "registered_games",
 ]

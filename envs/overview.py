@@ -8,11 +8,12 @@ import numpy as np
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.files import PathLike, write_bytes
 from vexzoo.envs.common.validation import checked_count, require
+from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.interfaces.batch import Batch
 from vexzoo.envs.registry import find_game, make_game_spec
 
 
-def describe_game(game: str, **options: Any) -> dict[str, Any]:
+def describe_game(game: str | Game, **options: Any) -> dict[str, Any]:
     """A game's id, version, options and the sizes of its spaces. It compiles nothing."""
     game_spec = make_game_spec(game, **options)
     values = game_spec.options.model_dump(mode="json")
@@ -32,15 +33,17 @@ def describe_game(game: str, **options: Any) -> dict[str, Any]:
     }
 
 
-def export_set(game: str, path: PathLike) -> None:
+def export_set(game: str | Game, path: PathLike) -> None:
     """Write the default set, with the comments that explain it, to a new file."""
-    content = find_game(game).default_set.read_bytes()
+    found = find_game(game)
+    if found.default_set is None:
+        raise InputError(f"{found.name} has no sets")
     require(not Path(path).exists(), f"{path} exists already: choose another name")
-    write_bytes(path, content)
+    write_bytes(path, found.default_set.read_bytes())
 
 
 def check_set(
-    game: str, path: PathLike, *, games: int = 200, seed: int = 0, **options: Any
+    game: str | Game, path: PathLike, *, games: int = 200, seed: int = 0, **options: Any
 ) -> dict[str, Any]:
     """Validate a set and play random games with it. A bad set raises `InputError`."""
     require("card_set" not in options, "name the set once, not as an option too")
@@ -62,7 +65,7 @@ def check_set(
     }
 
 
-def _misfits(game: str, path: PathLike) -> list[str]:
+def _misfits(game: str | Game, path: PathLike) -> list[str]:
     """What is wrong with the set under the game's other editions and player counts."""
     problems = []
     for variant in find_game(game).variants:

@@ -1,1 +1,1 @@
-"""One module a game, named after it, with its compiled rules of thumb."""
+"""The built-in games' compiled rules of thumb. Each game's `Game` names its own."""

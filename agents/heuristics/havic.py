@@ -18,13 +18,23 @@ from vexzoo.agents.heuristics.havic_fights import (
     unwhacked,
     victims,
 )
-from vexzoo.agents.heuristics.kernels import register
-from vexzoo.envs.core.compiler.jit import compiled
-from vexzoo.envs.core.compiler.memory import copy_of, float_scratch, int_scratch
-from vexzoo.envs.core.engine.flow import is_running, list_legal_actions
-from vexzoo.envs.core.rules.seats import includes, only
-from vexzoo.envs.core.spec.actions import LegalActions, action_of, decode
-from vexzoo.envs.core.spec.records import NOTHING, Floats, Ints
+from vexzoo.envs.authoring import (
+    NOTHING,
+    Floats,
+    Heuristic,
+    Ints,
+    LegalActions,
+    action_of,
+    compiled,
+    copy_of,
+    decode,
+    float_scratch,
+    includes,
+    int_scratch,
+    is_running,
+    list_legal_actions,
+    only,
+)
 from vexzoo.envs.havic.actions import Move, card_named
 from vexzoo.envs.havic.board import (
     count_of,
@@ -233,4 +243,4 @@ def estimate(state: State, config: Config, strengths: Floats) -> None:
             strengths[seat] += ODDS_TO_MOVE + ODDS_WINNING * int(wins)
 
 
-register(State, 1, choose, estimate, rounds=2)
+HEURISTIC = Heuristic(version=1, choose=choose, estimate=estimate, playout_rounds=2)

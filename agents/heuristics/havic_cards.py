@@ -11,11 +11,16 @@ from vexzoo.agents.heuristics.havic_fights import (
     unwhacked,
     worth_of,
 )
-from vexzoo.envs.core.compiler.jit import compiled
-from vexzoo.envs.core.compiler.memory import copy_of, int_scratch, overwrite
-from vexzoo.envs.core.rules.seats import only
-from vexzoo.envs.core.spec.actions import action_of, decode
-from vexzoo.envs.core.spec.records import NOTHING
+from vexzoo.envs.authoring import (
+    NOTHING,
+    action_of,
+    compiled,
+    copy_of,
+    decode,
+    int_scratch,
+    only,
+    overwrite,
+)
 from vexzoo.envs.havic.actions import Move, card_named, offer_targets
 from vexzoo.envs.havic.board import (
     aims_at,

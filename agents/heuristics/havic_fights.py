@@ -4,10 +4,7 @@ Values are in points, of which a small peon is worth about seven. A group of peo
 slots, one bit each.
 """
 
-from vexzoo.envs.core.compiler.jit import compiled
-from vexzoo.envs.core.compiler.memory import int_scratch
-from vexzoo.envs.core.rules.seats import includes, only
-from vexzoo.envs.core.spec.records import NOTHING, Ints
+from vexzoo.envs.authoring import NOTHING, Ints, compiled, includes, int_scratch, only
 from vexzoo.envs.havic.board import damage_of, health_of, may_attack
 from vexzoo.envs.havic.state import DAZED, DECK_SIZE, Config, Peon, Side
 

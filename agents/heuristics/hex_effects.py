@@ -20,13 +20,25 @@ from vexzoo.agents.heuristics.hex_effects_worths import (
     punishing,
     rate_threats,
 )
-from vexzoo.agents.heuristics.kernels import register
-from vexzoo.envs.core.compiler.jit import compiled
-from vexzoo.envs.core.compiler.memory import float_scratch, int_scratch
-from vexzoo.envs.core.rules.cards import total
-from vexzoo.envs.core.rules.seats import includes, only, places_from, seat_after
-from vexzoo.envs.core.spec.actions import LegalActions, action_of, decode
-from vexzoo.envs.core.spec.records import MAX_PLAYERS, NOBODY, NOTHING, Floats, Ints
+from vexzoo.envs.authoring import (
+    MAX_PLAYERS,
+    NOBODY,
+    NOTHING,
+    Floats,
+    Heuristic,
+    Ints,
+    LegalActions,
+    action_of,
+    compiled,
+    decode,
+    float_scratch,
+    includes,
+    int_scratch,
+    only,
+    places_from,
+    seat_after,
+    total,
+)
 from vexzoo.envs.hex_effects.actions import Move
 from vexzoo.envs.hex_effects.alchemy import may_pay_with
 from vexzoo.envs.hex_effects.deals import is_partner
@@ -265,4 +277,4 @@ def estimate(state: State, config: Config, strengths: Floats) -> None:
         strengths[holder] = strength
 
 
-register(State, 1, choose, estimate)
+HEURISTIC = Heuristic(version=1, choose=choose, estimate=estimate, playout_rounds=4)

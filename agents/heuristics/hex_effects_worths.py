@@ -1,8 +1,6 @@
 """What cards and punishments are worth to the Hex Effects heuristic, as the seat to act sees it."""
 
-from vexzoo.envs.core.compiler.jit import compiled
-from vexzoo.envs.core.rules.seats import includes
-from vexzoo.envs.core.spec.records import Floats, Ints
+from vexzoo.envs.authoring import Floats, Ints, compiled, includes
 from vexzoo.envs.hex_effects.disasters import is_taking, toll
 from vexzoo.envs.hex_effects.hands import hexes_treated_by
 from vexzoo.envs.hex_effects.shadows import count_hexes, would_treat

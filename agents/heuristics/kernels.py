@@ -1,18 +1,16 @@
 """What a game's heuristic gives: a choice of action, and a guess at who will win."""
 
-from collections.abc import Callable
-
-from vexzoo.envs.core.compiler.jit import implement, slot
+from vexzoo.envs.core.compiler.jit import slot
 from vexzoo.envs.core.spec.actions import LegalActions
+from vexzoo.envs.core.spec.game import Game, Heuristic, bind
 from vexzoo.envs.core.spec.records import Floats, GameConfig, GameState
 
-HEURISTIC_VERSIONS: dict[type, int] = {}  # by the game's state record
 PLAYOUT_ROUNDS: dict[type, int] = {}
 
 
 @slot
 def choose(state: GameState, config: GameConfig, legal_actions: LegalActions) -> int:
-    """One of two or more offers, from what the seat to act knows. It changes nothing."""
+    """One of two or more legal actions, from what the seat to act knows. It changes nothing."""
     raise NotImplementedError
 
 
@@ -24,17 +22,10 @@ def estimate(state: GameState, config: GameConfig, strengths: Floats) -> None:
     """
 
 
-def register(
-    state: type,
-    version: int,
-    chooser: Callable[..., int],
-    estimator: Callable[..., None],
-    rounds: int = 4,
-) -> None:
-    """Give a game its heuristic. The version rises whenever a choice changes.
-
-    The search plays `rounds` before it asks for the estimate. The better that is, the fewer pay.
-    """
-    implement(choose, state, chooser)
-    implement(estimate, state, estimator)
-    HEURISTIC_VERSIONS[state], PLAYOUT_ROUNDS[state] = version, rounds
+def heuristic_of(game: Game) -> Heuristic:
+    """The game's heuristic, ready for compiled code to call. `InputError` if it has none."""
+    heuristic = game.load_heuristic()
+    bind(choose, game.state, heuristic.choose)
+    bind(estimate, game.state, heuristic.estimate)
+    PLAYOUT_ROUNDS[game.state] = heuristic.playout_rounds
+    return heuristic

@@ -5,12 +5,16 @@ up with the tiles that it leaves and reaches, what it does to the hats, and the 
 The weights were tuned in games against this heuristic itself.
 """
 
-from vexzoo.agents.heuristics.kernels import register
-from vexzoo.envs.core.compiler.jit import compiled
-from vexzoo.envs.core.compiler.memory import int_scratch
-from vexzoo.envs.core.rules.seats import seat_after
-from vexzoo.envs.core.spec.actions import LegalActions, decode
-from vexzoo.envs.core.spec.records import NOTHING, Floats
+from vexzoo.envs.authoring import (
+    NOTHING,
+    Floats,
+    Heuristic,
+    LegalActions,
+    compiled,
+    decode,
+    int_scratch,
+    seat_after,
+)
 from vexzoo.envs.verflixxt.actions import Move, offer_pieces
 from vexzoo.envs.verflixxt.board import (
     disc_for,
@@ -331,4 +335,4 @@ def estimate(state: State, config: Config, strengths: Floats) -> None:
         strengths[seat] = _outlook(state, config, seat) / spread
 
 
-register(State, 1, choose, estimate)
+HEURISTIC = Heuristic(version=1, choose=choose, estimate=estimate, playout_rounds=4)

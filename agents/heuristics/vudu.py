@@ -4,7 +4,6 @@ A turn has two halves. While dice are left, it compares the best way to spend th
 of each reroll. Then it plays the artifacts that aim at the table, and ends the turn.
 """
 
-from vexzoo.agents.heuristics.kernels import register
 from vexzoo.agents.heuristics.vudu_dice import choose_for_dice, promise_of_dice
 from vexzoo.agents.heuristics.vudu_worths import (
     TIE_BREAK,
@@ -19,10 +18,16 @@ from vexzoo.agents.heuristics.vudu_worths import (
     slip_gain,
     unseen_share,
 )
-from vexzoo.envs.core.compiler.jit import compiled
-from vexzoo.envs.core.rules.seats import places_from, seat_after
-from vexzoo.envs.core.spec.actions import LegalActions, decode
-from vexzoo.envs.core.spec.records import NOTHING, Floats
+from vexzoo.envs.authoring import (
+    NOTHING,
+    Floats,
+    Heuristic,
+    LegalActions,
+    compiled,
+    decode,
+    places_from,
+    seat_after,
+)
 from vexzoo.envs.vudu.actions import Move, may_aim_at
 from vexzoo.envs.vudu.curses import may_lift, share_a_body_part, slip_chance
 from vexzoo.envs.vudu.state import Breaking, Config, Effect, Phase, State
@@ -221,4 +226,4 @@ def estimate(state: State, config: Config, strengths: Floats) -> None:
         strengths[seat] = sharpness * points
 
 
-register(State, 1, choose, estimate, rounds=2)
+HEURISTIC = Heuristic(version=1, choose=choose, estimate=estimate, playout_rounds=2)

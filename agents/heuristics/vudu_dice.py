@@ -10,11 +10,18 @@ from vexzoo.agents.heuristics.vudu_worths import (
     rounds_left,
     unseen_share,
 )
-from vexzoo.envs.core.compiler.jit import compiled
-from vexzoo.envs.core.compiler.memory import float_scratch, int_scratch
-from vexzoo.envs.core.rules.seats import seat_after
-from vexzoo.envs.core.spec.actions import LegalActions, action_of, decode
-from vexzoo.envs.core.spec.records import NOTHING, Floats, Ints
+from vexzoo.envs.authoring import (
+    NOTHING,
+    Floats,
+    Ints,
+    LegalActions,
+    action_of,
+    compiled,
+    decode,
+    float_scratch,
+    int_scratch,
+    seat_after,
+)
 from vexzoo.envs.vudu.actions import Move, may_pay
 from vexzoo.envs.vudu.curses import HAND_LIST, list_hand
 from vexzoo.envs.vudu.dealing import can_draw

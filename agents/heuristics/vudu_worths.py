@@ -1,7 +1,6 @@
 """What points, active curses and artifacts are worth to Vudù's heuristic, in points of my own."""
 
-from vexzoo.envs.core.compiler.jit import compiled
-from vexzoo.envs.core.spec.actions import action_of
+from vexzoo.envs.authoring import action_of, compiled
 from vexzoo.envs.vudu.actions import Move
 from vexzoo.envs.vudu.curses import is_permanent, penalty, slip_chance
 from vexzoo.envs.vudu.state import Breaking, Config, State

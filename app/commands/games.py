@@ -22,7 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     game, options = arguments.game, game_options(arguments)
     about_one_game = options or arguments.export_set or arguments.check_set
-    require(game or not about_one_game, f"name a game: {', '.join(envs.GAMES)}")
+    names = envs.registered_games()
+    require(game or not about_one_game, f"name a game: {', '.join(names)}")
     if arguments.export_set is not None:
         envs.export_set(game, arguments.export_set)
         data: Any = {"file": arguments.export_set}
@@ -31,7 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
         data = envs.check_set(game, arguments.check_set, seed=arguments.seed, **options)
         text = _verdict(arguments.check_set, data)
     else:
-        data = [envs.describe_game(name, **options) for name in ([game] if game else envs.GAMES)]
+        data = [envs.describe_game(name, **options) for name in ([game] if game else names)]
         text = [_table(facts) for facts in data]
     show_json(data) if arguments.json else show(*text)
 

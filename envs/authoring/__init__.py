@@ -13,8 +13,15 @@ from vexzoo.envs.common.validation import (
 )
 from vexzoo.envs.core.compiler.jit import compiled
 from vexzoo.envs.core.compiler.lanes import add_counts, lowest_of
-from vexzoo.envs.core.compiler.memory import blank, clear, int_scratch, overwrite
-from vexzoo.envs.core.engine.flow import is_running
+from vexzoo.envs.core.compiler.memory import (
+    blank,
+    clear,
+    copy_of,
+    float_scratch,
+    int_scratch,
+    overwrite,
+)
+from vexzoo.envs.core.engine.flow import is_running, list_legal_actions
 from vexzoo.envs.core.formats.positions import (
     Box,
     GamePosition,
@@ -49,7 +56,7 @@ from vexzoo.envs.core.spec.actions import (
     add_legal_if,
     decode,
 )
-from vexzoo.envs.core.spec.game import Game
+from vexzoo.envs.core.spec.game import Game, Heuristic
 from vexzoo.envs.core.spec.observation import ObservationField, piece
 from vexzoo.envs.core.spec.options import GameOptions, MaxSteps
 from vexzoo.envs.core.spec.records import (
@@ -83,6 +90,7 @@ __all__ = [
     "GameSet",
     "GameState",
     "Grid",
+    "Heuristic",
     "InputError",
     "Ints",
     "LegalActions",
@@ -104,16 +112,19 @@ __all__ = [
     "blank",
     "clear",
     "compiled",
+    "copy_of",
     "counted",
     "deal_from",
     "decode",
     "find",
     "finish",
+    "float_scratch",
     "includes",
     "int_scratch",
     "is_running",
     "kinds_held",
     "list_kinds",
+    "list_legal_actions",
     "listed",
     "lowest_of",
     "move_all",

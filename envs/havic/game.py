@@ -7,6 +7,7 @@ from vexzoo.envs.authoring import Game
 from vexzoo.envs.havic import actions, card_set, dealing, observation, position, rules, text
 from vexzoo.envs.havic.options import Options
 from vexzoo.envs.havic.state import SEATS, Config, Ending, EventKind, State
+from vexzoo.envs.pages import PAGES
 
 _DECKS = "kegger", "lounge", "dorm"
 
@@ -14,6 +15,7 @@ GAME = Game(
     name="havic",
     title="Havic",
     version=1,
+    id_version=0,
     variants=[{}, *({"decks": list(pairing)} for pairing in product(_DECKS, repeat=SEATS))],
     state=State,
     config=Config,
@@ -25,7 +27,7 @@ GAME = Game(
     default_set=Path(__file__).with_name("default_set.toml"),
     configure=card_set.configure,
     blocks=actions.blocks,
-    parts=observation.parts,
+    observation_fields=observation.parts,
     reset=dealing.reset,
     legal=actions.legal,
     step=rules.step,
@@ -39,4 +41,7 @@ GAME = Game(
     action_name=text.action_name,
     event_text=text.event_text,
     text_view=text.text_view,
+    heuristic="vexzoo.agents.heuristics.havic:HEURISTIC",
+    picture="vexzoo.envs.havic.picture:draw",
+    rules_page=PAGES / "havic.md",
 )

@@ -15,11 +15,13 @@ from vexzoo.envs.hex_effects import (
 )
 from vexzoo.envs.hex_effects.options import Options
 from vexzoo.envs.hex_effects.state import Config, Ending, EventKind, State
+from vexzoo.envs.pages import PAGES
 
 GAME = Game(
     name="hex_effects",
     title="Hex Effects",
     version=1,
+    id_version=0,
     variants=[{"num_players": n, "deals": deals} for deals in (True, False) for n in range(2, 9)],
     state=State,
     config=Config,
@@ -31,7 +33,7 @@ GAME = Game(
     default_set=Path(__file__).with_name("default_set.toml"),
     configure=card_set.configure,
     blocks=actions.blocks,
-    parts=observation.parts,
+    observation_fields=observation.parts,
     reset=dealing.reset,
     legal=actions.legal,
     step=rules.step,
@@ -45,4 +47,7 @@ GAME = Game(
     action_name=text.action_name,
     event_text=text.event_text,
     text_view=text.text_view,
+    heuristic="vexzoo.agents.heuristics.hex_effects:HEURISTIC",
+    picture="vexzoo.envs.hex_effects.picture:draw",
+    rules_page=PAGES / "hex_effects.md",
 )

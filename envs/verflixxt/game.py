@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from vexzoo.envs.authoring import Game
+from vexzoo.envs.pages import PAGES
 from vexzoo.envs.verflixxt import (
     actions,
     card_set,
@@ -20,6 +21,7 @@ GAME = Game(
     name="verflixxt",
     title="Verflixxt hoch 2",
     version=1,
+    id_version=0,
     variants=[
         *(
             {"edition": edition, "num_players": n}
@@ -39,7 +41,7 @@ GAME = Game(
     default_set=Path(__file__).with_name("default_set.toml"),
     configure=card_set.configure,
     blocks=actions.blocks,
-    parts=observation.parts,
+    observation_fields=observation.parts,
     reset=dealing.reset,
     legal=actions.legal,
     step=rules.step,
@@ -53,4 +55,7 @@ GAME = Game(
     action_name=text.action_name,
     event_text=text.event_text,
     text_view=text.text_view,
+    heuristic="vexzoo.agents.heuristics.verflixxt:HEURISTIC",
+    picture="vexzoo.envs.verflixxt.picture:draw",
+    rules_page=PAGES / "verflixxt.md",
 )

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from vexzoo.envs.authoring import Game
+from vexzoo.envs.pages import PAGES
 from vexzoo.envs.vudu import (
     actions,
     card_set,
@@ -20,6 +21,7 @@ GAME = Game(
     name="vudu",
     title="Vudù: Zombi vs Barbari",
     version=1,
+    id_version=0,
     variants=[
         *({"edition": "zombi_vs_barbari", "num_players": n} for n in range(3, 9)),
         *({"edition": "base", "num_players": n} for n in range(3, 7)),
@@ -35,7 +37,7 @@ GAME = Game(
     default_set=Path(__file__).with_name("default_set.toml"),
     configure=card_set.configure,
     blocks=actions.blocks,
-    parts=observation.parts,
+    observation_fields=observation.parts,
     reset=dealing.reset,
     legal=actions.legal,
     step=rules.step,
@@ -49,4 +51,7 @@ GAME = Game(
     action_name=text.action_name,
     event_text=text.event_text,
     text_view=text.text_view,
+    heuristic="vexzoo.agents.heuristics.vudu:HEURISTIC",
+    picture="vexzoo.envs.vudu.picture:draw",
+    rules_page=PAGES / "vudu.md",
 )

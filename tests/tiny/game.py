@@ -1,6 +1,7 @@
+from dataclasses import replace
 from pathlib import Path
 
-from tests.tiny import card_set, heuristic, observation, position, rules, text  # noqa: F401
+from tests.tiny import card_set, heuristic, observation, position, rules, text
 from tests.tiny.state import Config, Ending, EventKind, State
 from vexzoo.envs.authoring import Game
 
@@ -19,7 +20,7 @@ GAME = Game(
     default_set=Path(__file__).with_name("default_set.toml"),
     configure=card_set.configure,
     blocks=rules.blocks,
-    parts=observation.parts,
+    observation_fields=observation.parts,
     reset=rules.reset,
     legal=rules.legal,
     step=rules.step,
@@ -33,4 +34,8 @@ GAME = Game(
     action_name=text.action_name,
     event_text=text.event_text,
     text_view=text.text_view,
+    heuristic=heuristic.HEURISTIC,
 )
+
+# The same rules, so it compiles nothing more.
+WITHOUT_HEURISTIC = replace(GAME, heuristic=None)

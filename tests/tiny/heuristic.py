@@ -1,7 +1,5 @@
 from tests.tiny.rules import points_for
-from tests.tiny.state import State
-from vexzoo.agents.heuristics.kernels import register
-from vexzoo.envs.authoring import compiled
+from vexzoo.envs.authoring import Heuristic, compiled
 
 
 @compiled
@@ -17,4 +15,4 @@ def estimate(state, config, strengths):
         strengths[seat] = state.points[seat] / 2
 
 
-register(State, 1, choose, estimate)
+HEURISTIC = Heuristic(version=1, choose=choose, estimate=estimate, playout_rounds=4)

@@ -1,11 +1,17 @@
-"""The contract between a game's folder and the engine."""
+"""The contract between a game and the engine."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import inspect
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
+from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.importing import import_object
+from vexzoo.envs.common.validation import quoted, require, unknown
 from vexzoo.envs.core.compiler.jit import implement
 from vexzoo.envs.core.formats.positions import GamePosition
 from vexzoo.envs.core.formats.sets import GameSet
@@ -16,31 +22,73 @@ from vexzoo.envs.core.spec.observation import ObservationField
 from vexzoo.envs.core.spec.options import GameOptions
 from vexzoo.envs.core.spec.records import GameConfig, GameState, Status
 
+NAME_PATTERN = r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}"  # names go into env ids and folder names
+
 _KERNELS = ("reset", "legal", "step", "observe", "privileged_state", "redeal", "potential", "score")
 
+# Compiled code tells games apart by their state record, so each record has one set of functions.
+_bound: dict[tuple[Callable[..., Any], type], Callable[..., Any]] = {}
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+
+def bind(slot: Callable[..., Any], state: type, function: Callable[..., Any]) -> None:
+    """Make `function` what `slot` does for this state record, once and for all."""
+    require(
+        _bound.setdefault((slot, state), function) is function,
+        f"{state.__module__}.{state.__qualname__} has another {slot.__name__}() already: "
+        "give this game a subclass of it as its state",
+    )
+    implement(slot, state, function)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Heuristic:
+    """A game's rules of thumb, for the agents `heuristic` and `search`. Both are compiled."""
+
+    version: int  # rises whenever a choice changes
+    # (state, config, legal_actions): one of two or more, from what the seat to act knows
+    choose: Callable[..., int]
+    # (state, config, strengths): a number a seat, whose softmax is about the chances of winning
+    estimate: Callable[..., None]
+    # Rounds that the search plays before it asks for the estimate. The better that is, the fewer.
+    playout_rounds: int = 4
+
+
+def _running_module() -> str | None:
+    """The module whose top level is being run."""
+    frame = inspect.currentframe()
+    while frame is not None and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return None if frame is None else frame.f_globals.get("__name__")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Game:
-    """All that the engine knows of a game. Below, `cards` is the game's loaded set."""
+    """All that the engine knows of a game. Below, `cards` is the game's loaded set.
+
+    Make it at the top level of a module, where other processes can import it.
+    """
 
     name: str
     title: str
     version: int  # rises with a change of the rules or the default set
-    variants: Sequence[Mapping[str, Any]]  # options that cover each edition and player count
+    id_version: int = 0  # the N of `vexzoo/name-vN`; rises when the spaces' layout changes
+    # Options that cover each edition and player count; the contract suite plays them all.
+    variants: Sequence[Mapping[str, Any]] = ({},)
 
     state: type[GameState]
     config: type[GameConfig]
     options: type[GameOptions]
-    card_set: type[GameSet]
     position: type[GamePosition]
     endings: type[IntEnum]
     events: type[IntEnum]
-    default_set: Path
+    # A game whose cards users cannot change needs neither of these two.
+    card_set: type[GameSet] = GameSet
+    default_set: Path | None = None
 
     # (config, options, cards): fill in the config, or raise `InputError` if they do not fit
     configure: Callable[[Any, Any, Any], None]
     blocks: Callable[[Any], Mapping[Any, Block]]  # (config): for each kind of move, from 0 up
-    parts: Callable[[Any], Mapping[Any, ObservationField]]  # (config): for each piece
+    observation_fields: Callable[[Any], Mapping[Any, ObservationField]]  # (config)
 
     # Compiled; see `kernels`.
     reset: Callable[..., None]
@@ -61,20 +109,84 @@ class Game:
     # (state, config, cards, seat); all hands are open for the seat None
     text_view: Callable[[Any, Any, Any, int | None], str]
 
+    # These two may be import paths, "module:name", which are imported when they are first needed.
+    heuristic: Heuristic | str | None = None
+    picture: Callable[..., None] | str | None = None  # (canvas, box, scene); else the text view
+    rules_page: Path | None = None  # in Markdown
+
+    _module: str | None = field(default_factory=_running_module, init=False)
+
     def __post_init__(self) -> None:
+        require(
+            isinstance(self.name, str) and re.fullmatch(NAME_PATTERN, self.name),
+            f"a game's name is up to 64 letters, digits, _ and -, not {quoted(self.name)}",
+        )
+        require(
+            self.default_set is not None or self.card_set is GameSet,
+            f"{self.name} has a card_set, so it needs a default_set",
+        )
         for kernel in _KERNELS:
-            implement(getattr(kernels, kernel), self.state, getattr(self, kernel))
+            bind(getattr(kernels, kernel), self.state, getattr(self, kernel))
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return import_object, (self.require_import_path(), "game")
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
+        return self
+
+    @property
+    def import_path(self) -> str | None:
+        """`module:NAME`, if the module that made the game keeps it under a name."""
+        names = getattr(sys.modules.get(self._module or ""), "__dict__", {})
+        return next((f"{self._module}:{k}" for k, v in list(names.items()) if v is self), None)
+
+    def require_import_path(self) -> str:
+        if (path := self.import_path) is None:
+            raise InputError(f"other processes cannot find {self.name}: make it in a module")
+        return path
+
+    @property
+    def is_built_in(self) -> bool:
+        return (self._module or "").startswith("vexzoo.")
 
     @property
     def env_id(self) -> str:
-        return env_id(self.name)
+        return env_id(self.name, self.id_version)
 
     @property
     def ending_names(self) -> dict[int, str]:
         endings = [Status.TRUNCATED, Status.FORFEIT, *self.endings]
         return {ending.value: ending.name.lower() for ending in endings}
 
+    @property
+    def has_heuristic(self) -> bool:
+        return self.heuristic is not None
 
-def env_id(name: str) -> str:
-    """The id in PettingZoo's and Gymnasium's registries. Its number names the spaces' layout."""
-    return f"vexzoo/{name}-v0"
+    def load_heuristic(self) -> Heuristic:
+        require(self.has_heuristic, f"{self.name} has no heuristic")
+        found = self.heuristic
+        if isinstance(found, str):
+            found = import_object(found, "heuristic")
+        if not isinstance(found, Heuristic):
+            raise InputError(f"the heuristic of {self.name} is not a Heuristic: {quoted(found)}")
+        return found
+
+    def load_picture(self) -> Callable[..., None] | None:
+        if isinstance(self.picture, str):
+            draw: Callable[..., None] = import_object(self.picture, "picture")
+            return draw
+        return self.picture
+
+    def require_options(self, names: Iterable[str]) -> None:
+        """Refuse a name that is none of the game's options."""
+        for name in names:
+            if name not in self.options.model_fields:
+                raise unknown(f"option of {self.name}", name, self.options.model_fields)
+
+
+def env_id(name: str, id_version: int = 0) -> str:
+    """The id in PettingZoo's and Gymnasium's registries."""
+    return f"vexzoo/{name}-v{id_version}"

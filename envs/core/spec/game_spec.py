@@ -1,7 +1,6 @@
 """A game with its options and its set: all that stays the same from deal to deal."""
 
 import functools
-import importlib
 import itertools
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +10,7 @@ from gymnasium import spaces
 
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.files import check_format, format_header
-from vexzoo.envs.common.validation import find, plain, quoted, require, unknown
+from vexzoo.envs.common.validation import find, plain, quoted, require
 from vexzoo.envs.core.formats.positions import POSITION_FORMAT, GamePosition, require_seat
 from vexzoo.envs.core.formats.sets import GameSet
 from vexzoo.envs.core.rules.events import Event
@@ -43,7 +42,7 @@ class GameSpec:
         starts = [0, *itertools.accumulate(int(block.count) for block in self.blocks.values())]
         self.num_actions = starts[-1]
         self.action_ranges = {move: range(*starts[move : move + 2]) for move in self.blocks}
-        self.layout = Layout(game.parts(config))
+        self.layout = Layout(game.observation_fields(config))
         require(
             max(self.num_actions, self.layout.state_size) <= MAX_ACTIONS,
             f"{options.card_set} needs over {MAX_ACTIONS:,} actions or floats: use fewer kinds",
@@ -54,12 +53,11 @@ class GameSpec:
 
     @classmethod
     def of(cls, game: Game, options: Mapping[str, Any]) -> "GameSpec":
-        for name in options:
-            if name not in game.options.model_fields:
-                raise unknown(f"option of {game.name}", name, game.options.model_fields)
+        game.require_options(options)
         checked = game.options.checked(options, f"options of {game.name}")
         if checked.card_set is None:
             return cls(game, checked, _default_cards(game))
+        require(game.default_set is not None, f"{game.name} has no sets, so it takes no card_set")
         return cls(game, checked, game.card_set.load(checked.card_set, game.name))
 
     def with_options(self, **changes: Any) -> "GameSpec":
@@ -69,7 +67,7 @@ class GameSpec:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The set travels as data, as its file may be gone or on another machine.
-        return _unpickle, (self.game.state.__module__, self.options, self.cards)
+        return GameSpec, (self.game, self.options, self.cards)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "GameSpec":
         return self
@@ -98,8 +96,11 @@ class GameSpec:
 
     def identity(self) -> dict[str, Any]:
         """What a stored file says of its rules, under the key `rules`."""
+        # For people, and to say what to import. `require_rules` does not compare it.
+        path = None if self.game.is_built_in else self.game.import_path
         return {
             "game": self.game.name,
+            **({} if path is None else {"import_path": path}),
             "version": self.game.version,
             "options": self.options.model_dump(mode="json", exclude={"card_set", "render_mode"}),
             "set_hash": self._set_hash,
@@ -172,14 +173,6 @@ class GameSpec:
 
 @functools.cache
 def _default_cards(game: Game) -> GameSet:
+    if game.default_set is None:
+        return GameSet(game=game.name)
     return game.card_set.load(game.default_set, game.name)
-
-
-def game_beside(module: str) -> Game:
-    """The `GAME` in the `game.py` of the folder that holds `module`."""
-    game: Game = importlib.import_module(f"{module.rpartition('.')[0]}.game").GAME
-    return game
-
-
-def _unpickle(state_module: str, options: GameOptions, cards: GameSet) -> GameSpec:
-    return GameSpec(game_beside(state_module), options, cards)
