@@ -1,1 +1,1 @@
-"""Errors, files and validation: the part of `envs` that is no game logic."""
+"""Errors, files, validation and progress: the part of `envs` that is no game logic."""

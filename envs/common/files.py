@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -9,14 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.reading import read_any_json
+from vexzoo.envs.common.validation import PathLike as PathLike
+from vexzoo.envs.common.validation import checked_path, quoted, require
 
-PathLike = str | os.PathLike[str]
+_TEMPORARY_NAME = re.compile(r"\.[0-9a-f]{32}(\.[^.]*)?")
 
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path that takes the place of `path` if the block succeeds."""
-    target = Path(path)
+    target = checked_path("the file to write", path)
+    require(target.name, f"cannot write {target}: it is a folder")
     temporary = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -31,23 +36,25 @@ def replacing(path: PathLike) -> Iterator[Path]:
             temporary.unlink()
 
 
+def is_unfinished_write(path: Path) -> bool:
+    """Whether this is a temporary file of `replacing`, which a kill may leave behind."""
+    return _TEMPORARY_NAME.fullmatch(path.name) is not None
+
+
 def write_bytes(path: PathLike, content: bytes) -> None:
     with replacing(path) as temporary:
         temporary.write_bytes(content)
 
 
 def write_json(path: PathLike, data: object) -> None:
-    write_bytes(path, (json.dumps(data, indent=1, ensure_ascii=False) + "\n").encode())
+    text = json.dumps(data, indent=1, ensure_ascii=False) + "\n"
+    # A file name that is not UTF-8 holds lone surrogates, and these become JSON's own escapes.
+    write_bytes(path, text.encode(errors="backslashreplace"))
 
 
 def read_json(path: PathLike, kind: str, newest: int) -> dict[str, Any]:
     """Read one of our files, whose `format` is `kind`."""
-    try:
-        data: dict[str, Any] = json.loads(Path(path).read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot read the {kind} {path}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is cut short or is not JSON: {error}") from error
+    data: dict[str, Any] = read_any_json(path, kind)
     check_format(data, kind, newest, str(path))
     return data
 
@@ -65,6 +72,6 @@ def check_format(data: object, kind: str, newest: int, source: str) -> None:
         raise InputError(f"{source} has no valid format_version")
     if version > newest:
         raise InputError(
-            f"{source} has format version {version}, and this vexzoo reads up to {newest}: "
-            "upgrade vexzoo"
+            f"{source} has format version {quoted(version)}, and this vexzoo reads up to "
+            f"{newest}: upgrade vexzoo"
         )

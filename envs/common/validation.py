@@ -2,35 +2,75 @@
 
 import difflib
 import os
+import reprlib
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
+from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
 import pydantic
 
+from vexzoo.envs.common.arrays import Array
 from vexzoo.envs.common.errors import InputError
-from vexzoo.envs.core.spec.records import Array
+
+PathLike = str | os.PathLike[str]
+
+MAX_DEPTH = 32  # of lists and tables within each other; our own files have under 10
+MAX_COUNT = 10**12  # of anything that has no lower limit of its own
 
 _LONGEST_NAME = 80
 _LONGEST_QUOTE = 60
+_LONGEST_PATH = 4096
 
 
-def plain(value: Any) -> Any:
+def plain(value: Any, source: str = "a value") -> Any:
     """The value with NumPy's numbers and arrays, tuples and paths as JSON's own types."""
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    if isinstance(value, Mapping):
-        return {plain(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+    def convert(part: Any, depth: int) -> Any:
+        if isinstance(part, np.generic | np.ndarray):
+            return convert(part.tolist(), depth) if part.dtype == object else part.tolist()
+        if not isinstance(part, Mapping | list | tuple):
+            return os.fspath(part) if isinstance(part, os.PathLike) else part
+        if depth == MAX_DEPTH:
+            raise nested_too_deep(source)
+        if isinstance(part, Mapping):
+            return {
+                key if isinstance(key, tuple) else convert(key, depth + 1): convert(item, depth + 1)
+                for key, item in part.items()
+            }
+        return [convert(item, depth + 1) for item in part]
+
+    return convert(value, 0)
+
+
+def nested_too_deep(source: str) -> InputError:
+    return InputError(f"{source} is nested more than {MAX_DEPTH} deep")
+
+
+class _BoundedRepr(reprlib.Repr):
+    """Looks at little more of a value than a quote shows."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxlevel = 3
+        self.maxdict = self.maxlist = self.maxset = self.maxtuple = _LONGEST_QUOTE // 3
+        self.maxstring = self.maxlong = self.maxother = 3 * _LONGEST_QUOTE
+
+    def repr_int(self, x: int, level: int) -> str:
+        # Python refuses to write out a number of some thousand digits.
+        return repr(x) if abs(x) < 10**_LONGEST_QUOTE else f"a number of {x.bit_length():,} bits"
 
 
 def quoted(value: object) -> str:
-    text = repr(value)
-    return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…"
+    """Any value, in few words on one line."""
+    lines = _BoundedRepr().repr(value).splitlines()
+    return shortened(" ".join(line.strip() for line in lines), _LONGEST_QUOTE)
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most] + "…"
 
 
 def folded(word: str) -> str:
@@ -42,7 +82,8 @@ def folded(word: str) -> str:
 def unknown(what: str, word: object, valid: Iterable[str]) -> InputError:
     """The error for a word that is not among the valid ones, with the nearest of them."""
     words = {folded(each): each for each in valid}
-    near = difflib.get_close_matches(folded(str(word)), words, n=1)
+    typed = word[: 2 * _LONGEST_NAME] if isinstance(word, str) else quoted(word)
+    near = difflib.get_close_matches(folded(typed), words, n=1)
     hint = f" (did you mean {words[near[0]]!r}?)" if near else ""
     listed = ", ".join(words.values()) or "none"
     return InputError(f"unknown {what} {quoted(word)}{hint}; valid: {listed}")
@@ -78,6 +119,8 @@ def checked_integers(
         array = np.asarray(values)
     except ValueError:
         raise error(f"{what} must be {count} integers, not a ragged list") from None
+    except TypeError:  # as for a tensor on another device
+        raise error(f"{what} must be {count} integers, not {quoted(values)}") from None
     if array.shape != (count,) or array.dtype.kind not in "iu":
         raise error(f"{what} must be {count} integers, not {array.dtype} of shape {array.shape}")
     if array.dtype == np.uint64:
@@ -85,11 +128,21 @@ def checked_integers(
     return array.astype(np.int64)
 
 
-def checked_count(what: str, value: Any, least: int = 1) -> int:
+def checked_count(what: str, value: Any, least: int = 1, most: int = MAX_COUNT) -> int:
     """A whole number that a caller passed, as a Python int."""
     if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
         raise InputError(f"{what} must be a whole number of at least {least}, not {quoted(value)}")
+    if value > most:
+        raise InputError(f"{what} must be at most {most:,}, not {quoted(int(value))}")
     return int(value)
+
+
+def checked_path(what: str, value: Any) -> Path:
+    """A path that a caller passed. To Python an empty one is the current folder; here it is not."""
+    text = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(text, str) or not 0 < len(text) <= _LONGEST_PATH or "\0" in text:
+        raise InputError(f"{what} must be a path, not {quoted(value)}")
+    return Path(text)
 
 
 def _tidy_name(name: str) -> str:
@@ -141,7 +194,7 @@ class Model(pydantic.BaseModel):
     @classmethod
     def checked(cls, data: Any, source: str) -> Self:
         """Validate `data`. The error names the `source`, the entry and the field."""
-        data = plain(data)
+        data = plain(data, source)
         try:
             return cls.model_validate(data)
         except pydantic.ValidationError as error:
@@ -158,7 +211,8 @@ def _first_problem(error: pydantic.ValidationError, data: Any) -> str:
             path.append(quoted(name) if isinstance(name, str) else f"entry {key + 1}")
         elif isinstance(data, dict) and (key in data or problem["type"] == "missing"):
             data = data.get(key)
-            path.append(str(key) if str(key).isprintable() else quoted(key))
+            is_legible = isinstance(key, str) and key.isprintable() and len(key) <= _LONGEST_NAME
+            path.append(str(key) if is_legible else quoted(key))
     if problem["type"] == "value_error":
         message = str(problem["ctx"]["error"])
     elif problem["type"] == "missing":

@@ -26,12 +26,14 @@ def set_hash(game, path=None):
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
         lambda text: b"\xfe\xff" + text.encode("utf-16-be"),
+        lambda text: text.encode("utf-16-le"),
+        lambda text: text.encode("utf-32"),
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.replace("'", "’").replace(" = ", "\N{NO-BREAK SPACE}= ").encode(),
         lambda text: re.sub(r"(?m)^#.*\n", "", text).encode(),
     ],
-    ids=["BOM", "UTF-16", "UTF-16 BE", "CRLF", "CR", "word processor", "no comments"],
+    ids=["BOM", "16", "16 BE", "16 unmarked", "32", "CRLF", "CR", "word processor", "no comments"],
 )
 def test_however_it_is_saved_it_is_the_same_set(game, save, tmp_path):
     path = tmp_path / "my sets é" / "a set.toml"
@@ -44,12 +46,12 @@ def test_however_it_is_saved_it_is_the_same_set(game, save, tmp_path):
     ("content", "problem"),
     [
         ('# é\ngame = "verflixxt"'.encode("cp1252"), "save it as UTF-8"),
-        ('game = "verflixxt"'.encode("utf-16-le"), "save it as UTF-8"),
+        (b"a." * 1200 + b"a = 1", "nested more than 32 deep"),
         (b"guards = ", r"not valid TOML.*"),
         (b"", "guards: is missing"),
         (b'game = "havic"', "is a set for 'havic', not verflixxt"),
         (b"#" * 1_000_001, "larger than 1,000,000 bytes"),
-        (b"a = " + b"[" * 5000, "not valid TOML"),
+        (b"a = " + b"[" * 5000, "nested more than 32 deep"),
         (b"guards = " + b"9" * 5000, "not valid TOML"),
     ],
     ids=range(8),

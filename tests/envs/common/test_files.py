@@ -28,3 +28,9 @@ def test_a_file_that_is_not_ours_to_read_is_named(content, problem, tmp_path):
     (tmp_path / "x.json").write_text(content)
     with pytest.raises(ValueError, match=f"x.json.*{problem}"):
         read_json(tmp_path / "x.json", "thing", 1)
+
+
+def test_a_file_name_that_is_not_utf_8_is_stored_and_read_back(tmp_path):
+    data = {"format": "vexzoo-thing", "format_version": 1, "card_set": "caf\udce9 é.toml"}
+    write_json(tmp_path / "x.json", data)
+    assert read_json(tmp_path / "x.json", "thing", 1) == data
