@@ -7,8 +7,8 @@ import numpy as np
 from llvmlite import ir
 from numba.core import types
 
+from vexzoo.envs.common.arrays import Ints
 from vexzoo.envs.core.compiler.memory import compile_as
-from vexzoo.envs.core.spec.records import Ints
 
 LANES = 8
 BY_LANES = not numba.config.BOUNDSCHECK  # whose checks see only single elements

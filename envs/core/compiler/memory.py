@@ -13,10 +13,10 @@ from numba.core import cgutils, types
 from numba.extending import lower_builtin, type_callable
 from numba.np.arrayobj import populate_array
 
+from vexzoo.envs.common.arrays import Array, Floats, Ints
 from vexzoo.envs.core.compiler.jit import compiled
-from vexzoo.envs.core.spec.records import Array, Floats, Ints, Record
 
-AnyRecord = TypeVar("AnyRecord", bound=Record)
+AnyRecord = TypeVar("AnyRecord")
 
 _CACHE_LINE = 64
 
@@ -39,7 +39,7 @@ def overwrite(target: AnyRecord, source: AnyRecord) -> None:
     _bytes_of(target)[:] = _bytes_of(source)
 
 
-def blank(record: Record) -> None:
+def blank(record: object) -> None:
     """Set every field to zero."""
     _bytes_of(record)[:] = 0
 
@@ -49,7 +49,7 @@ def blank_rows(rows: Array, start: int, end: int) -> None:
     rows[start:end] = 0
 
 
-def prefetch(record: Record) -> None:
+def prefetch(record: object) -> None:
     """Have the processor fetch a record that will soon be read."""
 
 
