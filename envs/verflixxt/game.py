@@ -15,7 +15,7 @@ from vexzoo.envs.verflixxt import (
     text,
 )
 from vexzoo.envs.verflixxt.options import Options
-from vexzoo.envs.verflixxt.state import Config, Ending, EventKind, State
+from vexzoo.envs.verflixxt.state import MAX_PAWNS, Config, Ending, EventKind, State
 
 GAME = Game(
     name="verflixxt",
@@ -38,6 +38,11 @@ GAME = Game(
     position=position.Position,
     endings=Ending,
     events=EventKind,
+    seat_columns={
+        EventKind.GOT_HAT: {"b": MAX_PAWNS},
+        EventKind.MOVED_PAWN: {"a": MAX_PAWNS},
+        EventKind.ATTACKED: {"a": MAX_PAWNS},
+    },
     default_set=Path(__file__).with_name("default_set.toml"),
     configure=card_set.configure,
     blocks=actions.blocks,

@@ -34,6 +34,11 @@ GAME = Game(
     position=position.Position,
     endings=Ending,
     events=EventKind,
+    seat_columns={
+        EventKind.AIMED: {"b": 1},
+        EventKind.TESTED: {"a": 1},
+        EventKind.INFECTED: {"b": 1},
+    },
     default_set=Path(__file__).with_name("default_set.toml"),
     configure=card_set.configure,
     blocks=actions.blocks,

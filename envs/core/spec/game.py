@@ -81,6 +81,9 @@ class Game:
     position: type[GamePosition]
     endings: type[IntEnum]
     events: type[IntEnum]
+    # By kind of event, which of the columns a, b, c and secret name a seat, for `recent_events`.
+    # The number is how many values in a row belong to one seat: 1, or 3 for three pawns each.
+    seat_columns: Mapping[Any, Mapping[str, int]] = field(default_factory=dict)
     # A game whose cards users cannot change needs neither of these two.
     card_set: type[GameSet] = GameSet
     default_set: Path | None = None
@@ -108,6 +111,15 @@ class Game:
     event_text: Callable[[Any, Any, Event], str]  # (config, cards, event)
     # (state, config, cards, seat); all hands are open for the seat None
     text_view: Callable[[Any, Any, Any, int | None], str]
+
+    # For people who play. (state, config, cards, move, index): a legal action with what it costs
+    # and pays, where `action_name` does not say so
+    action_label: Callable[[Any, Any, Any, int, int], str] | None = None
+    # (state, config, cards): why a game that its rules have ended is over, as a sentence
+    ending_text: Callable[[Any, Any, Any], str] | None = None
+    # (before, after), two states with the same seat to act: whether the action between them was
+    # part of a longer move and showed nothing new, so that the table can let a person take it back
+    move_goes_on: Callable[[Any, Any], bool] | None = None
 
     # These two may be import paths, "module:name", which are imported when they are first needed.
     heuristic: Heuristic | str | None = None
