@@ -2,6 +2,8 @@
 
 from vexzoo.envs.common.errors import IllegalActionError, InputError, MissingExtraError
 from vexzoo.envs.core.engine.snapshots import Snapshot
+from vexzoo.envs.core.spec.observation import FieldLayout
+from vexzoo.envs.descriptions import observation_layout
 from vexzoo.envs.interfaces.adapters import OneAgentEnv
 from vexzoo.envs.interfaces.aec import GameEnv
 from vexzoo.envs.interfaces.batch import Batch, Timestep
@@ -13,6 +15,7 @@ from vexzoo.envs.registry import GAMES, register, registered_games
 __all__ = [
     "GAMES",
     "Batch",
+    "FieldLayout",
     "GameEnv",
     "IllegalActionError",
     "InputError",
@@ -27,6 +30,7 @@ __all__ = [
     "load_replay",
     "make",
     "make_batch",
+    "observation_layout",
     "register",
     "registered_games",
 ]

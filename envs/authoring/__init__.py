@@ -57,7 +57,14 @@ from vexzoo.envs.core.spec.actions import (
     decode,
 )
 from vexzoo.envs.core.spec.game import Game, Heuristic
-from vexzoo.envs.core.spec.observation import ObservationField, piece
+from vexzoo.envs.core.spec.observation import (
+    Columns,
+    ObservationField,
+    columns,
+    field_of,
+    numbered,
+    piece,
+)
 from vexzoo.envs.core.spec.options import GameOptions, MaxSteps
 from vexzoo.envs.core.spec.records import (
     MAX_PLAYERS,
@@ -81,6 +88,7 @@ __all__ = [
     "Array",
     "Block",
     "Box",
+    "Columns",
     "Event",
     "Floats",
     "Game",
@@ -111,11 +119,13 @@ __all__ = [
     "between",
     "blank",
     "clear",
+    "columns",
     "compiled",
     "copy_of",
     "counted",
     "deal_from",
     "decode",
+    "field_of",
     "find",
     "finish",
     "float_scratch",
@@ -130,6 +140,7 @@ __all__ = [
     "move_all",
     "named_counts",
     "new_log",
+    "numbered",
     "only",
     "overwrite",
     "pick_at_random",

@@ -1,10 +1,11 @@
-"""Observations: one flat vector, declared once as named pieces."""
+"""Observations: one flat vector, declared once as named fields with named columns."""
 
 import math
-from collections.abc import Mapping
+from collections import namedtuple
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -13,55 +14,179 @@ from vexzoo.envs.core.compiler.jit import inlined
 from vexzoo.envs.core.spec.records import Array, Floats, GameConfig
 
 
+class ColumnGroup(NamedTuple):
+    """Neighbouring columns that one sentence explains. Most groups are a single column."""
+
+    names: tuple[str, ...]
+    meaning: str
+
+
+class Columns:
+    """The columns of a row, as `columns` returns them.
+
+    Each name is an attribute that holds its offset, and `width` is the length of the row. It is a
+    named tuple, so compiled code reads the attributes of a global one as constants.
+    """
+
+    __slots__ = ()
+    width: int
+    column_groups: tuple[ColumnGroup, ...]
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> int: ...
+
+
+# A number of columns, one for each member of an enum, or columns that are declared already.
+Several = int | type[IntEnum] | Columns
+
+
+def columns(base: Columns | None = None, /, **meanings: str | tuple[Several, str]) -> Columns:
+    """Declare a row: the columns of `base`, and then one for each keyword.
+
+    A keyword whose value is a pair stands for several columns, and its offset is the first one's:
+
+        SEAT = columns(points="in tens", suit=(Suit, "one-hot: the suit that it led"))
+        row[SEAT.points], row[SEAT.suit + suit] = points / 10, 1.0
+    """
+    groups = list(base.column_groups) if base else []
+    offsets = {name: getattr(base, name) for name in getattr(base, "_fields", ())[:-1]}
+    for name, declared in meanings.items():
+        offsets[name] = len(_names_in(groups))
+        if isinstance(declared, str):
+            groups.append(ColumnGroup((name,), declared))
+            continue
+        several, meaning = declared
+        for inner in _groups_of(several):
+            names = tuple(f"{name}_{each}" for each in inner.names)
+            groups.append(ColumnGroup(names, ": ".join(filter(None, [meaning, inner.meaning]))))
+    named_tuple = namedtuple("Offsets", [*offsets, "width"])  # type: ignore[misc]
+    row = type("Row", (named_tuple, Columns), {"column_groups": tuple(groups), "__slots__": ()})
+    made: Columns = row(*offsets.values(), len(_names_in(groups)))
+    return made
+
+
+def numbered(noun: str, count: int) -> Columns:
+    """The columns `noun_0`, `noun_1` and so on, which their field's meaning explains."""
+    return columns(**{noun: (count, "")})
+
+
+def _groups_of(several: Several) -> Sequence[ColumnGroup]:
+    if isinstance(several, Columns):
+        return several.column_groups
+    if isinstance(several, type):
+        return [ColumnGroup(tuple(member.name.lower() for member in several), "")]
+    return [ColumnGroup(tuple(map(str, range(several))), "")]
+
+
+def _names_in(groups: Sequence[ColumnGroup]) -> tuple[str, ...]:
+    return tuple(name for group in groups for name in group.names)
+
+
 @dataclass(frozen=True)
 class ObservationField:
-    """The declaration of one piece."""
+    """The declaration of one field. The last entry of its shape gives the columns."""
 
-    shape: int | tuple[int, ...]
+    shape: Several | tuple[Several, ...]
     meaning: str
     low: float = 0.0
     high: float = 1.0
-    # Only in `state()`, where the secret pieces follow the observation of the seat to act.
+    # Only in `state()`, where the secret fields follow the observation of the seat to act.
     secret: bool = False
-    # Kinds of move with one action for each row of this piece, in the same order. A network can
+    # Kinds of move with one action for each row of this field, in the same order. A network can
     # then score each of those actions from its own row, with shared weights.
     rows_for: tuple[IntEnum, ...] = ()
 
     @property
+    def _axes(self) -> tuple[Several, ...]:
+        is_one_row = isinstance(self.shape, Columns) or not isinstance(self.shape, tuple)
+        return (self.shape,) if is_one_row else self.shape  # type: ignore[return-value]
+
+    @property
     def dimensions(self) -> tuple[int, ...]:
-        return tuple(int(length) for length in np.atleast_1d(self.shape))
+        return tuple(map(_length_of, self._axes))
+
+    @property
+    def column_groups(self) -> Sequence[ColumnGroup]:
+        return _groups_of(self._axes[-1])
+
+
+def _length_of(axis: Several) -> int:
+    if isinstance(axis, Columns):
+        return axis.width
+    return len(axis) if isinstance(axis, type) else int(axis)
+
+
+@dataclass(frozen=True)
+class FieldLayout:
+    """Where one field lies in the observation, and what its numbers are."""
+
+    offset: int
+    shape: tuple[int, ...]
+    columns: tuple[str, ...]  # the names along the last axis
+    actions: dict[str, range]  # by kind of move: row i describes the action `actions[kind][i]`
+    meaning: str
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def read(self, observations: Any) -> Any:
+        """The field in its shape, from an array or tensor with observations on its last axis."""
+        floats = observations[..., self.offset : self.offset + self.size]
+        return floats.reshape(*floats.shape[:-1], *self.shape)
 
 
 class Layout:
-    """Where each piece lies in the vector."""
+    """Where each field lies in the vector."""
 
-    def __init__(self, parts: Mapping[Any, ObservationField]) -> None:
-        self.parts = dict(sorted(parts.items(), key=lambda item: item[1].secret))
+    def __init__(self, fields: Mapping[Any, ObservationField]) -> None:
+        self.fields = dict(sorted(fields.items(), key=lambda item: item[1].secret))
+        self.parts = self.fields
         self.slices: dict[IntEnum, slice] = {}
         self.observation_size = self.state_size = 0
-        for name, part in self.parts.items():
+        for name, field in self.fields.items():
             start = self.state_size
-            self.state_size += math.prod(part.dimensions)
+            self.state_size += math.prod(field.dimensions)
             self.slices[name] = slice(start, self.state_size)
-            if not part.secret:
+            if not field.secret:
                 self.observation_size = self.state_size
 
     def box(self, size: int) -> spaces.Box:
         low, high = np.empty((2, self.state_size), np.float32)
-        for name, part in self.parts.items():
-            low[self.slices[name]], high[self.slices[name]] = part.low, part.high
+        for name, field in self.fields.items():
+            low[self.slices[name]], high[self.slices[name]] = field.low, field.high
         return spaces.Box(low[:size], high[:size], dtype=np.float32)
 
     def describe(self, vector: Array) -> dict[str, Array]:
         """Named views of an observation or a state."""
         return {
-            name.name.lower(): vector[self.slices[name]].reshape(part.dimensions)
-            for name, part in self.parts.items()
+            name.name.lower(): vector[self.slices[name]].reshape(field.dimensions)
+            for name, field in self.fields.items()
             if self.slices[name].stop <= len(vector)
+        }
+
+    def by_name(
+        self, action_ranges: Mapping[Any, range], privileged: bool = False
+    ) -> dict[str, FieldLayout]:
+        """The fields of the observation, and with `privileged` the secret ones after them."""
+        return {
+            name.name.lower(): FieldLayout(
+                self.slices[name].start,
+                field.dimensions,
+                _names_in(field.column_groups),
+                {m.name.lower(): action_ranges[m] for m in field.rows_for if action_ranges[m]},
+                field.meaning,
+            )
+            for name, field in self.fields.items()
+            if privileged or not field.secret
         }
 
 
 @inlined
-def piece(out: Floats, config: GameConfig, name: int) -> Floats:
-    """The floats from the start of a piece on. They are zero until written."""
+def field_of(out: Floats, config: GameConfig, name: int) -> Floats:
+    """The floats from the start of a field on. They are zero until written."""
     return out[config.first_float[name] :]
+
+
+piece = field_of
