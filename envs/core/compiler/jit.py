@@ -44,12 +44,13 @@ def entry(function: Function) -> Function:
 
 
 def slot(stub: Function) -> Function:
-    """A function that each game implements. Its first argument, the state, picks the game."""
+    """A function whose first argument, a game's state or a named tuple, picks its implementation."""
     by_record: dict[str, Any] = {}
 
     @functools.wraps(stub)
-    def in_python(state: Any, *arguments: Any) -> Any:
-        return by_record[state.dtype.names[0]](state, *arguments)
+    def in_python(owner: Any, *arguments: Any) -> Any:
+        name = record_name(type(owner)) if isinstance(owner, tuple) else owner.dtype.names[0]
+        return by_record[name](owner, *arguments)
 
     result = _Slot(in_python, targetoptions=_INNER_OPTIONS) if JIT_ENABLED else in_python
     _implementations[result] = by_record
@@ -78,6 +79,8 @@ def _dispatcher(kind: Any, function: Function, options: dict[str, Any]) -> Funct
 
 
 def _record_of(argument: Any) -> str | None:
+    if isinstance(argument, types.BaseNamedTuple):
+        return record_name(argument.instance_class)
     element = getattr(argument, "dtype", None) if isinstance(argument, types.Array) else argument
     return next(iter(element.fields)) if isinstance(element, types.Record) else None
 
