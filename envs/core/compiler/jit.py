@@ -44,7 +44,7 @@ def entry(function: Function) -> Function:
 
 
 def slot(stub: Function) -> Function:
-    """A function whose first argument, a game's state or a named tuple, picks its implementation."""
+    """A function whose first argument, a game's state or a named tuple, picks the code to run."""
     by_record: dict[str, Any] = {}
 
     @functools.wraps(stub)
