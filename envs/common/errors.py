@@ -12,6 +12,13 @@ class IllegalActionError(InputError):
     """An action that the rules do not allow now. The game is unchanged."""
 
 
+class UnwritablePathError(InputError, OSError):
+    """A path that can name no file, such as a folder's. It is also what the system raised."""
+
+    def __str__(self) -> str:
+        return f"cannot write {self.filename}: {self.strerror}"
+
+
 class MissingExtraError(ImportError):
     """An optional dependency is not installed. The message says what to install."""
 

@@ -1,5 +1,6 @@
 """Writing files atomically, and reading the JSON files that we wrote."""
 
+import errno
 import json
 import os
 import re
@@ -9,11 +10,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.errors import InputError, UnwritablePathError
 from vexzoo.envs.common.reading import read_any_json
 from vexzoo.envs.common.validation import PathLike as PathLike
-from vexzoo.envs.common.validation import checked_path, quoted, require
+from vexzoo.envs.common.validation import checked_path, quoted
 
+# Unlike a full disk, these are faults of the path itself.
+_BAD_PATH = (errno.EEXIST, errno.EISDIR, errno.ELOOP, errno.ENAMETOOLONG, errno.ENOTDIR)
 _TEMPORARY_NAME = re.compile(r"\.[0-9a-f]{32}(\.[^.]*)?")
 
 
@@ -21,16 +24,18 @@ _TEMPORARY_NAME = re.compile(r"\.[0-9a-f]{32}(\.[^.]*)?")
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path that takes the place of `path` if the block succeeds."""
     target = checked_path("the file to write", path)
-    require(target.name, f"cannot write {target}: it is a folder")
-    temporary = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
+    temporary = target.parent / f".{uuid.uuid4().hex}{target.suffix}"
     try:
+        if target.is_dir():
+            raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
         target.parent.mkdir(parents=True, exist_ok=True)
         yield temporary
         with temporary.open("rb+") as written:
             os.fsync(written.fileno())
         temporary.replace(target)
     except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), str(target)) from error
+        kind = UnwritablePathError if error.errno in _BAD_PATH else OSError
+        raise kind(error.errno, error.strerror or str(error), str(target)) from error
     finally:
         with suppress(OSError):
             temporary.unlink()

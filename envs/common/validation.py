@@ -137,6 +137,13 @@ def checked_count(what: str, value: Any, least: int = 1, most: int = MAX_COUNT) 
     return int(value)
 
 
+def checked_flag(what: str, value: Any) -> bool:
+    """A yes or no that a caller passed. None, 0 and 1 will do; a word such as "false" will not."""
+    if value is None or (isinstance(value, int | np.integer | np.bool_) and value in (0, 1)):
+        return bool(value)
+    raise InputError(f"{what} must be True or False, not {quoted(value)}")
+
+
 def checked_path(what: str, value: Any) -> Path:
     """A path that a caller passed. To Python an empty one is the current folder; here it is not."""
     text = os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -2,6 +2,7 @@ import errno
 
 import pytest
 
+from vexzoo.envs import InputError
 from vexzoo.envs.common.files import read_json, replacing, write_json
 
 
@@ -34,3 +35,13 @@ def test_a_file_name_that_is_not_utf_8_is_stored_and_read_back(tmp_path):
     data = {"format": "vexzoo-thing", "format_version": 1, "card_set": "caf\udce9 é.toml"}
     write_json(tmp_path / "x.json", data)
     assert read_json(tmp_path / "x.json", "thing", 1) == data
+
+
+@pytest.mark.parametrize("name", [".", "..", "folder", "file/x", "file/far/x", "x" * 300])
+def test_a_path_that_names_no_file_is_bad_input_and_an_os_error(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match=f"^cannot write {name}: ") as raised:
+        write_json(name, {})
+    assert isinstance(raised.value, OSError) and len(list(tmp_path.iterdir())) == 2

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from vexzoo.envs import InputError
-from vexzoo.envs.common.validation import checked_count, plain, quoted, unknown
+from vexzoo.envs.common.validation import checked_count, checked_flag, plain, quoted, unknown
 
 DEEP = functools.reduce(lambda inner, _: [inner], range(5000), [])
 CIRCLE = []
@@ -46,3 +46,10 @@ def test_a_count_has_both_limits():
         checked_count("games", 10**5000)
     with pytest.raises(InputError, match="at least 1, not 0"):
         checked_count("games", 0)
+
+
+def test_a_flag_is_no_word_or_array():
+    assert [checked_flag("x", each) for each in (None, 0, np.True_)] == [False, False, True]
+    for value in ("false", 2, np.ones(2)):
+        with pytest.raises(InputError, match="x must be True or False"):
+            checked_flag("x", value)
