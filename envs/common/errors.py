@@ -12,7 +12,7 @@ class IllegalActionError(InputError):
     """An action that the rules do not allow now. The game is unchanged."""
 
 
-class UnwritablePathError(InputError, OSError):
+class UnwritablePathError(OSError, InputError):
     """A path that can name no file, such as a folder's. It is also what the system raised."""
 
     def __str__(self) -> str:
