@@ -1,5 +1,6 @@
 """What other libraries need in order to learn these games correctly."""
 
+import copy
 from typing import Any
 
 import gymnasium
@@ -10,6 +11,7 @@ from vexzoo.envs.common.errors import IllegalActionError
 from vexzoo.envs.common.validation import quoted, require, unknown
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
+from vexzoo.envs.interfaces.arguments import checked_flag
 
 _AGENT = "learner"
 
@@ -31,7 +33,7 @@ class OneAgentEnv(AECEnv):  # type: ignore[misc]
         )
         self.env = env
         self.game_spec: GameSpec = env.get_wrapper_attr("game_spec")
-        self.metadata = env.metadata | {
+        self.metadata = copy.deepcopy(env.metadata) | {
             "name": self.game_spec.game.name,
             "is_parallelizable": False,
         }
@@ -44,6 +46,11 @@ class OneAgentEnv(AECEnv):  # type: ignore[misc]
             observation=env.observation_space,
             action_mask=self.game_spec.observation_space()["action_mask"],
         )
+
+    @property
+    def setup(self) -> GameSpec:
+        """The game with its options and its set; the same as `game_spec`."""
+        return self.game_spec
 
     def observation_space(self, agent: str) -> gymnasium.spaces.Dict:
         _require_learner(agent)
@@ -85,7 +92,7 @@ class OneAgentEnv(AECEnv):  # type: ignore[misc]
 
     def last(self, observe: bool = True) -> Any:
         require(self.agents, "no agent is to act: call reset() first")
-        return super().last(observe)
+        return super().last(checked_flag("observe", observe))
 
     def render(self) -> Any:
         return self.env.render()
@@ -95,5 +102,5 @@ class OneAgentEnv(AECEnv):  # type: ignore[misc]
 
 
 def _require_learner(agent: str) -> None:
-    if agent != _AGENT:
+    if not isinstance(agent, str) or agent != _AGENT:
         raise unknown("agent", agent, [_AGENT])

@@ -1,1 +1,1 @@
-"""Games in arrays: stepping, threads and snapshots."""
+"""Games in arrays: stepping, threads, snapshots, and what a seat remembers."""

@@ -1,4 +1,4 @@
-"""The compiled loops over a table's games. They check nothing: `Table` does that first."""
+"""The compiled loops over a state batch's games. They check nothing: their callers do."""
 
 from vexzoo.envs.core.compiler.jit import compiled, entry
 from vexzoo.envs.core.compiler.memory import clear, copy_of, int_scratch, overwrite, prefetch
@@ -57,11 +57,10 @@ def relist(states: Array, configs: Array, legal_actions: Array, rows: Array) -> 
 
 @entry
 def first_illegal(legal_actions: Array, rows: Array, actions: Array, start: int) -> int:
-    """The first place from `start` on whose action is neither offered nor `LEAVE`."""
+    """The first place from `start` on whose action is neither legal nor `LEAVE`."""
     for place in range(start, len(rows)):
-        if actions[place] != LEAVE and not is_legal_action(
-            legal_actions[rows[place]], actions[place]
-        ):
+        action = actions[place]
+        if action != LEAVE and not is_legal_action(legal_actions[rows[place]], action):
             return place
     return ALL_LEGAL
 
@@ -76,6 +75,8 @@ def play_one(
     action: int,
     skip_forced: bool,
 ) -> None:
+    if action != LEAVE and not is_running(state):
+        legal_actions[0] = 0  # see `allow_last_step`
     while action != LEAVE and is_running(state):
         advance(state, config, action, legal_actions, action_history, rewards)
         action = legal_actions[1] if skip_forced and legal_actions[0] == 1 else LEAVE
@@ -116,7 +117,7 @@ def observe_one(
 ) -> None:
     """`out` and `mask` must be all zeros."""
     kernels.observe(state, config, seat, out)
-    if seat == state.player:
+    if seat == state.player or not is_running(state):  # any seat may take a last step
         for listed in range(1, legal_actions[0] + 1):
             mask[legal_actions[listed]] = 1
 
@@ -163,7 +164,9 @@ def redeal(states: Array, configs: Array, rows: Array, seats: Array, rngs: Array
 
 
 @entry
-def tally(states: Array, configs: Array, rows: Array, shares: Array, scores: Array) -> None:
+def shares_and_scores(
+    states: Array, configs: Array, rows: Array, shares: Array, scores: Array
+) -> None:
     for place in range(len(rows)):
         for seat in range(configs[0].num_players):
             shares[place, seat] = share_of(states[rows[place]], configs[0], seat)
@@ -174,7 +177,7 @@ def tally(states: Array, configs: Array, rows: Array, shares: Array, scores: Arr
 def replay_events(
     initial_states: Array, configs: Array, row: int, actions: Array, log: Array
 ) -> None:
-    """Play a game again from its origin, this time with a log."""
+    """Play a game again from its initial state, this time with a log."""
     state = copy_of(initial_states[row])
     begin(state, configs[0], log)
     for action in actions:
@@ -184,9 +187,5 @@ def replay_events(
 @entry
 def pick_randomly(legal_actions: Array, rngs: Array, rows: Array, actions: Array) -> None:
     for place in range(len(rows)):
-        row = rows[place]
-        actions[place] = (
-            random_legal_action(rngs[row], legal_actions[row])
-            if legal_actions[row, 0] > 0
-            else LEAVE
-        )
+        rng, legal = rngs[rows[place]], legal_actions[rows[place]]
+        actions[place] = random_legal_action(rng, legal) if legal[0] > 0 else LEAVE

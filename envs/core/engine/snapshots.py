@@ -2,13 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from vexzoo.envs.common.validation import require
+from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.validation import quoted, require
+from vexzoo.envs.core.engine.sealing import Sealed, sealed, unsealed
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array, as_bytes
+
+
+class _NoSuchGameError(InputError, IndexError):
+    """An `IndexError` too, as that is what ends a loop over a snapshot."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,15 +29,31 @@ class Snapshot:
         return len(self._states)
 
     def __getitem__(self, index: int | slice | Sequence[int] | Array) -> "Snapshot":
-        return Snapshot(self._game_spec, np.atleast_2d(self._states[index]))
+        # With each game as one opaque item, no index can reach inside it.
+        games = self._states.view(f"V{self._states.shape[1]}")[:, 0]
+        try:
+            chosen = np.ascontiguousarray(games[index])
+        except (IndexError, OverflowError, TypeError, ValueError):
+            chosen = None
+        if chosen is None or chosen.ndim != 1:
+            raise _NoSuchGameError(f"{quoted(index)} is no index of these {len(self)} games")
+        return Snapshot(self._game_spec, as_bytes(chosen))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self._game_spec, sealed(self._game_spec.game, self._states))
 
 
-def snapshot_of(state_batch: StateBatch) -> Snapshot:
-    return Snapshot(state_batch.game_spec, as_bytes(state_batch.states).copy())
+def _unpickled(game_spec: GameSpec, parcel: Sealed) -> Snapshot:
+    return Snapshot(game_spec, unsealed(game_spec.game, parcel))
+
+
+def snapshot_of(games: StateBatch, rows: Array | None = None) -> Snapshot:
+    """These games as they stand, or all of them."""
+    return Snapshot(games.game_spec, as_bytes(games.states)[games.rows if rows is None else rows])
 
 
 def states_for(game_spec: GameSpec, snapshots: Snapshot | Sequence[Snapshot]) -> Array:
-    """The snapshots' states in one array, if they fit a table with this setup."""
+    """The snapshots' states in one array, if they fit a batch with this spec."""
     listed = snapshots if isinstance(snapshots, Sequence) else [snapshots]
     require(
         listed and all(isinstance(each, Snapshot) for each in listed),
@@ -38,6 +61,10 @@ def states_for(game_spec: GameSpec, snapshots: Snapshot | Sequence[Snapshot]) ->
     )
     for other in {each._game_spec for each in listed} - {game_spec}:
         game_spec.require_rules(other.identity(), "the snapshot")
+        require(
+            other.game.state is game_spec.game.state,
+            f"the snapshot is of another game that is also called {other.game.name}",
+        )
         require(
             other.options.max_steps == game_spec.options.max_steps,
             f"the snapshot is for max_steps={other.options.max_steps}, "

@@ -1,48 +1,54 @@
 """A number of games in arrays. The env, the batch, the agents and the arena all work on one."""
 
+import threading
 from typing import Any
 
 import numpy as np
 
-from vexzoo.envs.common.errors import IllegalActionError, InputError
-from vexzoo.envs.common.validation import require
+from vexzoo.envs.common.errors import IllegalActionError
+from vexzoo.envs.common.validation import checked_count, quoted, require
 from vexzoo.envs.core.engine import drivers
-from vexzoo.envs.core.rules.chance import RngState, random_bits
-from vexzoo.envs.core.rules.events import events_reported, new_log, seen_by
+from vexzoo.envs.core.engine.event_windows import EventWindows
+from vexzoo.envs.core.engine.flow import allow_last_step
+from vexzoo.envs.core.engine.limits import MAX_RECENT_EVENTS, require_room
+from vexzoo.envs.core.engine.sealing import Sealed, sealed, unsealed
+from vexzoo.envs.core.rules.chance import RngState, random_bits, seed_behind
+from vexzoo.envs.core.rules.chance import rng_states as rng_states
+from vexzoo.envs.core.rules.events import events_reported, has_overflowed, new_log, seen_by
 from vexzoo.envs.core.rules.seats import agent_name
-from vexzoo.envs.core.spec.actions import LEAVE, QUIT, sorted_actions
+from vexzoo.envs.core.spec.actions import LAST_STEP, LEAVE, QUIT, sorted_actions
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import NOBODY, Array, Status, as_bytes, new_records
 
 _MOST_ACTIONS_NAMED = 8
 
 
-def rng_states(seeds: Array) -> Array:
-    rngs = new_records(RngState, len(seeds))
-    rngs["generator"] = seeds
-    return rngs
-
-
 class StateBatch:
-    """`rows`, `seats` and `actions` are contiguous int64 arrays that the caller has checked.
+    """Other packages may read its arrays, and change them only through its methods and `in_play`.
 
-    With `history`, the table keeps each game's origin and the trail of its actions. Events are
-    made by playing the trail again, so games that nobody asks about pay nothing for them.
+    `rows`, `seats` and `actions` are contiguous int64 arrays that the caller has checked.
+
+    With `history`, it keeps each game's initial state and actions. Events are made by playing
+    those again, so games that nobody asks about pay nothing for them.
+
+    Compiled code runs without the GIL and trusts the arrays. So each public call on games that a
+    user holds takes `lock` from start to end; the methods here do not.
     """
 
     def __init__(self, game_spec: GameSpec, size: int, history: bool = False) -> None:
+        require_room(game_spec, size, history)
         self.game_spec = game_spec
         self.keeps_history = history
+        self.lock = threading.RLock()
         self.rows = np.arange(size, dtype=np.int64)
         self.states = new_records(game_spec.game.state, size)
         self.rngs = new_records(RngState, size)
         self.legal_actions = np.zeros((size, 1 + game_spec.num_actions), np.int16)
         self.rewards = np.zeros((size, game_spec.num_players))  # due, until the owner takes them
         self.initial_states = new_records(game_spec.game.state, size if history else 0)
-        self.action_histories = np.zeros(
-            (size, game_spec.options.max_steps if history else 0), np.int16
-        )
-        self.game_ids = self.rows - size  # no two games of a table share an id
+        longest = game_spec.options.max_steps if history else 0
+        self.action_histories = np.zeros((size, longest), np.int16)
+        self.game_ids = self.rows - size  # no two games of a batch share an id
         self.players: Array = self.states["player"]
         self.endings: Array = self.states["ending"]
         # The first arguments of every compiled loop that plays moves.
@@ -53,45 +59,59 @@ class StateBatch:
             self.action_histories,
             self.rewards,
         )
+        self._event_windows: EventWindows | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        # As bytes: an unpickled dtype is a new object, which slows every compiled call.
-        played = self.action_histories[:, : self.states["steps"].max(initial=0)]
-        records = [as_bytes(each) for each in (self.states, self.rngs, self.initial_states)]
-        arrays = [*records, self.legal_actions, self.rewards, self.game_ids, played]
-        return StateBatch, (self.game_spec, len(self), self.keeps_history), arrays
+    # Copies
 
-    def __setstate__(self, arrays: list[Array]) -> None:
-        records = [as_bytes(each) for each in (self.states, self.rngs, self.initial_states)]
-        played = self.action_histories[:, : arrays[-1].shape[1]]
-        targets = [*records, self.legal_actions, self.rewards, self.game_ids, played]
-        for target, source in zip(targets, arrays, strict=True):
-            target[...] = source
+    def __reduce__(self) -> tuple[Any, ...]:
+        with self.lock:
+            parcel = sealed(self.game_spec.game, self._arrays(self.steps.max(initial=0)))
+        return StateBatch, (self.game_spec, len(self), self.keeps_history), parcel
+
+    def __setstate__(self, parcel: Sealed) -> None:
+        self._fill(unsealed(self.game_spec.game, parcel))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "StateBatch":
+        with self.lock:
+            return self.copy()
 
     def copy(self) -> "StateBatch":
-        _, arguments, arrays = self.__reduce__()
-        state_batch = StateBatch(*arguments)
-        state_batch.__setstate__(arrays)
-        return state_batch
+        twin = StateBatch(self.game_spec, len(self), self.keeps_history)
+        twin._fill(self._arrays(self.steps.max(initial=0)))
+        twin._event_windows = self._event_windows and self._event_windows.copy()
+        return twin
 
-    @property
-    def running(self) -> Array:
-        is_running: Array = self.endings == Status.RUNNING.value
-        return is_running
+    def _arrays(self, most_steps: int) -> list[Array]:
+        # As bytes: an unpickled dtype is a new object, which slows every compiled call.
+        records = [as_bytes(each) for each in (self.states, self.rngs, self.initial_states)]
+        played = self.action_histories[:, :most_steps]
+        return [*records, self.legal_actions, self.rewards, self.game_ids, played]
 
-    @property
-    def truncated(self) -> Array:
-        is_truncated: Array = self.endings == Status.TRUNCATED.value
-        return is_truncated
+    def _fill(self, arrays: list[Array]) -> None:
+        for target, source in zip(self._arrays(arrays[-1].shape[1]), arrays, strict=True):
+            require(target.shape == source.shape, "these pickled games are damaged")
+            target[...] = source
 
-    def take_rewards(self) -> Array:
-        """[game, seat]: all that has fallen due since the last call."""
-        due = self.rewards.copy()
-        self.rewards.fill(0.0)
-        return due
+    @classmethod
+    def starting_at(cls, game_spec: GameSpec, initial_state: Array) -> "StateBatch":
+        """One game with history, from an initial state as a row of bytes, dealt or not."""
+        games = cls(game_spec, 1, history=True)
+        games.put(games.rows, initial_state)
+        if games.endings[0] == Status.UNDEALT:
+            games.seed(np.array([seed_behind(int(games.states[0].generator))], np.uint64))
+            games.deal(games.rows)
+        return games
+
+    def rewound(self, row: int, steps: int = 0) -> "StateBatch":
+        """This one game with its history, as it stood after its first `steps` actions."""
+        actions = self.action_history(row)[:steps].astype(np.int64)
+        past = StateBatch.starting_at(self.game_spec, as_bytes(self.initial_states)[row])
+        past.play(np.zeros_like(actions), actions)
+        past.take_rewards()
+        return past
 
     def branch_from(self, source: "StateBatch", rows: Array) -> Array:
         """Copy these games of `source` into the first rows, without history. Return those rows."""
@@ -100,27 +120,28 @@ class StateBatch:
         np.take(as_bytes(source.states), rows, axis=0, out=copies, mode="clip")
         np.take(source.legal_actions, rows, axis=0, out=self.legal_actions[:count], mode="clip")
         self.rewards[:count] = 0.0
+        self._start_history(self.rows[:count])
+        self.game_ids[:count] += len(self)
         return self.rows[:count]
 
-    def reseed_chance(self, rows: Array, seeds: Array) -> None:
-        """Give these games other future dice and shuffles. Equal seeds give equal ones."""
-        self.states["generator"][rows] = seeds
+    def mirror(self, source: "StateBatch", rows: Array) -> None:
+        """Hold redeals of these games for their seats to act, in the same rows, with their ids."""
+        self.put(rows, as_bytes(source.states)[rows])
+        self.redeal(rows, source.players[rows].astype(np.int64), np.zeros(len(rows), np.uint64))
+        self.game_ids[rows] = source.game_ids[rows]
+        self._event_windows = None  # which know a game by its id
+
+    # Starting games
 
     def seed(self, seeds: Array) -> None:
-        """Give each row its stream of deals."""
+        """Seed the deals of each row."""
         self.rngs["generator"] = seeds
 
     def deal(self, rows: Array) -> None:
-        """Start the next game of each row's stream."""
-        drivers.deal(
-            self.states,
-            self.game_spec.configs,
-            self.legal_actions,
-            self.rngs,
-            self.initial_states,
-            rows,
-        )
-        self._welcome(rows)
+        """Start the next game in each of these rows."""
+        configs = self.game_spec.configs
+        drivers.deal(self.states, configs, self.legal_actions, self.rngs, self.initial_states, rows)
+        self._count_as_new(rows)
 
     def put(self, rows: Array, states: Array) -> None:
         """Go on from these states, given as rows of bytes. Their history starts here."""
@@ -141,22 +162,34 @@ class StateBatch:
         self.put(self.rows[row : row + 1], as_bytes(states))
 
     def redeal(self, rows: Array, seats: Array, seeds: Array) -> None:
-        """Draw afresh all that each seat cannot know, the deals of later games too."""
+        """Determinize: draw afresh all that each seat cannot know, later games' deals too."""
         rngs = rng_states(seeds)
         drivers.redeal(self.states, self.game_spec.configs, rows, seats, rngs)
         self.rngs["generator"][rows] = rngs["generator"]
         self._restart_from_here(rows)
 
+    def reseed_chance(self, rows: Array, seeds: Array) -> None:
+        """Give these games other future dice and shuffles. Equal seeds give equal ones."""
+        self.states["generator"][rows] = seeds
+        if self.keeps_history:  # the actions would no longer fit a replay from the old start
+            self._start_history(rows)
+            self.game_ids[rows] += len(self)
+
     def _restart_from_here(self, rows: Array) -> None:
         drivers.relist(self.states, self.game_spec.configs, self.legal_actions, rows)
+        self._start_history(rows)
+        self._count_as_new(rows)
+
+    def _start_history(self, rows: Array) -> None:
         if self.keeps_history:
             as_bytes(self.initial_states)[rows] = as_bytes(self.states)[rows]
-            self.action_histories[rows, : self.states["steps"].max()] = 0
-        self._welcome(rows)
+            self.action_histories[rows, : self.steps.max()] = 0
 
-    def _welcome(self, rows: Array) -> None:
+    def _count_as_new(self, rows: Array) -> None:
         self.rewards[rows] = 0.0
         self.game_ids[rows] += len(self)
+
+    # Playing
 
     def validated(self, rows: Array, actions: Array) -> Array:
         """The actions to play: an illegal one raises, or becomes `QUIT` if games are forfeited."""
@@ -172,40 +205,79 @@ class StateBatch:
         return actions
 
     def first_refused(self, rows: Array, actions: Array) -> int | None:
-        """The place of the first action that is not on offer, if there is one."""
-        place = drivers.first_illegal(
-            self.legal_actions, rows, np.where(actions < 0, QUIT, actions), 0
-        )
+        """The place of the first action that is not legal, if there is one."""
+        never_leaving = np.where(actions < 0, QUIT, actions)
+        place = drivers.first_illegal(self.legal_actions, rows, never_leaving, 0)
         return None if place == drivers.ALL_LEGAL else place
 
     def illegal(self, row: int, action: int) -> IllegalActionError:
-        state = self.states[row]
+        state, name = self.states[row], self.game_spec.action_name
         where = f" in game {row}" if len(self) > 1 else ""
         if state.ending != Status.RUNNING:
-            return IllegalActionError(f"action {action} is illegal{where}: the game is over")
+            return IllegalActionError(
+                f"action {quoted(action)} is illegal{where}: the game is over"
+            )
         legal = sorted_actions(self.legal_actions[row])
-        named = [f"{each} ({self.game_spec.action_name(state, each)})" for each in legal]
-        listed = ", ".join([*named[:_MOST_ACTIONS_NAMED], *map(str, legal[_MOST_ACTIONS_NAMED:])])
+        named = [f"{each} ({name(state, each)})" for each in legal[:_MOST_ACTIONS_NAMED]]
+        listed = ", ".join([*named, *map(str, legal[_MOST_ACTIONS_NAMED:])])
         in_space = 0 <= action < self.game_spec.num_actions
-        meaning = (
-            self.game_spec.action_name(state, action) if in_space else "not in the action space"
-        )
+        meaning = name(state, action) if in_space else "not in the action space"
         return IllegalActionError(
-            f"action {action} ({meaning}) is illegal for {agent_name(state.player)}{where}; "
-            f"legal: {listed}"
+            f"action {quoted(action)} ({meaning}) is illegal for {agent_name(state.player)}"
+            f"{where}; legal: {listed}"
         )
 
     def play(self, rows: Array, actions: Array, skip_forced: bool = False) -> None:
-        """Play refereed actions, and then any decisions with one legal action if told to."""
+        """Play validated actions, and then any decisions with one legal action if told to."""
         drivers.play(*self.in_play, rows, actions, skip_forced)
 
     def skip_forced(self, rows: Array) -> None:
         forced = np.where(self.legal_actions[rows, 0] == 1, self.legal_actions[rows, 1], LEAVE)
         self.play(rows, forced.astype(np.int64), skip_forced=True)
 
+    def forfeit(self, rows: Array) -> None:
+        """The seats to act lose these games."""
+        self.play(rows, np.full(len(rows), QUIT, np.int64))
+
     def allow_a_last_step(self, rows: Array) -> None:
-        """Games that are over before any step offer action 0, whose step reports the result."""
-        self.legal_actions[rows[self.endings[rows] != Status.RUNNING], :2] = 1, 0
+        """For new games: those that are over already get one step, in which to report it."""
+        for row in rows[self.endings[rows] != Status.RUNNING.value].tolist():
+            allow_last_step(self.legal_actions[row])
+
+    def last_steps(self) -> Array:
+        """The action for each game, should it be over: its last step if one is due, or `LEAVE`."""
+        return np.where(self.legal_actions[:, 0] > 0, LAST_STEP, LEAVE)
+
+    def take_rewards(self) -> Array:
+        """[game, seat]: all that has fallen due since the last call."""
+        due = self.rewards.copy()
+        self.rewards.fill(0.0)
+        return due
+
+    # The games as they stand
+
+    @property
+    def started(self) -> bool:
+        """Whether every row has had a game."""
+        return bool((self.game_ids >= 0).all())
+
+    @property
+    def running(self) -> Array:
+        is_running: Array = self.endings == Status.RUNNING.value
+        return is_running
+
+    @property
+    def truncated(self) -> Array:
+        is_truncated: Array = self.endings == Status.TRUNCATED.value
+        return is_truncated
+
+    @property
+    def steps(self) -> Array:
+        return self.states["steps"]
+
+    @property
+    def first_players(self) -> Array:
+        return self.states["first_player"]
 
     def observe(self, rows: Array, seats: Array | None = None) -> tuple[Array, Array]:
         """Fresh observations and masks, for the seats to act unless others are named."""
@@ -227,14 +299,14 @@ class StateBatch:
     def results(self, rows: Array) -> dict[str, Array]:
         seats = self.game_spec.num_players
         shares, scores = np.empty((2, len(rows), seats))
-        drivers.tally(self.states, self.game_spec.configs, rows, shares, scores)
+        drivers.shares_and_scores(self.states, self.game_spec.configs, rows, shares, scores)
         names = self.game_spec.game.ending_names
         return {
             "shares": shares,
             "scores": scores,
-            "turn_order": (self.states["first_player"][rows, None] + np.arange(seats)) % seats,
+            "turn_order": (self.first_players[rows, None] + np.arange(seats)) % seats,
             "ending": np.array([names.get(code) for code in self.endings[rows].tolist()], object),
-            "steps": self.states["steps"][rows].astype(np.int64),
+            "steps": self.steps[rows].astype(np.int64),
         }
 
     def results_of(self, row: int) -> dict[str, Any]:
@@ -242,21 +314,41 @@ class StateBatch:
         columns = self.results(self.rows[row : row + 1])
         return {name: column.tolist()[0] for name, column in columns.items()}
 
+    # Their pasts
+
     def action_history(self, row: int) -> Array:
-        """The actions played since the game's origin."""
-        if not self.keeps_history:
-            raise InputError("these games keep no history: make them with history=True")
+        """The actions played since the game's initial state."""
+        self._require_history()
         return self.action_histories[row, self.initial_states[row].steps : self.states[row].steps]
 
     def history(self, row: int, seat: int | None) -> Array:
         """The events that `seat` saw; all of them in full for None."""
         actions = self.action_history(row)
-        capacity = 64 + 4 * len(actions)
-        while True:
-            log = new_log(capacity)
-            drivers.replay_events(
-                self.initial_states, self.game_spec.configs, int(row), actions, log
-            )
-            if events_reported(log) <= capacity:
-                return seen_by(log, seat)
-            capacity = events_reported(log)
+        return seen_by(replayed_log(self.game_spec, self.initial_states, row, actions), seat)
+
+    def event_count(self, row: int, steps: int) -> int:
+        """How many events the history had after its first `steps` actions."""
+        actions = self.action_history(row)[:steps]
+        return events_reported(replayed_log(self.game_spec, self.initial_states, row, actions))
+
+    def recent_events(self, rows: Array, seats: Array, k: int) -> Array:
+        """int32 [row, k, 6]: each seat's last `k` events after any padding, seats relative."""
+        self._require_history()
+        k = checked_count("k", k, most=MAX_RECENT_EVENTS)
+        if self._event_windows is None or self._event_windows.length < k:
+            self._event_windows = EventWindows(self.game_spec, len(self), k)
+        pasts = self.states, self.initial_states, self.action_histories, self.game_ids
+        return self._event_windows.latest(pasts, rows, seats, k)
+
+    def _require_history(self) -> None:
+        require(self.keeps_history, "these games keep no history: make them with history=True")
+
+
+def replayed_log(game_spec: GameSpec, initial_states: Array, row: int, actions: Array) -> Array:
+    """The log of all that happens when these int16 actions are played from a state."""
+    log = new_log(64 + 4 * len(actions))
+    while True:
+        drivers.replay_events(initial_states, game_spec.configs, int(row), actions, log)
+        if not has_overflowed(log):
+            return log
+        log = new_log(events_reported(log))

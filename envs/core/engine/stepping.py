@@ -7,7 +7,7 @@ thread needs Python's lock only to begin and to end.
 from vexzoo.envs.core.compiler.jit import entry
 from vexzoo.envs.core.compiler.memory import blank_rows, overwrite
 from vexzoo.envs.core.engine.drivers import deal_one, observe_one, play_one
-from vexzoo.envs.core.engine.flow import is_running
+from vexzoo.envs.core.engine.flow import allow_last_step, is_running
 from vexzoo.envs.core.engine.threads import claim
 from vexzoo.envs.core.spec.records import Array, Status
 
@@ -23,7 +23,6 @@ def step_games(
     initial_states: Array,
     game_ids: Array,
     finished: Array,
-    actions: Array,
     skip_forced: bool,
     auto_reset: bool,
     players: Array,
@@ -32,6 +31,7 @@ def step_games(
     rewards: Array,
     terminated: Array,
     truncated: Array,
+    actions: Array,
     shares: Array,
     thread: int,
 ) -> None:
@@ -44,10 +44,8 @@ def step_games(
         blank_rows(observations, start, end)
         blank_rows(masks, start, end)
         for row in range(start, end):
-            state, legal = states[row], legal_actions[row]
-            play_one(
-                state, config, legal, action_histories[row], due[row], actions[row], skip_forced
-            )
+            state, legal, history = states[row], legal_actions[row], action_histories[row]
+            play_one(state, config, legal, history, due[row], actions[row], skip_forced)
             for seat in range(config.num_players):
                 rewards[row, seat], due[row, seat] = due[row, seat], 0.0
             truncated[row] = state.ending == Status.TRUNCATED
@@ -58,10 +56,8 @@ def step_games(
                 deal_one(states, config, legal_actions, rngs, initial_states, row)
                 game_ids[row] += len(states)
                 if skip_forced and legal[0] == 1:
-                    play_one(
-                        state, config, legal, action_histories[row], due[row], legal[1], skip_forced
-                    )
-                if not is_running(state):  # as `Table.offer_a_last_step` does
-                    legal[0], legal[1] = 1, 0
+                    play_one(state, config, legal, history, due[row], legal[1], skip_forced)
+                if not is_running(state):
+                    allow_last_step(legal)
             players[row] = state.player
             observe_one(state, config, legal, state.player, observations[row], masks[row])

@@ -5,11 +5,12 @@ import secrets
 from typing import Any
 
 import numpy as np
-from numba.extending import overload
 
 from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.validation import quoted
+from vexzoo.envs.core.compiler.integers import multiply_add
 from vexzoo.envs.core.compiler.jit import compiled
-from vexzoo.envs.core.spec.records import Array, GameState, Ints, Record
+from vexzoo.envs.core.spec.records import Array, GameState, Ints, Record, new_records
 
 _ONE, _ZERO = np.uint64(1), np.uint64(0)
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
@@ -17,27 +18,23 @@ _MIXERS = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
 
 class RngState(Record):
-    """A generator outside any game: the source of a table's deals, or of an agent's choices."""
+    """A generator outside any game: the source of a row's deals, or of an agent's choices."""
 
     generator: np.uint64
 
 
-def _multiply_add(value: Any, factor: Any, term: Any) -> Any:
-    # Python's integers, as NumPy warns when a uint64 wraps.
-    return np.uint64((int(value) * int(factor) + int(term)) % 2**64)
-
-
-@overload(_multiply_add, strict=False)  # type: ignore[untyped-decorator]
-def _multiply_add_compiled(value: Any, factor: Any, term: Any) -> Any:
-    return lambda value, factor, term: value * factor + term
+def rng_states(seeds: Array) -> Array:
+    rngs = new_records(RngState, len(seeds))
+    rngs["generator"] = seeds
+    return rngs
 
 
 @compiled
 def random_bits(source: GameState | RngState) -> np.uint64:
-    source.generator = _multiply_add(source.generator, _ONE, _GAMMA)
+    source.generator = multiply_add(source.generator, _ONE, _GAMMA)
     bits: np.uint64 = source.generator
-    bits = _multiply_add(bits ^ (bits >> np.uint64(30)), _MIXERS[0], _ZERO)
-    bits = _multiply_add(bits ^ (bits >> np.uint64(27)), _MIXERS[1], _ZERO)
+    bits = multiply_add(bits ^ (bits >> np.uint64(30)), _MIXERS[0], _ZERO)
+    bits = multiply_add(bits ^ (bits >> np.uint64(27)), _MIXERS[1], _ZERO)
     return np.uint64(bits ^ (bits >> np.uint64(31)))
 
 
@@ -76,7 +73,7 @@ def checked_seed(seed: Any) -> int:
     if seed is None:
         return secrets.randbits(64)
     if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or not 0 <= seed < 2**64:
-        raise InputError(f"a seed is an integer from 0 to 2**64 - 1, not {seed!r}")
+        raise InputError(f"a seed is an integer from 0 to 2**64 - 1, not {quoted(seed)}")
     return operator.index(seed)
 
 
@@ -90,8 +87,11 @@ def seeds_for(seed: Any, count: int) -> Array:
     """One seed for each of `count` games, from one seed or from a list of them."""
     if not isinstance(seed, list | tuple | range | np.ndarray):
         return spread_seed(seed, count)
-    if np.shape(seed) != (count,):
-        raise InputError(f"give one seed, or a list of {count}: got the shape {np.shape(seed)}")
+    if isinstance(seed, np.ndarray):
+        seed = np.asarray(seed)  # a subclass may have its own idea of shapes and copies
+    # The slice spares a huge range from being counted.
+    if getattr(seed, "ndim", 1) != 1 or len(seed[: count + 1]) != count:
+        raise InputError(f"give one seed, or a list of {count}, not {quoted(seed)}")
     if isinstance(seed, np.ndarray) and seed.dtype.kind in "iu" and (seed >= 0).all():
         return seed.astype(np.uint64)
     return np.array([checked_seed(each) for each in seed], np.uint64)

@@ -10,7 +10,8 @@ from vexzoo.envs.core.spec.records import GameConfig, Ints
 LegalActions = Ints
 
 LEAVE = -1  # in a batch: no action for this game
-QUIT = -2  # in a game's trail: an illegal action that forfeited it
+QUIT = -2  # in an action history: the seat to act forfeited the game
+LAST_STEP = 0  # the one action of a game that ended before its first decision
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,8 @@ def add_legal_if(
     legal: bool, legal_actions: LegalActions, config: GameConfig, move: int, index: int
 ) -> None:
     """For loops in which a branch on `legal` would often be mispredicted."""
-    legal_actions[legal_actions[0] + 1] = action_of(
-        config, move, index
-    )  # written over unless it is counted
+    # Written over, unless it is counted.
+    legal_actions[legal_actions[0] + 1] = action_of(config, move, index)
     legal_actions[0] += int(legal)
 
 

@@ -33,6 +33,7 @@ class GameSpec:
         config.num_players = options.num_players
         config.max_steps = options.max_steps
         config.shaped = options.reward == "shaped"
+        config.pays_score = options.reward == "score"
         try:
             game.configure(config, options, cards)
         except InputError as error:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from vexzoo.envs.common.validation import Model, between, quoted, require, unknown
 
-# These change how a game is paid, cut short, refereed or shown, but not its rules.
+# These change how a game is paid, cut short, validated or shown, but not its rules.
 HOUSEKEEPING = ("reward", "max_steps", "on_illegal", "render_mode")
 
 MaxSteps = Annotated[
@@ -20,9 +20,13 @@ class GameOptions(Model):
     DRAWN_IF_NONE: ClassVar[tuple[str, ...]] = ()
 
     num_players: int
-    card_set: str | None = Field(None, description="the path of a TOML set; None for the default")
-    reward: Literal["win", "shaped"] = Field(
-        "win", description='"win" pays at the end; "shaped" also pays changes of the lead'
+    card_set: str | None = Field(
+        None, description="the path of a TOML set, or a shipped set's name; None for the default"
+    )
+    reward: Literal["win", "shaped", "score"] = Field(
+        "win",
+        description='"win" pays at the end; "shaped" also pays changes of the lead; '
+        '"score" pays the final lead in points',
     )
     max_steps: MaxSteps
     on_illegal: Literal["raise", "forfeit"] = Field(

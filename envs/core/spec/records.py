@@ -11,58 +11,24 @@ A record is declared as a class with annotations alone; `dtype_of` turns it into
 
 import functools
 import typing
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
-from typing import Annotated, Any, Protocol, overload
+from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vexzoo.envs.common.arrays import Array as Array
+from vexzoo.envs.common.arrays import Floats as Floats
+from vexzoo.envs.common.arrays import Grid as Grid
+from vexzoo.envs.common.arrays import Ints as Ints
 from vexzoo.envs.core.compiler.jit import record_name
-
-Array = NDArray[Any]
 
 MAX_PLAYERS = 8
 MAX_MOVE_KINDS = 32
-MAX_PIECES = 64
+MAX_FIELDS = 64  # of an observation
 MAX_ACTIONS = 32_000  # action ids are stored as int16
 NOBODY = -1
 NOTHING = -1
-
-
-class Ints(Protocol):
-    """A row of int16."""
-
-    @overload
-    def __getitem__(self, index: int, /) -> int: ...
-    @overload
-    def __getitem__(self, index: slice, /) -> "Ints": ...
-    def __setitem__(self, index: int | slice, value: Any, /) -> None: ...
-    def __iter__(self) -> Iterator[int]: ...
-    def __len__(self) -> int: ...
-    def tolist(self) -> list[int]: ...
-
-
-class Grid(Protocol):
-    """Rows and columns of int16."""
-
-    @overload
-    def __getitem__(self, index: tuple[int, int], /) -> int: ...
-    @overload
-    def __getitem__(self, index: int, /) -> Ints: ...
-    def __setitem__(self, index: tuple[int, int], value: int, /) -> None: ...
-    def __len__(self) -> int: ...
-
-
-class Floats(Protocol):
-    """A row of floats: float64 in a record, float32 in an observation."""
-
-    @overload
-    def __getitem__(self, index: int, /) -> float: ...
-    @overload
-    def __getitem__(self, index: slice, /) -> "Floats": ...
-    def __setitem__(self, index: int, value: float, /) -> None: ...
-    def __len__(self) -> int: ...
 
 
 class Record:
@@ -75,7 +41,7 @@ class Status(IntEnum):
     RUNNING = 0
     TRUNCATED = -1
     FORFEIT = -2
-    UNDEALT = -3  # only the generator is set: how the origin of a seeded game is kept
+    UNDEALT = -3  # only the generator is set: the initial state of a seeded game
 
 
 class GameState(Record):
@@ -95,10 +61,12 @@ class GameConfig(Record):
     num_players: int
     max_steps: int
     shaped: bool
+    pays_score: bool  # in place of the win
     potential_scale: float  # the lead that is worth a shaped reward of 1
-    potential_span: float  # the most by which two seats' progress can differ
+    potential_span: float  # the most by which two seats' potentials can differ
+    score_span: float  # the same for scores; it need only be set if it is the greater
     first_action: Annotated[Ints, MAX_MOVE_KINDS + 1]  # by kind of move
-    first_float: Annotated[Ints, MAX_PIECES]  # by piece of the observation
+    first_float: Annotated[Ints, MAX_FIELDS]  # by field of the observation
 
 
 _SCALARS: dict[Any, Any] = {int: np.int32, float: np.float64, bool: np.bool_, np.uint64: np.uint64}
@@ -144,6 +112,11 @@ def dtype_of(declaration: type) -> np.dtype[Any]:
 def new_records(declaration: type, count: int = 1) -> Array:
     """Zeroed records. Python holds even one in an array, which compiled code takes far faster."""
     return np.zeros(count, dtype_of(declaration))
+
+
+def size_of(declaration: type) -> int:
+    """In bytes."""
+    return dtype_of(declaration).itemsize
 
 
 def as_bytes(records: Array) -> Array:

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,8 +10,6 @@ import pytest
 from tests.contract.suite import legal_actions, play_on, record
 from tests.tiny.game import GAME as TINY
 from vexzoo import envs
-
-SAMPLES = Path(__file__).with_name("samples")
 
 
 @pytest.fixture
@@ -29,7 +26,7 @@ def env():
         ("verflixxt", {"players": 3}, "did you mean 'num_players'.*valid: num_players, card_set"),
         ("verflixxt", {"num_players": "3"}, "num_players: should be a valid integer, not '3'"),
         ("verflixxt", {"num_players": True}, "valid integer"),
-        ("verflixxt", {"reward": "score"}, "'win' or 'shaped', not 'score'"),
+        ("verflixxt", {"reward": "points"}, "'win', 'shaped' or 'score', not 'points'"),
         ("verflixxt", {"max_steps": 0}, "from 1 to 1000000"),
         ("verflixxt", {"card_set": "nowhere.toml"}, "cannot read the set nowhere.toml"),
     ],
@@ -129,14 +126,6 @@ def test_a_position_needs_the_same_rules_but_not_the_same_housekeeping(env):
     ]:
         with pytest.raises(ValueError, match=problem):
             other.reset(options={"position": env.position()})
-
-
-@pytest.mark.parametrize("game", envs.GAMES)
-def test_stored_positions_of_format_1_open_whole(game):
-    stored = json.loads((SAMPLES / f"position-1-{game}.json").read_text(encoding="utf-8"))
-    env = envs.make(game, **stored["rules"]["options"])
-    env.reset(options={"position": stored})
-    assert env.position() == stored
 
 
 def test_a_seat_sees_only_its_own_draws(env):

@@ -6,6 +6,7 @@ import pytest
 from tests.contract.suite import record
 from tests.tiny.game import GAME as TINY
 from vexzoo import envs
+from vexzoo.envs.core.engine.state_batch import StateBatch
 
 STEPS = 6  # of every tiny game for two
 
@@ -95,3 +96,31 @@ def test_misuse_is_named():
         batch.observe(2)
     with pytest.raises(ValueError, match="num_envs must be a whole number"):
         envs.make_batch(TINY, 0)
+
+
+def test_a_last_step_is_open_to_any_seat_and_is_used_up():
+    games = StateBatch(envs.make(TINY, max_steps=1).setup, 2)
+    games.deal(games.rows)
+    games.play(games.rows[:1], games.legal_actions[:1, 1].astype(np.int64))
+    games.allow_a_last_step(games.rows)
+    ended = games.rows[:1]
+    for seat in (0, 1):
+        assert games.observe(ended, np.array([seat]))[1].tolist() == [[1, 0, 0, 0]]
+    before = games.states.tobytes()
+    games.play(ended, games.validated(ended, games.last_steps()[ended]))
+    assert games.states.tobytes() == before
+    assert not games.observe(ended)[1].any() and games.last_steps()[0] == -1
+
+
+def test_a_game_can_be_rewound_to_any_step():
+    env = envs.make(TINY)
+    env.reset(seed=4)
+    seen = [(record(env), env.history("player_1").tolist())]
+    for _ in range(STEPS):
+        env.step(env.last()[0]["action_mask"].argmax())
+        seen.append((record(env), env.history("player_1").tolist()))
+    for steps, (state, history) in enumerate(seen):
+        past = env.state_batch.rewound(0, steps)
+        assert (past.states.tobytes(), past.history(0, 1).tolist()) == (state, history)
+        assert env.state_batch.event_count(0, steps) == len(history)
+        assert envs.Replay.of(past, 0).seed == 4

@@ -4,8 +4,14 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from vexzoo.envs.core.engine.state_batch import rng_states
-from vexzoo.envs.core.rules.chance import below, random_bits, seeds_for, shuffle, uniform
+from vexzoo.envs.core.rules.chance import (
+    below,
+    random_bits,
+    rng_states,
+    seeds_for,
+    shuffle,
+    uniform,
+)
 
 
 def rng(seed):

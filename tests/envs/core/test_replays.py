@@ -1,3 +1,4 @@
+import dataclasses
 import json
 from pathlib import Path
 
@@ -160,3 +161,48 @@ def test_the_command_refuses_a_cut_file_and_a_seat_that_is_not_there(tmp_path, c
     first, second = capsys.readouterr().err.splitlines()[-2:]
     assert "no seat 4" in first
     assert "cut short" in second
+
+
+@pytest.mark.parametrize("stored_as", ["mine.toml", "sets/mine.toml", r"C:\games\mine.toml"])
+def test_a_replay_finds_its_set_beside_it_from_any_folder(tmp_path, monkeypatch, stored_as):
+    home, elsewhere = tmp_path / "home", tmp_path / "elsewhere"
+    home.mkdir(), elsewhere.mkdir()
+    (home / "mine.toml").write_text("highest_card = 6\ncopies = 3\n")
+    env, path = played(card_set=home / "mine.toml"), home / "game.json"
+    env.save_replay(path)
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"card_set": stored_as}))
+    monkeypatch.chdir(elsewhere)
+    assert envs.load_replay(path).env_at().position() == env.position()
+    # Another set of the same name in the working folder is no reason to refuse.
+    (elsewhere / "mine.toml").write_text("highest_card = 5\ncopies = 3\n")
+    assert envs.load_replay("../home/game.json").env_at().position() == env.position()
+    (home / "mine.toml").write_text("highest_card = 7\ncopies = 3\n")
+    with pytest.raises(envs.InputError, match="set_hash"):
+        envs.load_replay(path)
+
+
+def test_a_replay_of_a_game_from_outside_names_it(tmp_path):
+    played().save_replay(tmp_path / "game.json")
+    assert envs.load_replay(tmp_path / "game.json").setup.game is GAME
+    assert envs.load_replay(tmp_path / "game.json", game="tests.tiny.game:GAME").setup.game is GAME
+
+
+def test_a_seat_may_forfeit_where_every_action_is_legal(tmp_path):
+    (tmp_path / "three.toml").write_text("highest_card = 3\ncopies = 3\n")
+    env = envs.make(GAME, card_set=tmp_path / "three.toml", on_illegal="forfeit")
+    position = {"points": [0, 0], "hands": [["1", "2", "3"]] * 2}
+    results = envs.Replay(env.setup, None, position, ["forfeit"], None).env_at().results()
+    assert (results["ending"], results["shares"]) == ("forfeit", [0, 1])
+
+
+def test_saving_replaces_a_file_unless_told_not_to_and_never_with_a_bad_one(tmp_path):
+    path = tmp_path / "game.json"
+    played(steps=1).save_replay(path)
+    played(steps=2).save_replay(path)
+    with pytest.raises(envs.InputError, match="exists already"):
+        played().save_replay(path, overwrite=False)
+    with pytest.raises(envs.InputError, match="each of the 2 seats"):
+        dataclasses.replace(played().replay(), agents=["one"]).save(path)
+    with pytest.raises(envs.InputError, match="it is a folder"):
+        played().save_replay(tmp_path)
+    assert len(envs.load_replay(path)) == 2

@@ -1,0 +1,41 @@
+"""Pickling games so that they come back exactly as they were, or not at all.
+
+Compiled code trusts its records, and a pickle is in the user's hands: it may be damaged, or older
+than the game's rules. Pickled arrays may also come back read-only, or share memory with their
+originals, which bytes never do.
+"""
+
+import functools
+import pickle
+import zlib
+from typing import Any
+
+from vexzoo.envs.common.validation import require
+from vexzoo.envs.core.spec.game import Game
+from vexzoo.envs.core.spec.records import new_records
+
+Sealed = tuple[int, bytes]  # a checksum, and what it covers
+
+_IN_BAND = 4  # the last protocol whose arrays always own their memory
+
+
+def sealed(game: Game, data: Any) -> Sealed:
+    content = pickle.dumps(data, _IN_BAND)
+    return zlib.crc32(content, _fingerprint(game)), content
+
+
+def unsealed(game: Game, parcel: Sealed) -> Any:
+    checksum, content = parcel
+    require(
+        checksum == zlib.crc32(content, _fingerprint(game)),
+        f"these pickled games are damaged, or from another version of {game.name}: "
+        "to store a game, use its position or its replay",
+    )
+    return pickle.loads(content)
+
+
+@functools.cache
+def _fingerprint(game: Game) -> int:
+    # The first field only names the record's module, which may differ from process to process.
+    layout = new_records(game.state).dtype.descr[1:]
+    return zlib.crc32(repr((game.version, layout)).encode())

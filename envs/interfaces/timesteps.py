@@ -1,0 +1,55 @@
+"""What a batch returns, kept apart from the arrays that compiled code writes."""
+
+import operator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from vexzoo.envs.core.spec.game_spec import GameSpec
+from vexzoo.envs.core.spec.records import Array
+
+_form_of = operator.attrgetter("shape", "strides", "dtype")
+
+
+@dataclass(frozen=True, eq=False)
+class Timestep:
+    """What a batch returns. Every call writes to the same arrays: copy what you keep."""
+
+    player: Array  # int64 [envs]: the seat to act
+    observation: Array  # float32 [envs, floats]: that seat's
+    action_mask: Array  # int8 [envs, actions]
+    rewards: Array  # float32 [envs, seats]
+    terminated: Array  # bool [envs]
+    truncated: Array  # bool [envs]
+
+
+class TimestepBuffer:
+    """A user can change an array's shape or dtype in place, so users get views of their own."""
+
+    def __init__(self, game_spec: GameSpec, size: int) -> None:
+        self._arguments = game_spec, size
+        self.own = Timestep(
+            player=np.zeros(size, np.int64),
+            observation=np.zeros((size, game_spec.layout.observation_size), np.float32),
+            action_mask=np.zeros((size, game_spec.num_actions), np.int8),
+            rewards=np.zeros((size, game_spec.num_players), np.float32),
+            terminated=np.zeros(size, np.bool_),
+            truncated=np.zeros(size, np.bool_),
+        )
+        self.arrays: tuple[Array, ...] = tuple(vars(self.own).values())
+        self._forms = list(map(_form_of, self.arrays))
+        self._lent = self._new_views()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TimestepBuffer, self._arguments  # a batch writes all of it before it shows any
+
+    def for_the_user(self) -> Timestep:
+        """The same views each time, for as long as they are as they were lent."""
+        if list(map(_form_of, vars(self._lent).values())) != self._forms:
+            self._lent = self._new_views()
+        return self._lent
+
+    def _new_views(self) -> Timestep:
+        # Through a memoryview, as a plain view's `base` would be our array itself.
+        return Timestep(*(np.asarray(array.data) for array in self.arrays))
