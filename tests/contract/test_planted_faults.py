@@ -1,13 +1,19 @@
 """The suite must be able to fail: plant one fault at a time, and see its check catch it."""
 
+import os
+
 import numpy as np
 import pytest
 
-from tests.contract import checks
-from tests.contract.suite import every_game, legal_actions, play_on
+from tests.contract import faulty
+from tests.contract.suite import every_game
 from tests.tiny.game import GAME as TINY
+from tests.tiny.game import WITHOUT_HEURISTIC
 from vexzoo import envs
+from vexzoo.envs import testing
 from vexzoo.envs.registry import make_game_spec
+from vexzoo.envs.testing import positions, rewards, secrecy
+from vexzoo.envs.testing.playing import legal_actions, play_on
 
 
 class LeakyObservation(envs.GameEnv):
@@ -50,13 +56,13 @@ def started(kind, game):
 def test_a_leak_is_caught(game):
     with pytest.raises(AssertionError, match="a redeal changed the view"):
         for seed in range(5):  # a redeal may happen to deal the same cards
-            checks.check_secrets(started(LeakyObservation, game), "player_0", seed)
+            secrecy.check_secrets(started(LeakyObservation, game), "player_0", seed)
 
 
 def test_a_secret_in_a_history_is_caught():
     with pytest.raises(AssertionError, match="a history shows a secret"):
         for seed in range(5):
-            checks.check_history_keeps_secrets(started(LeakyHistory, TINY), "player_0", seed)
+            secrecy.check_history_keeps_secrets(started(LeakyHistory, TINY), "player_0", seed)
 
 
 @every_game
@@ -66,12 +72,49 @@ def test_a_wrong_mask_bit_is_caught(game, bit):
     legal = legal_actions(env)
     env.flipped = legal[0] if bit == "missing" else env.last()[0]["action_mask"].argmin()
     env.__class__ = WrongMaskBit
-    with pytest.raises(AssertionError, match="the mask and the offers differ"):
-        checks.check_mask(env)
+    with pytest.raises(AssertionError, match="the mask and the legal actions differ"):
+        positions.check_mask(env)
 
 
 @every_game
 def test_a_lost_final_reward_is_caught(game):
     with pytest.raises(AssertionError, match=r"last\(\) and rewards disagree"):
         for seed in range(3):  # a draw has no loss to lose
-            checks.aec_returns(LostFinalReward(make_game_spec(game)), seed)
+            rewards.play_and_add_up(LostFinalReward(make_game_spec(game)), seed)
+
+
+def run_only(name, game):
+    testing.check_game(game, skip={check.name for check in testing.checks_for(game)} - {name})
+
+
+def test_a_negative_index_is_caught_before_it_runs_unchecked():
+    with pytest.raises(AssertionError, match=r"(?s)fails no_index_is_negative.*IndexError"):
+        testing.check_game(faulty.NEGATIVE_INDEX)
+
+
+@pytest.mark.parametrize(
+    ("game", "check", "problem"),
+    [
+        (faulty.OPEN_HANDS, "masks_secrets_and_positions_hold", "in its text view"),
+        (faulty.MUTE, "every_action_and_event_has_words", "an event has no text"),
+        (faulty.CRASHING, "every_action_and_event_has_words", "ZeroDivisionError"),
+    ],
+)
+def test_a_failure_names_its_check_and_its_cause(game, check, problem):
+    with pytest.raises(AssertionError, match=f"tiny.* fails {check}: .*{problem}"):
+        run_only(check, game)
+
+
+@pytest.mark.skipif(bool(os.environ.get("NUMBA_DISABLE_JIT")), reason="nothing is compiled")
+def test_rules_that_differ_as_plain_python_are_caught():
+    with pytest.raises(AssertionError, match=r"(?s)the games differ.*a function"):
+        run_only("the_rules_are_the_same_as_plain_python", faulty.DIFFERS_IN_PYTHON)
+
+
+def test_a_game_without_a_heuristic_is_not_asked_for_one():
+    run_only("the_heuristic_chooses_the_same_on_any_redeal", WITHOUT_HEURISTIC)
+
+
+def test_a_misspelt_check_is_not_skipped_silently():
+    with pytest.raises(envs.InputError, match="did you mean 'stubborn_play_ends_too'"):
+        testing.check_game(TINY, skip=["stubborn_play_ends"])

@@ -1,9 +1,13 @@
 """Seeded small edits of JSON-like data, such as a position or a set."""
 
 import copy
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
 
 
-def _slots(data):
+def _slots(data: Any) -> Iterator[tuple[Any, Any]]:
     keys = list(data) if isinstance(data, dict) else range(len(data))
     for key in keys:
         yield data, key
@@ -11,12 +15,13 @@ def _slots(data):
             yield from _slots(data[key])
 
 
-def edited(data, rng):
-    """Change one thing in place: a number, a flag, a word, or the list that an item is in."""
+def edited(original: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
+    """A copy with one change: to a number, a flag, a word, or the list that an item is in."""
 
-    def any_of(items):
+    def any_of(items: Sequence[Any]) -> Any:
         return items[rng.integers(len(items))]
 
+    data = copy.deepcopy(original)
     slots = list(_slots(data))
     # By field first, so that a long list does not take all the edits.
     owner, key = any_of([slot for slot in slots if isinstance(slot[0], dict)])

@@ -1,0 +1,75 @@
+"""A position or a set with one thing changed is refused clearly, or else is safe to play."""
+
+import numpy as np
+
+from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.reading import read_toml
+from vexzoo.envs.core.spec.game import Game
+from vexzoo.envs.core.spec.game_spec import GameSpec
+from vexzoo.envs.interfaces.aec import GameEnv
+from vexzoo.envs.testing.baselines import play_a_little
+from vexzoo.envs.testing.edits import edited
+from vexzoo.envs.testing.playing import Coverage, is_over, play_on, record, sample_envs
+
+# Kept in a position, but of no bearing on play.
+_BOOKKEEPING = {"format", "format_version", "rules", "generator", "steps", "first_player"}
+
+
+def _check_refusal(error: InputError) -> None:
+    assert "\n" not in str(error), f"a refusal has several lines: {error}"
+
+
+def _check_edit(original: GameEnv, changed: GameEnv, agent: str, edit: object) -> bool:
+    """Check an edit that was accepted, and return whether the agent knows of it."""
+    seen, known = changed.observe(agent), False
+    assert changed.observation_space(agent).contains(seen), f"{edit} leaves the observation's space"
+    if not is_over(original) and not is_over(changed):
+        known = record(changed.redeal(agent, 0)) != record(original.redeal(agent, 0))
+        observed = (seen["observation"] != original.observe(agent)["observation"]).any()
+        assert observed or not known, f"{agent} knows of {edit}, but does not observe it"
+        assert known or not observed, f"{agent} observes {edit}, which it cannot know"
+    changed.text(agent)
+    play_on(changed, 0, 25)
+    assert changed.state_space.contains(changed.state()), f"{edit} leads out of the state's space"
+    return known
+
+
+def an_edited_position_is_refused_or_playable_and_observed(game: Game) -> Coverage:
+    rng = np.random.default_rng(0)
+    refused = noticed = 0
+    for options in ({}, game.variants[0], game.variants[-1]):
+        for env in sample_envs(game, options, 10):
+            position, twin = env.position(), GameEnv(env.game_spec)
+            facts = {key: value for key, value in position.items() if key not in _BOOKKEEPING}
+            for _ in range(20):
+                changed = position | edited(facts, rng)
+                try:
+                    twin.reset(options={"position": changed})
+                except InputError as error:
+                    _check_refusal(error)
+                    refused += 1
+                    continue
+                edit = {k: (position[k], new) for k, new in changed.items() if new != position[k]}
+                noticed += _check_edit(env, twin, env.agents[rng.integers(len(env.agents))], edit)
+    return {"positions refused": refused, "edits that a seat knew of": noticed}
+
+
+def an_edited_set_is_refused_or_playable(game: Game) -> Coverage:
+    if game.default_set is None:
+        return {}
+    data, refused, played = read_toml(game.default_set, "set"), 0, 0
+    rng = np.random.default_rng(0)
+    for number in range(400):
+        changed = edited(data, rng)
+        options = game.options.checked(game.variants[number % len(game.variants)], "options")
+        try:
+            game_spec = GameSpec(game, options, game.card_set.checked(changed, "the set"))
+        except InputError as error:
+            _check_refusal(error)
+            refused += 1
+            continue
+        # Accepted edits pile up, so that sets drift far from the default.
+        data, played = changed, played + 1
+        if played % 5 == 0:
+            play_a_little(game_spec, number)
+    return {"sets refused": refused, "sets accepted": played}

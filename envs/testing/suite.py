@@ -1,0 +1,106 @@
+"""The list of checks, and running them."""
+
+import functools
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+from vexzoo.envs.common.validation import quoted, require, unknown
+from vexzoo.envs.core.spec.game import Game
+from vexzoo.envs.registry import find_game
+from vexzoo.envs.testing import baselines, builds, inputs, positions, rewards, secrecy, seeds
+from vexzoo.envs.testing.playing import Coverage, Options
+
+# Bounds checks come first, as a wild index could crash this process, which has none.
+_FIRST = builds.no_index_is_negative_or_too_large
+_FOR_EACH_VARIANT: tuple[Callable[[Game, Options], None], ...] = (
+    positions.masks_secrets_and_positions_hold,
+    secrecy.whole_games_keep_their_secrets_and_their_spaces,
+    rewards.the_env_and_the_batch_pay_the_same,
+    rewards.stubborn_play_ends_too,
+    seeds.options_survive_resets_and_pickling,
+    baselines.random_chooses_the_same_on_any_redeal,
+    baselines.the_heuristic_chooses_the_same_on_any_redeal,
+)
+_FOR_THE_GAME: tuple[Callable[[Game], Coverage | None], ...] = (
+    secrecy.every_kind_of_decision_keeps_its_secrets,
+    secrecy.a_redeal_draws_secrets_and_the_future_afresh,
+    secrecy.pictures_keep_their_secrets,
+    positions.every_action_and_event_has_words,
+    positions.arrays_are_fresh_and_described,
+    positions.copies_have_the_same_future_and_compile_nothing,
+    rewards.each_kind_of_ending_pays_what_it_should,
+    rewards.quitting_never_pays_better_than_playing_on,
+    rewards.skipping_forced_decisions_adds_up_their_rewards,
+    rewards.every_kind_of_move_and_event_occurs,
+    seeds.a_used_env_beside_another_plays_as_a_fresh_one,
+    seeds.unseeded_resets_go_on_from_the_last_seed,
+    seeds.a_batch_deals_as_envs_do_on_any_number_of_threads,
+    seeds.neighbouring_seeds_of_a_batch_share_no_deal,
+    seeds.pettingzoos_own_checks_pass,
+    inputs.an_edited_position_is_refused_or_playable_and_observed,
+    inputs.an_edited_set_is_refused_or_playable,
+    builds.the_rules_are_the_same_as_plain_python,
+)
+
+
+@dataclass(frozen=True)
+class Check:
+    """One line of the contract, for one game and variant. Call it to check it."""
+
+    name: str
+    subject: str  # the game, and the options if there are any
+    _run: Callable[[], Coverage | None] = field(repr=False)
+
+    def __str__(self) -> str:
+        return f"{self.name}-{self.subject}"
+
+    def __call__(self) -> Coverage:
+        """Raise `AssertionError` if the line is broken. Else return counts of what was tried."""
+        require(__debug__, "the checks are assert statements, so run Python without -O")
+        try:
+            return self._run() or {}
+        except Exception as error:
+            kind = "" if isinstance(error, AssertionError) else f"{type(error).__name__}: "
+            raise AssertionError(f"{self.subject} fails {self.name}: {kind}{error}") from error
+
+
+def _subject(game: Game, options: Options) -> str:
+    def word(value: object) -> str:
+        return "+".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+    return "-".join([game.name, *(f"{name}={word(value)}" for name, value in options.items())])
+
+
+def checks_for(game: str | Game) -> list[Check]:
+    """All the checks of `check_game`, for a test framework to run one by one."""
+    found = find_game(game)
+    found.require_import_path()
+
+    def check(function: Callable[..., Coverage | None], *variant: Options) -> Check:
+        subject = _subject(found, *(variant or [{}]))
+        return Check(function.__name__, subject, functools.partial(function, found, *variant))
+
+    return [
+        check(_FIRST),
+        *(check(each, options) for options in found.variants for each in _FOR_EACH_VARIANT),
+        *map(check, _FOR_THE_GAME),
+    ]
+
+
+def check_game(game: str | Game, *, skip: Collection[str] = ()) -> None:
+    """Run the contract suite on a game. The first fault raises an `AssertionError` that names it.
+
+    `skip` names checks to leave out.
+    """
+    checks = checks_for(game)
+    require(
+        isinstance(skip, list | tuple | set | frozenset),
+        f"skip is a list of names, not {quoted(skip)}",
+    )
+    names = [check.name for check in checks]
+    for name in skip:
+        if name not in names:
+            raise unknown("check", name, names)
+    for check in checks:
+        if check.name not in skip:
+            check()

@@ -1,0 +1,45 @@
+"""A game in text, so that any change of behaviour shows as a diff."""
+
+import zlib
+from typing import Any
+
+import numpy as np
+
+from vexzoo.envs.core.spec.game import Game
+from vexzoo.envs.making import make
+
+_TOLD_IN_FULL = 60  # steps; of the rest, only a checksum is kept
+_LONGEST = 400
+
+
+def editions(game: Game) -> list[dict[str, Any]]:
+    """The options that pick each edition."""
+    names = sorted({options["edition"] for options in game.variants if "edition" in options})
+    return [{"edition": name} for name in names] or [{}]
+
+
+def transcript(game: str | Game, /, seed: int = 1, **options: Any) -> str:
+    """One game of arbitrary moves, with checksums of all that its seats were given.
+
+    It stays the same from release to release and machine to machine, so keep it as a test.
+    """
+    env = make(game, **{"reward": "shaped", "max_steps": _LONGEST, **options})
+    env.reset(seed=seed)
+    lines, checksum = [], 0
+    for number, agent in enumerate(env.agent_iter()):
+        seen, reward, terminated, truncated, _ = env.last()
+        for array in (seen["observation"], seen["action_mask"], np.float32(reward)):
+            checksum = zlib.crc32(array.tobytes(), checksum)
+        if terminated or truncated:
+            break
+        legal = np.flatnonzero(seen["action_mask"])
+        # Not NumPy's generator, whose streams may change from release to release.
+        arbitrary = zlib.crc32(str((seed - 1) * _LONGEST + number).encode()) // 7
+        action = int(legal[arbitrary % len(legal)])
+        if number < _TOLD_IN_FULL:
+            lines.append(f"{agent} [{len(legal)} legal] {env.action_name(action)} #{checksum:08x}")
+        env.step(action)
+    lines += ["", *map(env.event_text, env.history(None)[: 2 * _TOLD_IN_FULL])]
+    lines += ["", env.text(), "", str(env.results())]
+    lines.append(f"checksum of all observations, masks and rewards: {checksum:08x}")
+    return "\n".join(lines) + "\n"
