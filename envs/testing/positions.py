@@ -100,7 +100,9 @@ def arrays_are_fresh_and_described(game: Game) -> None:
 
 
 def _compiled_signatures() -> list[int]:
-    return [len(getattr(each, "overloads", ())) for each in vars(drivers).values() if callable(each)]
+    return [
+        len(getattr(each, "overloads", ())) for each in vars(drivers).values() if callable(each)
+    ]
 
 
 def copies_have_the_same_future_and_compile_nothing(game: Game) -> None:
