@@ -1,0 +1,1 @@
+"""Leduc poker for vexzoo. `leduc.game.GAME` is the game."""
