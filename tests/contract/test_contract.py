@@ -1,5 +1,6 @@
 """Every game passes the contract suite, and the suite has something to bite on in each."""
 
+import pettingzoo
 import pytest
 
 from tests.contract.suite import GAMES, every_game
@@ -30,3 +31,10 @@ def test_contract(check):
 @every_game
 def test_an_observation_is_small(game):
     assert envs.describe_game(game)["observation"] < 1000
+
+
+@pytest.mark.parametrize("name", envs.GAMES)
+def test_pettingzoo_makes_the_env_that_was_checked(name):
+    env = pettingzoo.make("aec", f"vexzoo/{name}-v0")
+    assert type(env) is envs.GameEnv
+    assert env.game_spec.identity() == envs.make(name).game_spec.identity()

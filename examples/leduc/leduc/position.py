@@ -10,8 +10,8 @@ from vexzoo.envs.authoring import (
     GamePosition,
     Status,
     find,
+    int_scratch,
     is_running,
-    no_log,
     require,
     require_distinct,
     require_each_seat,
@@ -54,7 +54,7 @@ def read_position(state: State, config: GameConfig, cards: object, position: Pos
     for name in position.bets:
         move = find("bet", name, _MOVE_NAMES)
         require(is_running(state) and may_play(state, move), f"bets: a {name} is out of place")
-        step(state, config, move, 0, no_log())
+        step(state, config, move, 0, int_scratch(0))  # an empty log records nothing
         if state.betting_round == 1 and public:
             state.public = public[0]  # in place of the card that was drawn
     state.generator = generator
