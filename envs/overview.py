@@ -1,16 +1,18 @@
 """A game's facts, and the tools for people who type in their own set."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.files import PathLike, write_bytes
-from vexzoo.envs.common.validation import checked_count, require
+from vexzoo.envs.common.outputs import checked_output
+from vexzoo.envs.common.validation import checked_count, checked_path, require
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.interfaces.batch import Batch
 from vexzoo.envs.registry import find_game, make_game_spec
+
+_MOST_GAMES = 100_000
 
 
 def describe_game(game: str | Game, **options: Any) -> dict[str, Any]:
@@ -38,8 +40,7 @@ def export_set(game: str | Game, path: PathLike) -> None:
     found = find_game(game)
     if found.default_set is None:
         raise InputError(f"{found.name} has no sets")
-    require(not Path(path).exists(), f"{path} exists already: choose another name")
-    write_bytes(path, found.default_set.read_bytes())
+    write_bytes(checked_output(path), found.default_set.read_bytes())
 
 
 def check_set(
@@ -47,8 +48,10 @@ def check_set(
 ) -> dict[str, Any]:
     """Validate a set and play random games with it. A bad set raises `InputError`."""
     require("card_set" not in options, "name the set once, not as an option too")
+    checked_path("the set", path)  # None would check the default set
+    games = checked_count("games", games, most=_MOST_GAMES)
     game_spec = make_game_spec(game, card_set=path, **options)
-    batch = Batch(game_spec, checked_count("games", games), auto_reset=False)
+    batch = Batch(game_spec, games, auto_reset=False)
     step = batch.reset(seed)
     while not (step.terminated | step.truncated).all():
         step = batch.step(batch.random_actions())

@@ -58,7 +58,7 @@ from vexzoo.envs.havic.state import (
 )
 
 MOST_PLAYS = 24  # that are weighed together
-MOST_OFFERS = 2 + 2 * MAX_KINDS + 2 * DECK_SIZE  # the length of any list of offers
+MOST_LEGAL = 2 + 2 * MAX_KINDS + 2 * DECK_SIZE  # the length of any list of legal actions
 SANITY_IN_RESERVE = 1  # blocking as if this much were already lost
 
 # The estimate's weights, in log-odds: a logistic fit to the results of the heuristic's games.
@@ -220,7 +220,7 @@ def _standing(config: Config, own: Side, enemy: Side) -> float:
 
 @compiled
 def _finish_turn(state: State, config: Config) -> None:
-    legal_actions = int_scratch(MOST_OFFERS)
+    legal_actions = int_scratch(MOST_LEGAL)
     while is_running(state) and state.phase != Phase.PROPERTY.value:
         list_legal_actions(state, config, legal_actions)
         move, index = decode(config, choose(state, config, legal_actions))

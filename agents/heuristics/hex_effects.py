@@ -5,7 +5,7 @@ for more the nearer it is to winning. The weights were tuned in games against th
 and against random play.
 """
 
-from vexzoo.agents.heuristics.hex_effects_worths import (
+from vexzoo.agents.heuristics.hex_effects_values import (
     KNOWN_CURE,
     NEEDED,
     SPARE_HEX,

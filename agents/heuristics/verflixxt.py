@@ -10,6 +10,7 @@ from vexzoo.envs.authoring import (
     Floats,
     Heuristic,
     LegalActions,
+    best_action,
     compiled,
     decode,
     int_scratch,
@@ -59,7 +60,7 @@ EXTRA_MOVE = 0.56  # what the second move of a double turn is worth for its own 
 FRESH_HAND = 1.8  # what it is worth to trade a pair, which gives no choice, for two new cards
 SHED_LOW_CARD = 1.35  # a 0 or a −1 that is kept leaves little choice later
 
-_MOST_OFFERS = 2 + MAX_PAWNS + MAX_GUARDS
+_MOST_LEGAL = 2 + MAX_PAWNS + MAX_GUARDS
 
 
 @compiled
@@ -217,7 +218,7 @@ def _piece_move(state: State, config: Config, move: int, index: int, tiles: int)
 def _best_move(state: State, config: Config, tiles: int) -> float:
     if tiles == 0:
         return 0.0
-    legal_actions = int_scratch(_MOST_OFFERS)
+    legal_actions = int_scratch(_MOST_LEGAL)
     offer_pieces(state, config, tiles, legal_actions)
     best = -1e9
     for place in range(1, legal_actions[0] + 1):
@@ -295,13 +296,7 @@ def _value_of(state: State, config: Config, move: int, index: int) -> float:
 
 @compiled
 def choose(state: State, config: Config, legal_actions: LegalActions) -> int:
-    best, best_value = legal_actions[1], -1e9
-    for place in range(1, legal_actions[0] + 1):
-        move, index = decode(config, legal_actions[place])
-        value = _value_of(state, config, move, index)
-        if value > best_value:
-            best, best_value = legal_actions[place], value
-    return best
+    return best_action(state, config, legal_actions, _value_of, -1e9)
 
 
 @compiled

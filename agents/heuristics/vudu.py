@@ -5,7 +5,7 @@ of each reroll. Then it plays the artifacts that aim at the table, and ends the 
 """
 
 from vexzoo.agents.heuristics.vudu_dice import choose_for_dice, promise_of_dice
-from vexzoo.agents.heuristics.vudu_worths import (
+from vexzoo.agents.heuristics.vudu_values import (
     TIE_BREAK,
     USELESS,
     artifact_action,
@@ -23,8 +23,8 @@ from vexzoo.envs.authoring import (
     Floats,
     Heuristic,
     LegalActions,
+    best_action,
     compiled,
-    decode,
     places_from,
     seat_after,
 )
@@ -192,13 +192,7 @@ def choose(state: State, config: Config, legal_actions: LegalActions) -> int:
         action = choose_for_dice(state, config, legal_actions) if state.num_dice > 0 else NOTHING
         if action != NOTHING:
             return action
-    best, best_value = legal_actions[1], USELESS
-    for place in range(1, legal_actions[0] + 1):
-        move, index = decode(config, legal_actions[place])
-        value = _value_of(state, config, move, index)
-        if value > best_value:
-            best, best_value = legal_actions[place], value
-    return best
+    return best_action(state, config, legal_actions, _value_of, USELESS)
 
 
 @compiled

@@ -1,6 +1,6 @@
 """How Vudù's heuristic uses its dice: the best way to spend them, against each reroll's odds."""
 
-from vexzoo.agents.heuristics.vudu_worths import (
+from vexzoo.agents.heuristics.vudu_values import (
     TIE_BREAK,
     USELESS,
     WIN,
@@ -61,11 +61,11 @@ def _draw_values(state: State, config: Config, curses_in_hand: int) -> tuple[flo
 
 
 @compiled
-def _appraise(state: State, config: Config, hand: Ints, worths: Floats) -> None:
-    """List my curses, and what casting each would bring. `worths[0]` is a draw's worth."""
+def _appraise(state: State, config: Config, hand: Ints, values: Floats) -> None:
+    """List my curses, and what casting each would bring. `values[0]` is a draw's worth."""
     seat, rounds, clumsiness = state.turn, rounds_left(state, config), 0.0
     list_hand(state, config, seat, hand)
-    worths[0] = max(_draw_values(state, config, hand[0]))
+    values[0] = max(_draw_values(state, config, hand[0]))
     for places in range(1, config.num_players):
         clumsiness = max(clumsiness, config.clumsiness[seat_after(config, seat, places)])
     needed = config.goal - state.points[seat] - num_held(state, config, seat, Effect.STEAL)
@@ -73,29 +73,29 @@ def _appraise(state: State, config: Config, hand: Ints, worths: Floats) -> None:
         kind = config.curses[hand[held]]
         slips = kind.slip_chance * clumsiness * rounds
         slips *= config.num_players - 1 if kind.hits_all else 1
-        worths[held] = kind.casting_points + WIN * int(kind.casting_points >= needed)
-        worths[held] += kind.breaking_points * in_time(config, hand[held], slips)
-        worths[held] = max(TIE_BREAK, worths[held] - LAST_CURSE / hand[0])
+        values[held] = kind.casting_points + WIN * int(kind.casting_points >= needed)
+        values[held] += kind.breaking_points * in_time(config, hand[held], slips)
+        values[held] = max(TIE_BREAK, values[held] - LAST_CURSE / hand[0])
 
 
 @compiled
 def _spending(
-    config: Config, hand: Ints, worths: Floats, handful: int, dice: int, turns: int
+    config: Config, hand: Ints, values: Floats, handful: int, dice: int, turns: int
 ) -> tuple[float, int]:
     """The most that some dice bring if `turns` can be turned, and the curse to cast first."""
-    best, first = worths[0] * (dice // DRAW_PRICE), NOTHING
+    best, first = values[0] * (dice // DRAW_PRICE), NOTHING
     for held in range(1, hand[0] + 1):
         kind = config.curses[hand[held]]
         short, left = lacking(handful, kind.ingredients), dice - kind.num_ingredients
         if short > turns or left < 0:
             continue
-        rest = worths[0] * (left // DRAW_PRICE)
+        rest = values[0] * (left // DRAW_PRICE)
         for other in range(1, hand[0] + 1 if short == 0 else 0):
             second = config.curses[hand[other]].ingredients
             if other != held and covers(handful - kind.ingredients, second):
-                rest = max(rest, worths[other] - TIE_BREAK * int(worths[other] > worths[held]))
-        if worths[held] - TURNING * short + rest > best:
-            best, first = worths[held] - TURNING * short + rest, hand[held]
+                rest = max(rest, values[other] - TIE_BREAK * int(values[other] > values[held]))
+        if values[held] - TURNING * short + rest > best:
+            best, first = values[held] - TURNING * short + rest, hand[held]
     return best, first
 
 
@@ -109,11 +109,11 @@ def _serves_a_curse(config: Config, hand: Ints, handful: int) -> bool:
 
 @compiled
 def _keeping(
-    state: State, config: Config, hand: Ints, worths: Floats, kept: int, free: bool, turns: int
+    state: State, config: Config, hand: Ints, values: Floats, kept: int, free: bool, turns: int
 ) -> float:
     """The value of a reroll that aims at the best curse that can use all the kept dice."""
     dice = state.num_dice - int(not free)
-    rolled, handful, draw = dice - pick_size(kept), picked(state, kept), worths[0]
+    rolled, handful, draw = dice - pick_size(kept), picked(state, kept), values[0]
     if not _serves_a_curse(config, hand, handful):
         return USELESS
     aimed, hits, hit_value, aimed_hits, aimed_hit_value = USELESS, 0.0, 0.0, 0.0, 0.0
@@ -122,16 +122,16 @@ def _keeping(
         shape = shape_of(still_needed(handful, kind.ingredients))
         at_once = chance_of(shape, rolled, Reach.AT_ONCE.value)
         in_the_end = at_once if free else chance_of(shape, rolled, Reach.IN_THE_END.value)
-        done = worths[held] + draw * ((dice - kind.num_ingredients) // DRAW_PRICE)
+        done = values[held] + draw * ((dice - kind.num_ingredients) // DRAW_PRICE)
         hit = LUCKY_HIT * at_once + LATER_HIT * (in_the_end - at_once)
         hits, hit_value = hits + hit, hit_value + hit * done
         value = at_once * done + (1 - at_once) * draw * (dice // DRAW_PRICE)  # if I stop then
         if not free:
             missed = draw * (min(dice, kind.num_ingredients) // DRAW_PRICE)
-            persisting = missed + in_the_end * (worths[held] - missed)
+            persisting = missed + in_the_end * (values[held] - missed)
             persisting += draw * chance_of(shape, rolled, Reach.WITH_A_DRAW.value)
             nearly = chance_of(shape, rolled, Reach.ALL_BUT_ONE.value) - in_the_end
-            persisting += int(turns > 0) * nearly * max(0.0, worths[held] - TURNING - missed)
+            persisting += int(turns > 0) * nearly * max(0.0, values[held] - TURNING - missed)
             value = max(value, persisting)
         if value > aimed and covers(kind.ingredients, handful):
             aimed, aimed_hits, aimed_hit_value = value, hit, hit * done
@@ -140,12 +140,12 @@ def _keeping(
 
 @compiled
 def _best_reroll(
-    state: State, config: Config, hand: Ints, worths: Floats, free: bool, turns: int
+    state: State, config: Config, hand: Ints, values: Floats, free: bool, turns: int
 ) -> tuple[float, int]:
     best, best_kept, repeated = USELESS, 0, repeats(state)
     for kept in range(1 << state.num_dice):
         if is_lowest(kept, repeated) and pick_size(kept) < state.num_dice - int(not free):
-            value = _keeping(state, config, hand, worths, kept, free, turns)
+            value = _keeping(state, config, hand, values, kept, free, turns)
             if value > best:
                 best, best_kept = value, kept
     return best, best_kept
@@ -153,39 +153,39 @@ def _best_reroll(
 
 @compiled
 def _best_payment(
-    state: State, config: Config, hand: Ints, worths: Floats, turns: int
+    state: State, config: Config, hand: Ints, values: Floats, turns: int
 ) -> tuple[float, int]:
     """The pair of dice that is missed least. Unlike faces are the likelier to fit a new curse."""
     best, best_index, repeated = USELESS, 0, repeats(state)
     for index in range(config.num_pairs):
         if may_pay(state, config.pairs[index], repeated):
             left = state.handful - picked(state, config.pairs[index])
-            value, _ = _spending(config, hand, worths, left, state.num_dice - DRAW_PRICE, turns)
-            value += worths[0] + TIE_BREAK * faces_in(left) + TIE_BREAK
+            value, _ = _spending(config, hand, values, left, state.num_dice - DRAW_PRICE, turns)
+            value += values[0] + TIE_BREAK * faces_in(left) + TIE_BREAK
             if value > best:
                 best, best_index = value, index
     return best, best_index
 
 
 @compiled
-def _use_dice(state: State, config: Config, hand: Ints, worths: Floats) -> int:
+def _use_dice(state: State, config: Config, hand: Ints, values: Floats) -> int:
     """The next action with the dice; NOTHING if they are of no more use."""
     turns = num_held(state, config, state.player, Effect.TURN_DIE)
-    best, curse = _spending(config, hand, worths, state.handful, state.num_dice, turns)
+    best, curse = _spending(config, hand, values, state.handful, state.num_dice, turns)
     action = NOTHING
     if state.phase == Phase.ROLL:
-        value, kept = _best_reroll(state, config, hand, worths, False, turns)
+        value, kept = _best_reroll(state, config, hand, values, False, turns)
         if value > best:
             best, action = value, action_of(config, Move.REROLL, kept)
     if num_held(state, config, state.player, Effect.REROLL) > 0:
-        value, _ = _best_reroll(state, config, hand, worths, True, turns)
+        value, _ = _best_reroll(state, config, hand, values, True, turns)
         if value - FREE_REROLL > best:
             return artifact_action(state, config, Effect.REROLL)
     if action != NOTHING:
         return action
     # Dice that the cast leaves over are spent first: the new card may be better still.
-    value, pair = _best_payment(state, config, hand, worths, turns)
-    if worths[0] > 0 and value >= best:
+    value, pair = _best_payment(state, config, hand, values, turns)
+    if values[0] > 0 and value >= best:
         for_curse, for_artifact = _draw_values(state, config, hand[0] - int(curse != NOTHING))
         move = Move.DRAW_CURSE.value if for_curse >= for_artifact else Move.DRAW_ARTIFACT.value
         return action_of(config, move, pair)
@@ -198,7 +198,7 @@ def _use_dice(state: State, config: Config, hand: Ints, worths: Floats) -> int:
 
 @compiled
 def _best_turned_die(
-    state: State, config: Config, hand: Ints, worths: Floats, legal_actions: LegalActions
+    state: State, config: Config, hand: Ints, values: Floats, legal_actions: LegalActions
 ) -> int:
     best, best_value, turns = (
         legal_actions[1],
@@ -208,7 +208,7 @@ def _best_turned_die(
     for place in range(1, legal_actions[0] + 1):
         _, index = decode(config, legal_actions[place])
         turned = state.handful - one(state.dice[index // FACES]) + one(index % FACES)
-        value, _ = _spending(config, hand, worths, turned, state.num_dice, turns)
+        value, _ = _spending(config, hand, values, turned, state.num_dice, turns)
         if value > best_value:
             best, best_value = legal_actions[place], value
     return best
@@ -216,24 +216,24 @@ def _best_turned_die(
 
 @compiled
 def choose_for_dice(state: State, config: Config, legal_actions: LegalActions) -> int:
-    hand, worths = int_scratch(HAND_LIST), float_scratch(HAND_LIST)
-    _appraise(state, config, hand, worths)
+    hand, values = int_scratch(HAND_LIST), float_scratch(HAND_LIST)
+    _appraise(state, config, hand, values)
     if state.phase == Phase.TURN_DIE:
-        return _best_turned_die(state, config, hand, worths, legal_actions)
+        return _best_turned_die(state, config, hand, values, legal_actions)
     if state.phase == Phase.REROLL:
-        return action_of(config, Move.REROLL, _best_reroll(state, config, hand, worths, True, 0)[1])
-    return _use_dice(state, config, hand, worths)
+        return action_of(config, Move.REROLL, _best_reroll(state, config, hand, values, True, 0)[1])
+    return _use_dice(state, config, hand, values)
 
 
 @compiled
 def promise_of_dice(state: State, config: Config) -> float:
-    hand, worths = int_scratch(HAND_LIST), float_scratch(HAND_LIST)
-    _appraise(state, config, hand, worths)
+    hand, values = int_scratch(HAND_LIST), float_scratch(HAND_LIST)
+    _appraise(state, config, hand, values)
     turns = num_held(state, config, state.turn, Effect.TURN_DIE) + int(
         state.phase == Phase.TURN_DIE
     )
-    best, _ = _spending(config, hand, worths, state.handful, state.num_dice, turns)
+    best, _ = _spending(config, hand, values, state.handful, state.num_dice, turns)
     if state.phase == Phase.ROLL or state.phase == Phase.REROLL:
         free = state.phase == Phase.REROLL
-        best = max(best, _best_reroll(state, config, hand, worths, free, turns)[0])
+        best = max(best, _best_reroll(state, config, hand, values, free, turns)[0])
     return best

@@ -1,6 +1,8 @@
 """`vexzoo games`."""
 
 import argparse
+import sys
+from collections.abc import Sequence
 from typing import Any
 
 from rich.table import Table
@@ -32,9 +34,19 @@ def run(arguments: argparse.Namespace) -> None:
         data = envs.check_set(game, arguments.check_set, seed=arguments.seed, **options)
         text = _verdict(arguments.check_set, data)
     else:
-        data = [envs.describe_game(name, **options) for name in ([game] if game else names)]
+        data = [envs.describe_game(game, **options)] if game else _all_that_load(names)
         text = [_table(facts) for facts in data]
     show_json(data) if arguments.json else show(*text)
+
+
+def _all_that_load(names: Sequence[str]) -> list[dict[str, Any]]:
+    described = []
+    for name in names:
+        try:
+            described.append(envs.describe_game(name))
+        except envs.InputError as error:  # one faulty package must not hide the other games
+            print(f"vexzoo: {name} is left out: {error}", file=sys.stderr)
+    return described
 
 
 def _verdict(path: str, report: dict[str, Any]) -> list[str]:

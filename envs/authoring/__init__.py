@@ -44,6 +44,7 @@ from vexzoo.envs.core.rules.cards import (
     total,
 )
 from vexzoo.envs.core.rules.chance import below, shuffle, uniform
+from vexzoo.envs.core.rules.choosing import best_action
 from vexzoo.envs.core.rules.events import HIDDEN, Event, Log, new_log, report, report_secret
 from vexzoo.envs.core.rules.observing import write_counts, write_pile
 from vexzoo.envs.core.rules.seats import agent_name, finish, includes, only, places_from, seat_after
@@ -116,6 +117,7 @@ __all__ = [
     "add_legal_if",
     "agent_name",
     "below",
+    "best_action",
     "between",
     "blank",
     "clear",

@@ -19,7 +19,7 @@ def edited(original: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]
     """A copy with one change: to a number, a flag, a word, or the list that an item is in."""
 
     def any_of(items: Sequence[Any]) -> Any:
-        return items[rng.integers(len(items))]
+        return items[int(rng.integers(len(items)))]
 
     data = copy.deepcopy(original)
     slots = list(_slots(data))

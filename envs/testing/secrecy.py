@@ -20,7 +20,7 @@ from vexzoo.envs.testing.playing import (
 
 def _shown_to(env: GameEnv, agent: str) -> dict[str, object]:
     seen, spec = env.observe(agent), env.game_spec
-    legal = np.flatnonzero(seen["action_mask"])
+    legal = np.flatnonzero(seen["action_mask"]).tolist()
     shown = {
         "observation": seen["observation"].tolist(),
         "action mask": seen["action_mask"].tolist(),

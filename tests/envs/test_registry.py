@@ -13,6 +13,7 @@ from tests.tiny.game import WITHOUT_HEURISTIC
 from vexzoo import agents, envs
 from vexzoo.cli import main
 from vexzoo.envs import registry
+from vexzoo.envs.authoring import GameSet
 
 MODULE = """
 from dataclasses import replace
@@ -156,3 +157,25 @@ def test_a_module_that_exits_is_refused(my_module):
     my_module.write_text("raise SystemExit(0)")
     with pytest.raises(envs.InputError, match="SystemExit"):
         envs.make("my_game:GAME")
+
+
+def test_a_faulty_game_does_not_hide_the_others(capsys):
+    envs.register("broken", "nowhere.at_all:GAME")
+    assert main(["games"]) == 0
+    listed, complaint = capsys.readouterr()
+    assert "vexzoo/vudu-v0" in listed and "broken is left out: cannot import" in complaint
+
+
+def test_a_game_need_not_have_sets(tmp_path):
+    game = replace(TINY, card_set=GameSet, default_set=None)
+    with pytest.raises(envs.InputError, match="tiny has no sets"):
+        envs.export_set(game, tmp_path / "set.toml")
+    with pytest.raises(envs.InputError, match="tiny has no sets"):
+        envs.check_set(game, TINY.default_set)
+
+
+def test_checking_a_set_has_limits():
+    with pytest.raises(envs.InputError, match="games must be"):
+        envs.check_set(TINY, TINY.default_set, games=10**7)
+    with pytest.raises(envs.InputError, match="the set"):
+        envs.check_set(TINY, None)

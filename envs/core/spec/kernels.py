@@ -13,7 +13,7 @@ def reset(state: GameState, config: GameConfig, log: Log) -> None:
 
 @slot
 def legal(state: GameState, config: GameConfig, legal_actions: LegalActions) -> None:
-    """Offer each legal action once. A running game has at least one."""
+    """Call `add_legal` once for each legal action. A running game has at least one."""
 
 
 @slot
@@ -28,7 +28,7 @@ def observe(state: GameState, config: GameConfig, seat: int, out: Floats) -> Non
 
 @slot
 def privileged_state(state: GameState, config: GameConfig, seat: int, out: Floats) -> None:
-    """Write the secret pieces of `state()`, with seats counted from `seat`."""
+    """Write the secret fields of `state()`, with seats counted from `seat`."""
 
 
 @slot
