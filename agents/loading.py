@@ -1,11 +1,9 @@
 """Making an agent from its description."""
 
 import ast
-import importlib
 import inspect
 import os
 import re
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,13 +12,13 @@ from vexzoo.agents.agent import Agent
 from vexzoo.agents.baselines import HeuristicAgent, RandomAgent
 from vexzoo.agents.custom import CustomAgent, Player
 from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.importing import import_typed_object, is_import_path
 from vexzoo.envs.common.validation import quoted, require, unknown
 from vexzoo.envs.core.spec.game_spec import GameSpec
 
 AgentLike = str | os.PathLike[str] | Agent | Player
 
 _FORMS = ("random", "heuristic", "search:N", "pretrained", "a policy or run", "module:Class")
-_IMPORT_PATH = re.compile(r"[\w.]+:\w+")
 _NEXT_SETTING = re.compile(r",(?=\s*\w+=)")
 
 
@@ -85,14 +83,18 @@ def _load_described(described: Description, game_spec: GameSpec, seed: int | Non
         from vexzoo.agents.search.agent import SearchAgent
 
         simulations = name.partition(":")[2]
-        require(simulations.isdecimal(), f"give the simulations, as in search:500, not {name!r}")
+        require(
+            simulations.isdecimal() and len(simulations) < 20,
+            f"give the simulations, as in search:500, not {quoted(name)}",
+        )
         return _build(SearchAgent, described, game_spec, label, seed, int(simulations))
     if name == "pretrained" or os.path.exists(name):  # noqa: PTH110  (Path's raises on long names)
-        from vexzoo.agents.policy.agent import load_policy, pretrained_path
+        from vexzoo.agents.policy.loading import load_policy, load_pretrained
 
-        path = pretrained_path(game_spec) if name == "pretrained" else Path(name)
-        return _build(load_policy, described, game_spec, label, seed, path)
-    if _IMPORT_PATH.fullmatch(name):
+        if name == "pretrained":
+            return _build(load_pretrained, described, game_spec, label, seed)
+        return _build(load_policy, described, game_spec, label, seed, Path(name))
+    if is_import_path(name):
         return CustomAgent(game_spec, label, _make_player(described, seed))
     raise unknown("agent", name, _FORMS)
 
@@ -108,15 +110,11 @@ def _build(maker: Any, described: Description, *arguments: Any) -> Agent:
 
 
 def _make_player(described: Description, seed: int | None) -> Player:
-    module, _, attribute = described.name.partition(":")
-    # A console script, unlike `python`, does not look in the working folder.
-    if "" not in sys.path and str(Path.cwd()) not in sys.path:
-        sys.path.insert(0, str(Path.cwd()))
+    maker = import_typed_object(described.name, "agent")
     try:
-        maker = getattr(importlib.import_module(module), attribute)
         takes_seed = "seed" in inspect.signature(maker).parameters
         player: Player = maker(**({"seed": seed} if takes_seed else {}) | described.settings)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         problem = f"cannot make the agent {described.name}: {type(error).__name__}: {error}"
         raise InputError(problem) from error
     require(isinstance(player, Player), f"the agent {described.name} has no method act(view)")

@@ -1,118 +1,96 @@
-"""The shape and the weights of a policy network.
+"""What a policy asks of its network, and what a network is told of its game."""
 
-A small MLP reads the whole observation into a *context*. A *scorer* then gives each legal action
-a score from the context and from that action's own rows of the observation, with weights that
-all actions of a kind share. Without a scorer, the scores are a linear function of the context.
-"""
-
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from vexzoo.agents.policy.loops import WORK_ROWS, Packed
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
+from vexzoo.envs.descriptions import FieldLayout, layout_of
 
 
 @dataclass(frozen=True)
-class Kind:
-    """The actions of one kind of move, and the pieces that have a row for each of them."""
+class MoveKind:
+    """The actions of one kind of move, and the observation fields with a row for each of them."""
 
     name: str
     actions: range
-    pieces: tuple[slice, ...]
+    fields: tuple[slice, ...]
 
     @property
     def width(self) -> int:
-        return sum(piece.stop - piece.start for piece in self.pieces) // len(self.actions)
+        return sum(each.stop - each.start for each in self.fields) // len(self.actions)
 
 
 @dataclass(frozen=True)
-class Wiring:
-    """All that fixes the shapes of a network's weights."""
+class NetworkSpec:
+    """What a network is built from. `layout` is that of `envs.observation_layout`."""
 
     observation_size: int
     num_actions: int
-    kinds: tuple[Kind, ...]
-    context: tuple[int, ...]  # the widths of the layers
-    scorer: tuple[int, ...]
+    kinds: tuple[MoveKind, ...]
+    torso: tuple[int, ...]  # the widths of the layers
+    policy_head: tuple[int, ...]
+    layout: Mapping[str, FieldLayout] = field(default_factory=dict, compare=False)
 
     @classmethod
-    def of(cls, game_spec: GameSpec, context: Sequence[int], scorer: Sequence[int]) -> "Wiring":
+    def of(
+        cls, game_spec: GameSpec, torso: Sequence[int], policy_head: Sequence[int]
+    ) -> "NetworkSpec":
         layout = game_spec.layout
         kinds = []
         for move, actions in game_spec.action_ranges.items():
-            names = [name for name, part in layout.parts.items() if move in part.rows_for]
-            pieces = tuple(layout.slices[name] for name in names if not layout.parts[name].secret)
+            names = [name for name, each in layout.fields.items() if move in each.rows_for]
+            fields = tuple(layout.slices[name] for name in names if not layout.fields[name].secret)
             if len(actions):
-                kinds.append(Kind(move.name.lower(), actions, pieces))
+                kinds.append(MoveKind(move.name.lower(), actions, fields))
         sizes = layout.observation_size, game_spec.num_actions
-        return cls(*sizes, tuple(kinds), tuple(context), tuple(scorer))
-
-    def shapes(self) -> dict[str, tuple[int, ...]]:
-        shapes: dict[str, tuple[int, ...]] = {}
-        for name, inputs, outputs in self._layers():
-            shapes |= {f"{name}.weight": (outputs, inputs), f"{name}.bias": (outputs,)}
-        return shapes | ({"actions": (self.num_actions, self.scorer[0])} if self.scorer else {})
-
-    def _layers(self) -> Iterator[tuple[str, int, int]]:
-        for depth, sizes in enumerate(pairwise((self.observation_size, *self.context))):
-            yield f"context.{depth}", *sizes
-        yield "value", self.context[-1], 1
-        if not self.scorer:
-            yield "score", self.context[-1], self.num_actions
-            return
-        yield "scorer.0", self.context[-1], self.scorer[0]
-        for kind in self.kinds:
-            yield f"rows.{kind.name}", kind.width, self.scorer[0]
-        for depth, sizes in enumerate(pairwise(self.scorer), start=1):
-            yield f"scorer.{depth}", *sizes
-        yield "score", self.scorer[-1], 1
+        return cls(*sizes, tuple(kinds), tuple(torso), tuple(policy_head), layout_of(game_spec))
 
 
-@dataclass(frozen=True, eq=False)
-class Network:
-    wiring: Wiring
-    weights: Mapping[str, Array]  # float32, named as in `Wiring.shapes`
+class Outputs(NamedTuple):
+    logits: Array  # [games, most legal actions], in the order of each game's list; then −inf
+    values: Array  # [games]: the return that the observer expects from here on
+    memory: Array  # [games, ...]
 
-    def packed(self) -> Packed:
-        """The network as `network_loops` reads it, with scratch space of its own."""
-        wiring, weights = self.wiring, self.weights
-        blocks: list[Array] = []
 
-        def store(block: Array) -> int:
-            blocks.append(block.ravel())
-            return sum(map(len, blocks[:-1]))
+class Network(Protocol):
+    """A network whose weights stay as they are, with NumPy in and out."""
 
-        def layer(name: str) -> tuple[int, ...]:
-            matrix = weights[f"{name}.weight"].T
-            return store(np.vstack([weights[f"{name}.bias"], matrix])), *matrix.shape
+    @property
+    def name(self) -> str:
+        """`rows`, `gru`, or a user's `module:Class`."""
 
-        context = [layer(f"context.{depth}") for depth in range(len(wiring.context))]
-        scorer = [layer(f"scorer.{depth}") for depth in range(len(wiring.scorer))]
-        scorer.append(layer("score"))
-        most_pieces = max(len(kind.pieces) for kind in wiring.kinds)
-        rows = np.zeros((wiring.num_actions, most_pieces, 3), np.int64)
-        own_biases = np.zeros(wiring.num_actions if wiring.scorer else 0, np.int64)
-        for kind in wiring.kinds if wiring.scorer else ():
-            units, index = wiring.scorer[0], np.arange(len(kind.actions))
-            biases = weights["actions"][kind.actions] + weights[f"rows.{kind.name}.bias"]
-            own_biases[kind.actions] = store(biases) + units * index
-            start = store(weights[f"rows.{kind.name}.weight"].T)
-            for place, piece in enumerate(kind.pieces):
-                width = (piece.stop - piece.start) // len(index)
-                columns = np.broadcast_arrays(start, piece.start + width * index, width)
-                rows[kind.actions, place] = np.column_stack(columns)
-                start += width * units
-        widest = max(wiring.num_actions, wiring.observation_size, *wiring.context, *wiring.scorer)
-        scratch = np.zeros((WORK_ROWS, widest), np.float32), np.zeros(widest, np.int64)
-        return (
-            np.concatenate(blocks),
-            np.array(context),
-            np.array(scorer),
-            rows,
-            own_biases,
-            *scratch,
-        )
+    @property
+    def spec(self) -> NetworkSpec: ...
+
+    @property
+    def weights(self) -> Mapping[str, Array]: ...
+
+    def initial_memory(self, count: int) -> Array:
+        """[count, ...]. Without a memory, it is [count, 0]."""
+
+    def outputs(self, observations: Array, legal_actions: Array, memory: Array) -> Outputs:
+        """`legal_actions` are rows of a state batch's: a count, and then so many actions."""
+
+
+def listed_actions(legal_actions: Array) -> tuple[Array, Array]:
+    """The lists as [games, most legal actions], padded with 0, and which places they fill."""
+    counts = legal_actions[:, :1]
+    filled = np.arange(counts.max(initial=1)) < counts
+    return (legal_actions[:, 1 : 1 + filled.shape[1]] * filled).astype(np.int64), filled
+
+
+def masks_of(legal_actions: Array) -> Array:
+    actions, filled = listed_actions(legal_actions)
+    masks = np.zeros((len(actions), legal_actions.shape[1] - 1), np.bool_)
+    masks[np.nonzero(filled)[0], actions[filled]] = True
+    return masks
+
+
+def log_softmax(logits: Array) -> Array:
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    log_probabilities: Array = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+    return log_probabilities

@@ -13,14 +13,19 @@ from vexzoo.agents.loading import read_value
 from vexzoo.commands import shared
 from vexzoo.envs.common.validation import require
 from vexzoo.training import Summary
-from vexzoo.training.runs.settings import Settings
+from vexzoo.training.runs.configs import whole_if_whole
+from vexzoo.training.settings import LEARNERS, settings_class
 
 _AGENTS = ("opponents", "imitate")
 
 
 def add_run_flags(
-    parser: argparse.ArgumentParser, kinds: Sequence[type[Settings]], without: Sequence[str] = ()
+    parser: argparse.ArgumentParser, command: str, without: Sequence[str] = ()
 ) -> None:
+    kinds = [settings_class(command, algo) for algo in LEARNERS]
+    parser.add_argument(
+        "--config", metavar="FILE", help="settings from a TOML file, or the shipped quick or full"
+    )
     parser.add_argument("--out", metavar="FOLDER", help="the run's folder; by default under runs/")
     parser.add_argument(
         "--resume",
@@ -50,6 +55,10 @@ def add_run_flags(
 
 def _form(name: str, field: FieldInfo) -> dict[str, Any]:
     origin = typing.get_origin(field.annotation)
+    if name == "algo":
+        return {"choices": list(LEARNERS)}
+    if field.annotation is str:
+        return {"metavar": "NAME"}
     if origin is typing.Literal:
         return {"choices": typing.get_args(field.annotation)}
     if origin is dict:
@@ -62,8 +71,7 @@ def _form(name: str, field: FieldInfo) -> dict[str, Any]:
 
 def _number(text: str) -> Any:
     """A value as typed. A whole number may be written as 2e6."""
-    value = read_value(text)
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    return whole_if_whole(read_value(text))
 
 
 def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -91,6 +99,7 @@ def run_job(
         seeds=arguments.seeds,
         resume=arguments.resume is not None,
         progress=True,
+        config=arguments.config,
         **_settings(arguments),
     )
     if arguments.json:

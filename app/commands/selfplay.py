@@ -5,12 +5,11 @@ from functools import partial
 
 from vexzoo import training
 from vexzoo.commands import learning, shared
-from vexzoo.training.runs.settings import SelfPlaySettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_game(parser)
-    learning.add_run_flags(parser, [SelfPlaySettings], without=["algo"])
+    learning.add_run_flags(parser, "selfplay")
 
 
 def run(arguments: argparse.Namespace) -> None:

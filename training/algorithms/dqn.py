@@ -1,26 +1,109 @@
-"""SB3's DQN with masks in exploration, in the greedy choice and in the target.
-
-The mask rides at the end of the observation, so SB3's replay buffers keep it as they are. The
-Q-network gives illegal actions a huge negative value, which masks every maximum that SB3 takes.
-"""
+"""DQN: SB3's update, with masks in exploration, in the greedy choice and in the target."""
 
 from typing import Any
 
 import numpy as np
+import torch
 from gymnasium import spaces
 from stable_baselines3 import DQN
-from stable_baselines3.common.type_aliases import Schedule
+from stable_baselines3.common.type_aliases import ReplayBufferSamples
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn, VecEnvWrapper
-from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
-from torch import Tensor, nn
 
-from vexzoo.agents.policy.network import Wiring
+from vexzoo.agents.policy.network import masks_of
+from vexzoo.envs.common.validation import checked_count, require
+from vexzoo.envs.core.engine.limits import require_memory
 from vexzoo.envs.core.spec.records import Array
-from vexzoo.training.networks.rows import ILLEGAL, TrainableNetwork
+from vexzoo.training.algorithms.learner import Task, sb3_model
+from vexzoo.training.algorithms.policies import MaskedQPolicy
+from vexzoo.training.algorithms.rollout import ENDED, OPEN, Decisions, Rollout
+from vexzoo.training.settings import DQNSettings
 from vexzoo.training.wrappers.vec_env import SeatVecEnv
 
-# Actions differ by far less than outcomes do. At this scale the scores also serve as logits.
-_VALUE_OF_A_SCORE = 0.05
+
+class QLearning:
+    league_temperature = 1.0
+
+    def __init__(self, task: Task, settings: DQNSettings) -> None:
+        self.settings, env = settings, WithMasks(task.env)
+        floats = int(np.prod(env.observation_space.shape or ()))
+        self._replay = _Replay(settings.buffer_size, floats, task.seed, settings.device)
+        usual = {"train_freq": 1}
+        self.model = sb3_model(MaskedDQN, task, settings, usual, policy=MaskedQPolicy, env=env)
+        self.model.replay_buffer = self._replay  # type: ignore[assignment]
+        self.network = self.model.policy.network
+        steps = checked_count("sb3: train_freq", settings.sb3.get("train_freq", 1), most=10**6)
+        self.rollout = Rollout(
+            task.env, self.network.frozen(), steps, settings.gamma, task.seed, settings.n_steps
+        )
+        require(not self.rollout.has_memory, "dqn takes no network with a memory: use ppo")
+        self.model.policy.q_net.in_a_run = self.model.policy.q_net_target.in_a_run = True
+
+    def start(self) -> None:
+        model = self.model
+        if model.num_timesteps == 0:
+            model.q_net_target.load_state_dict(model.q_net.state_dict())
+        model.learning_starts += model.num_timesteps  # the replay buffer is not kept
+
+    def choose(self, decisions: Decisions) -> Array:
+        self.model._on_step()  # the target network and the rate of exploration
+        rng, legal = self.rollout.rng, decisions.legal_actions
+        explores = rng.random(len(legal)) < self.model.exploration_rate
+        choices = np.where(explores, rng.integers(legal[:, 0]), decisions.logits.argmax(axis=1))
+        actions: Array = legal[np.arange(len(legal)), 1 + choices].astype(np.int64)
+        return actions
+
+    def update(self) -> None:
+        self._store_transitions()
+        if self.model.num_timesteps > self.model.learning_starts and self._replay.size:
+            self.model.train(self.settings.gradient_steps, self.settings.batch_size)
+
+    def _store_transitions(self) -> None:
+        """Move the decisions whose next `n_steps` rewards are known to the replay buffer."""
+        rollout = self.rollout
+        reached, rewards = np.arange(rollout.size), np.zeros(rollout.size, np.float32)
+        for step in range(self.settings.n_steps):
+            going = reached >= 0
+            rewards[going] += rollout.gamma**step * rollout.rewards[reached[going]]
+            reached[going] = rollout.following[reached[going]]
+        places = np.flatnonzero(reached != OPEN)
+        ended = reached[places] == ENDED
+        later = np.where(ended, places, reached[places])
+        discounts = rollout.gamma**self.settings.n_steps * ~ended
+        seen, seen_later = (
+            np.hstack([rollout.observations[each], masks_of(rollout.legal_actions[each])])
+            for each in (places, later)
+        )
+        self._replay.add(seen, rollout.actions[places], seen_later, rewards[places], discounts)
+        rollout.drop(places)
+
+
+class _Replay:
+    """SB3's own buffer needs each seat's steps in a column of their own."""
+
+    def __init__(self, capacity: int, floats: int, seed: int, device: str) -> None:
+        require_memory(2 * 4 * capacity * floats, "a replay buffer of this buffer_size")
+        seen, seen_later = np.zeros((2, capacity, floats), np.float32)
+        rewards, discounts = np.zeros((2, capacity, 1), np.float32)
+        self._columns = seen, np.zeros((capacity, 1), np.int64), seen_later, rewards, discounts
+        self._added, self.size = 0, 0
+        self._rng, self._device = np.random.default_rng([seed, 1]), device
+
+    def add(self, *transitions: Array) -> None:
+        count, capacity = len(transitions[0]), len(self._columns[0])
+        for column, new in zip(self._columns, transitions, strict=True):
+            column[(self._added + np.arange(count)) % capacity] = new.reshape(
+                count, column.shape[1]
+            )
+        self._added += count
+        self.size = min(self._added, capacity)
+
+    def sample(self, batch_size: int, env: Any = None) -> ReplayBufferSamples:
+        places = self._rng.integers(self.size, size=batch_size)
+        seen, actions, seen_later, rewards, discounts = (
+            torch.as_tensor(column[places], device=self._device) for column in self._columns
+        )
+        dones = torch.zeros_like(rewards)  # a game's end has a discount of 0
+        return ReplayBufferSamples(seen, actions, seen_later, dones, rewards, discounts)
 
 
 class WithMasks(VecEnvWrapper):
@@ -46,51 +129,6 @@ class WithMasks(VecEnvWrapper):
         return self._joined(observations), rewards, ended, infos
 
 
-class MaskedQNetwork(QNetwork):
-    """A duelling network: the value of the position, plus each legal action's advantage."""
-
-    def __init__(self, wiring: Wiring, **arguments: Any) -> None:
-        super().__init__(**arguments)
-        self.q_net = nn.Sequential()  # in place of SB3's MLP
-        self.network = TrainableNetwork(wiring)
-
-    def forward(self, obs: Any) -> Tensor:
-        size = self.network.wiring.observation_size
-        legal = obs[:, size:] > 0
-        scores, values = self.network(obs[:, :size], legal.numpy())
-        choices = legal.sum(dim=1, keepdim=True)
-        scores = scores * legal
-        advantages = scores - scores.sum(dim=1, keepdim=True) / choices.clamp(min=1)
-        # A truncated game has no legal action, and its target is the value of its position.
-        q_values: Tensor = values + _VALUE_OF_A_SCORE * advantages
-        return q_values.masked_fill(~legal & (choices > 0), ILLEGAL)
-
-
-class MaskedQPolicy(DQNPolicy):
-    q_net: MaskedQNetwork
-
-    def __init__(
-        self,
-        observation_space: spaces.Space[Any],
-        action_space: "spaces.Discrete[np.int64]",
-        lr_schedule: Schedule,
-        wiring: Wiring,
-        **arguments: Any,
-    ) -> None:
-        self.wiring = wiring
-        super().__init__(observation_space, action_space, lr_schedule, **arguments)
-
-    @property
-    def network(self) -> TrainableNetwork:
-        return self.q_net.network
-
-    def make_q_net(self) -> QNetwork:
-        return MaskedQNetwork(self.wiring, **self._update_features_extractor(self.net_args))
-
-    def _get_constructor_parameters(self) -> dict[str, Any]:
-        return super()._get_constructor_parameters() | {"wiring": self.wiring}
-
-
 class MaskedDQN(DQN):
     """Its observations are those of `WithMasks`."""
 
@@ -107,7 +145,7 @@ class MaskedDQN(DQN):
         actions, state = self.policy.predict(observation, state, episode_start)
         if deterministic:
             return actions, state
-        masks = np.asarray(observation)[..., self.policy.wiring.observation_size :]
+        masks = np.asarray(observation)[..., self.policy.spec.observation_size :]
         random_actions = (masks * (1 + np.random.random(masks.shape))).argmax(axis=-1)
         explores = np.random.random(actions.shape) < self.exploration_rate
         return np.where(explores, random_actions, actions), state
@@ -115,7 +153,7 @@ class MaskedDQN(DQN):
     def _sample_action(
         self, learning_starts: int, action_noise: Any = None, n_envs: int = 1
     ) -> tuple[Array, Array]:
-        # SB3's own warm-up samples the whole action space.
+        # For those who call `learn` on a loaded model: SB3's warm-up samples all actions.
         self.exploration_rate = self.exploration_schedule(self._current_progress_remaining)
         actions, _ = self.predict(self._last_obs)
         return actions, actions

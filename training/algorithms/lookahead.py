@@ -1,154 +1,145 @@
-"""A learner that tries several actions in each position, where PPO tries one.
+"""Rollout policy iteration: it tries several actions in a position, where PPO tries one.
 
-The trials of a position share their luck, so their differences are far less noisy than PPO's
-advantages. The scores are fitted to those differences, and the values to the games' returns.
+The trials of a position share their random numbers, so their differences are far less noisy than
+PPO's advantages. The logits are fitted to those differences, and the values to the games' returns.
 """
 
-from dataclasses import dataclass
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import torch
-from sb3_contrib import MaskablePPO
 from torch import Tensor
 
-from vexzoo.agents.policy.agent import PolicyAgent
 from vexzoo.benchmarks.arenas.matches import need_history
 from vexzoo.envs.common.validation import require
 from vexzoo.envs.core.spec.records import Array
-from vexzoo.training.algorithms.ppo import ScoringPolicy
-from vexzoo.training.algorithms.trials import Leaves, Trials, pick_trials
-from vexzoo.training.runs.settings import LookaheadSettings
-from vexzoo.training.wrappers.vec_env import SeatVecEnv
+from vexzoo.training.algorithms.learner import Task, descend
+from vexzoo.training.algorithms.ppo import actor_critic
+from vexzoo.training.algorithms.rollout import Decisions
+from vexzoo.training.algorithms.trials import Trials, pick_trials
+from vexzoo.training.networks.trainable import Minibatch
+from vexzoo.training.settings import LookaheadSettings
 
-_SCORE_WEIGHT = 0.05  # of the scores' loss beside the values', once its noise is divided out
+_POLICY_WEIGHT = 0.05  # of the logits' loss beside the values', once its noise is divided out
 _VALUE_ONLY_SHARE = 0.5  # of the positions without trials; neighbours in a game tell much the same
 
 
-@dataclass(frozen=True)
-class _Lesson:
-    """Some positions of one step of the games."""
+class Lookahead:
+    """It keeps its network in PPO's model, so `MaskablePPO.load` reads its `model.zip`."""
 
-    step: int
-    rows: Array
-    observations: Array
-    paid: Array  # of that step's reward, before the position
-    worths: Array  # [position, action]: what its trial brought; NaN without one
+    league_temperature = 0.0  # sampling would pull the trials of a position apart
 
-
-class Lookahead(MaskablePPO):
-    """It keeps PPO's policy, loop and files, so `MaskablePPO.load` reads its model."""
-
-    policy: ScoringPolicy
-
-    def set_up(self, env: SeatVecEnv, settings: LookaheadSettings, seed: int) -> None:
+    def __init__(self, task: Task, settings: LookaheadSettings) -> None:
+        self.settings, games = settings, task.env.games
+        self.model, self.network, self.rollout = actor_critic(task, settings)
+        rollout, spec = self.rollout, self.network.spec
         require(
-            not need_history(env.games.agents),
+            not need_history(games.agents) and not any(map(_remembers, games.agents)),
             "lookahead plays copies of its games, which would mislead an agent that remembers: "
-            "its opponents must be built-in agents or policies",
+            "its opponents must be built-in agents or policies without a memory",
         )
-        self._seat_env, self._settings, self._chance = env, settings, np.random.default_rng(seed)
-        self._trials = Trials(env.games, settings.trials, self._chance)
-        self._player = PolicyAgent(env.game_spec, "learner", 0, self.policy.network.export())
-        self._lessons: list[_Lesson] = []
-
-    def _excluded_save_params(self) -> list[str]:
-        ours = ["_seat_env", "_settings", "_chance", "_trials", "_player", "_lessons", "_returns"]
-        return super()._excluded_save_params() + ours
-
-    @torch.no_grad()
-    def collect_rollouts(self, env: Any, callback: Any, *_: Any, **__: Any) -> bool:
-        callback.on_rollout_start()
-        self._player.adopt(self.policy.network.export())
-        self._lessons = []
-        values, rewards, goes_on = np.zeros((3, self.n_steps + 1, self.n_envs), np.float32)
-        observations = np.asarray(self._last_obs)
-        for step in range(self.n_steps):
-            actions, values[step] = self._study(step, observations)
-            observations, rewards[step], ended, infos = env.step(actions)
-            goes_on[step] = self.gamma * ~ended
-            finished = np.flatnonzero(ended)
-            for row in (row for row in finished if infos[row]["TimeLimit.truncated"]):
-                last = infos[row]["terminal_observation"][None]
-                rewards[step, row] += self.gamma * self._values(last)[0]
-            self._update_info_buffer([infos[row] for row in finished])
-        self._last_obs = observations
-        self.num_timesteps += self.n_steps * self.n_envs
-        self._returns = values.copy()
-        self._returns[-1] = values[-1] = self._values(observations)
-        for step in reversed(range(self.n_steps)):
-            later = values[step + 1] + self.gae_lambda * (
-                self._returns[step + 1] - values[step + 1]
-            )
-            self._returns[step] = rewards[step] + goes_on[step] * later
-        return True
-
-    def _values(self, observations: Array) -> Array:
-        return self.policy.predict_values(torch.from_numpy(observations))[:, 0].numpy()
-
-    def _worths(self, leaves: Leaves) -> Array:
-        later = self.gamma * self._values(leaves.observations) * leaves.undecided
-        worths: Array = leaves.rewards + later
-        return worths
-
-    def _study(self, step: int, observations: Array) -> tuple[Array, Array]:
-        """Note what there is to learn here. Return the actions to play, and the values."""
-        settings, masks = self._settings, self._seat_env.action_masks()
-        scores, values = (
-            each.numpy() for each in self.policy.network(torch.from_numpy(observations), masks)
+        require(not rollout.has_memory, "lookahead takes no network with a memory: use ppo")
+        share = -(-len(games.rows) // settings.threads)
+        self._trials = [
+            Trials(games, settings.trials * share, [task.seed, thread])
+            for thread in range(settings.threads)
+        ]
+        self._threads = ThreadPoolExecutor(settings.threads)
+        self._tried = rollout.column(np.int16, 1 + settings.trials)  # a count, and the actions
+        self._q_estimates = rollout.column(np.float32, settings.trials)
+        # Trials with an odd number of legs stop on others' turns, which need values too.
+        self._learns_afterstates = settings.legs % 2 == 1
+        self._afterstates = rollout.column(
+            np.float32, spec.observation_size * self._learns_afterstates
         )
-        rows, tried = pick_trials(scores, masks, settings.trials, settings.reach, self._chance)
-        worths = np.full(masks.shape, np.nan, np.float32)
-        worths[rows, tried] = self._worths(
-            self._trials.play(rows, tried, self._player, settings.legs)
+        self._paid_before = rollout.column(np.float32)  # the afterstate; NaN where there is none
+
+    def start(self) -> None:
+        pass
+
+    def choose(self, decisions: Decisions) -> Array:
+        settings, rng, places = self.settings, self.rollout.rng, decisions.places
+        picked = pick_trials(decisions.logits, settings.trials, settings.reach, rng)
+        picked[rng.random(len(picked)) >= settings.trial_share] = -1
+        tried = np.take_along_axis(decisions.legal_actions, 1 + picked, axis=1).astype(np.int64)
+        actions = self.rollout.player.sample(decisions.legal_actions, decisions.logits)
+        self._tried[places, 0] = (picked >= 0).sum(axis=1)
+        self._tried[places, 1 : 1 + tried.shape[1]] = tried
+        self._paid_before[places] = np.nan
+
+        def study(trials: Trials, part: Array) -> None:
+            games, slots = np.nonzero(picked[part] >= 0)
+            games = part[games]
+            estimates = self._estimate(trials, decisions.rows[games], tried[games, slots])
+            self._q_estimates[places.start + games, slots] = estimates
+            if self._learns_afterstates:
+                after = trials.play(decisions.rows[part], actions[part], network, legs=0)
+                self._afterstates[places.start + part] = after.observations
+                self._paid_before[places.start + part[after.waiting]] = after.rewards[after.waiting]
+
+        network = self.rollout.player.network
+        parts = np.array_split(np.arange(len(actions)), settings.threads)
+        each_thread = self._threads.map if settings.threads > 1 else map
+        list(each_thread(study, self._trials, parts))
+        return actions
+
+    def _estimate(self, trials: Trials, rows: Array, actions: Array) -> Array:
+        """Each action's Q: the rewards of its trial, and the value of where that stops."""
+        if len(rows) == 0:
+            return np.zeros(0)
+        network = self.rollout.player.network
+        leaves = trials.play(rows, actions, network, self.settings.legs)
+        no_actions = np.zeros((len(rows), 1 + network.spec.num_actions), np.int16)
+        outputs = network.outputs(
+            leaves.observations, no_actions, network.initial_memory(len(rows))
         )
-        drawn = self._chance.random(self.n_envs) < _VALUE_ONLY_SHARE
-        kept = np.union1d(rows, np.flatnonzero(drawn))
-        unpaid = np.zeros(len(kept))
-        self._lessons.append(_Lesson(step, kept, observations[kept], unpaid, worths[kept]))
-        scores[masks] += self._chance.gumbel(size=np.count_nonzero(masks))  # samples the softmax
-        actions = scores.argmax(axis=1)
-        if settings.legs % 2 == 1:
-            self._study_waiting(step, actions)
-        return actions, values[:, 0]
+        estimates: Array = leaves.rewards + self.settings.gamma * outputs.values * leaves.undecided
+        return estimates
 
-    def _study_waiting(self, step: int, actions: Array) -> None:
-        """Trials with an odd number of legs stop on others' turns, which need values too."""
-        after = self._trials.play(self._seat_env.games.rows, actions, self._player, legs=0)
-        rows = np.flatnonzero(after.waiting)
-        untried = np.full((len(rows), self.policy.wiring.num_actions), np.nan, np.float32)
-        lesson = _Lesson(step, rows, after.observations[rows], after.rewards[rows], untried)
-        self._lessons.append(lesson)
+    def update(self) -> None:
+        settings, rollout, model = self.settings, self.rollout, self.model
+        model._update_learning_rate(model.policy.optimizer)
+        model.policy.set_training_mode(True)
+        closed, returns = rollout.closed(), rollout.returns(settings.gae_lambda)
+        for _ in range(settings.n_epochs):
+            drawn = rollout.rng.random(len(closed)) < _VALUE_ONLY_SHARE
+            places = closed[(self._tried[closed, 0] > 0) | drawn]
+            waiting = rollout.rng.permutation(closed[~np.isnan(self._paid_before[closed])])
+            batches = list(rollout.minibatches(places, settings.batch_size))
+            for number, batch in enumerate(batches):
+                loss = self._loss(batch, waiting[number :: len(batches)], returns)
+                descend(loss, model.policy.optimizer, settings.max_grad_norm)
+        if len(closed):
+            model.logger.record("train/trials_a_step", self._tried[closed, 0].mean())
+        rollout.drop(closed)
 
-    def train(self) -> None:
-        self._update_learning_rate(self.policy.optimizer)
-        lessons, network = self._lessons, self.policy.network
-        observations = np.concatenate([each.observations for each in lessons])
-        worths = np.concatenate([each.worths for each in lessons])
-        targets = np.concatenate([self._returns[e.step, e.rows] - e.paid for e in lessons])
-        parts = -(-len(targets) // self._settings.batch_size)
-        for _ in range(self.n_epochs if parts else 0):
-            for part in np.array_split(self._chance.permutation(len(targets)), parts):
-                tried = ~np.isnan(worths[part])
-                scores, values = network(torch.from_numpy(observations[part]), tried)
-                value_loss = (values[:, 0] - torch.from_numpy(targets[part])).square().mean()
-                score_loss = self._score_loss(scores, worths[part], tried)
-                self.policy.optimizer.zero_grad()
-                torch.autograd.backward(value_loss + score_loss)
-                torch.nn.utils.clip_grad_norm_(network.parameters(), self.max_grad_norm)
-                self.policy.optimizer.step()
-            self.logger.record("train/value_loss", value_loss.item())
-        trials = np.count_nonzero(~np.isnan(worths))
-        self.logger.record("train/trials_a_step", trials / (self.n_steps * self.n_envs))
+    def _loss(self, batch: Minibatch, waiting: Array, returns: Array) -> Tensor:
+        places, network = batch.places, self.network
+        store, rows, legal, tried = batch.store, places, batch.legal_actions, self._tried[places]
+        targets = returns[places]
+        if len(waiting):
+            store = np.concatenate([store[places], self._afterstates[waiting]])
+            rows = np.arange(len(store))
+            legal, tried = (np.pad(each, ((0, len(waiting)), (0, 0))) for each in (legal, tried))
+            targets = np.concatenate([targets, returns[waiting] - self._paid_before[waiting]])
+        logits, values = network.score(Minibatch(store, rows, legal, tried))
+        value_loss = (values - network.tensor(targets)).square().mean()
+        self.model.logger.record("train/value_loss", value_loss.item())
+        return value_loss + self._policy_loss(logits[: len(places)], places) / len(rows)
 
-    def _score_loss(self, scores: Tensor, worths: Array, tried: Array) -> Tensor:
-        """Within a position, the scores should differ as the trials' worths do."""
-        places, unit = np.flatnonzero(tried), self._settings.score_unit
-        rows = torch.from_numpy(places // tried.shape[1])
-        errors = unit * scores.view(-1).index_select(0, torch.from_numpy(places))
-        errors = errors - torch.from_numpy(worths.ravel()[places])
-        sums = torch.zeros(len(tried)).index_add(0, rows, errors)
-        errors = errors - (sums / rows.bincount(minlength=len(tried)).clamp(min=1))[rows]
-        squares = errors.square().sum()
-        noise = (squares.detach() / max(1, len(places))).sqrt().clamp(min=unit)
-        return _SCORE_WEIGHT * squares / (len(tried) * unit * noise)
+    def _policy_loss(self, logits: Tensor, places: Array) -> Tensor:
+        """Within a position, the logits should differ as the trials' Q estimates do."""
+        unit, slots = self.settings.score_unit, logits.shape[1]
+        counts = self._tried[places, :1]
+        tried = self.network.tensor(np.arange(slots) < counts)
+        errors = (unit * logits - self.network.tensor(self._q_estimates[places, :slots])) * tried
+        means = errors.sum(dim=1, keepdim=True) / self.network.tensor(counts).clamp(min=1)
+        squares = ((errors - means) * tried).square().sum()
+        noise = (squares.detach() / max(1, int(counts.sum()))).sqrt().clamp(min=unit)
+        self.model.logger.record("train/trial_noise", noise.item())
+        loss: Tensor = _POLICY_WEIGHT * squares / (unit * noise)
+        return loss
+
+
+def _remembers(agent: object) -> bool:
+    network = getattr(agent, "network", None)
+    return network is not None and bool(network.initial_memory(1).size)

@@ -1,95 +1,81 @@
-"""sb3-contrib's MaskablePPO, with our network as its policy."""
+"""PPO: the update of sb3-contrib's MaskablePPO, on our rollouts."""
 
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
-import torch
-from gymnasium import spaces
-from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
-from sb3_contrib.common.maskable.distributions import MaskableDistribution
-from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from stable_baselines3.common.type_aliases import Schedule
-from torch import Tensor
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 
-from vexzoo.agents.policy.network import Wiring
+from vexzoo.agents.policy.network import log_softmax
 from vexzoo.envs.core.spec.records import Array
-from vexzoo.training.networks.rows import ILLEGAL, TrainableNetwork
+from vexzoo.training.algorithms.learner import Task, sb3_model
+from vexzoo.training.algorithms.policies import ActorCriticPolicy
+from vexzoo.training.algorithms.rollout import Decisions, Rollout, places_in_lists
+from vexzoo.training.networks.trainable import TrainableNetwork
+from vexzoo.training.settings import OnPolicySettings, PPOSettings
 
 
-class ScoringPolicy(MaskableActorCriticPolicy):
-    """It scores only the legal actions, and builds no torch distribution while it learns."""
-
-    def __init__(
-        self,
-        observation_space: spaces.Space[Any],
-        action_space: spaces.Space[Any],
-        lr_schedule: Schedule,
-        wiring: Wiring,
-        **arguments: Any,
-    ) -> None:
-        self.wiring = wiring
-        super().__init__(observation_space, action_space, lr_schedule, **arguments)
-
-    def _build(self, lr_schedule: Schedule) -> None:
-        self.network = TrainableNetwork(self.wiring)
-        arguments: dict[str, Any] = {"lr": lr_schedule(1), **self.optimizer_kwargs}
-        self.optimizer = self.optimizer_class(self.parameters(), **arguments)
-
-    def _get_constructor_parameters(self) -> dict[str, Any]:
-        return super()._get_constructor_parameters() | {"wiring": self.wiring}
-
-    def _log_odds(self, obs: Any, masks: Any) -> tuple[Tensor, Tensor]:
-        shape = len(obs), self.wiring.num_actions
-        masks = np.ones(shape, np.bool_) if masks is None else np.asarray(masks).reshape(shape)
-        scores, values = self.network(obs, masks)
-        return scores.log_softmax(dim=1), values
-
-    def forward(
-        self, obs: Tensor, deterministic: bool = False, action_masks: Array | None = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        log_odds, values = self._log_odds(obs, action_masks)
-        actions = log_odds.argmax(dim=1) if deterministic else _sample(log_odds)
-        return actions, values, log_odds.gather(1, actions[:, None])[:, 0]
-
-    def evaluate_actions(
-        self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        log_odds, values = self._log_odds(obs, action_masks)
-        entropy = -(log_odds.softmax(dim=1) * log_odds).sum(dim=1)
-        return values, log_odds.gather(1, actions[:, None])[:, 0], entropy
-
-    def get_distribution(self, obs: Any, action_masks: Array | None = None) -> MaskableDistribution:
-        log_odds, _ = self._log_odds(obs, action_masks)
-        return self.action_dist.proba_distribution(action_logits=log_odds.clamp(min=ILLEGAL))
-
-    def predict_values(self, obs: Any) -> Tensor:
-        return self._log_odds(obs, np.zeros((len(obs), self.wiring.num_actions), np.bool_))[1]
+def actor_critic(
+    task: Task, settings: OnPolicySettings
+) -> tuple[MaskablePPO, TrainableNetwork, Rollout]:
+    model = sb3_model(MaskablePPO, task, settings, {}, policy=ActorCriticPolicy, env=task.env)
+    network: TrainableNetwork = model.policy.network  # type: ignore[assignment]
+    rollout = Rollout(task.env, network.frozen(), settings.n_steps, settings.gamma, task.seed)
+    return model, network, rollout
 
 
-def _sample(log_odds: Tensor) -> Tensor:
-    """One action a row, from one random number: the first whose running total reaches it."""
-    totals = log_odds.softmax(dim=1).cumsum(dim=1)
-    # Above 0 and at most the last total, so it never lands on an action without odds.
-    draws = (1 - torch.rand(len(totals), 1)) * totals[:, -1:]
-    return torch.searchsorted(totals, draws)[:, 0]
+class PPO:
+    league_temperature = 1.0
+
+    def __init__(self, task: Task, settings: PPOSettings) -> None:
+        self.settings = settings
+        self.model, self.network, self.rollout = actor_critic(task, settings)
+        self._choices = self.rollout.column(np.int64)  # each action's place among the logits
+        self._log_probabilities = self.rollout.column(np.float32)
+
+    def start(self) -> None:
+        pass
+
+    def choose(self, decisions: Decisions) -> Array:
+        actions = self.rollout.player.sample(decisions.legal_actions, decisions.logits)
+        choices = places_in_lists(decisions.legal_actions, actions)
+        log_probabilities = log_softmax(decisions.logits)[np.arange(len(choices)), choices]
+        self._choices[decisions.places] = choices
+        self._log_probabilities[decisions.places] = log_probabilities
+        return actions
+
+    def update(self) -> None:
+        settings, rollout = self.settings, self.rollout
+        if settings.final_ent_coef is not None:
+            done = min(1.0, self.model.num_timesteps / settings.steps)
+            self.model.ent_coef = (1 - done) * settings.ent_coef + done * settings.final_ent_coef
+        samples = _Samples(self, rollout.closed())
+        if len(samples.places) > 1:
+            self.model.rollout_buffer = samples  # type: ignore[assignment]
+            self.model.train()
+        rollout.drop(samples.places)
 
 
-class LeanRolloutBuffer(MaskableRolloutBuffer):
-    """SB3's buffer without the copies of all observations that it makes for each rollout."""
+class _Samples:
+    """The rollout, as SB3's update reads a buffer."""
 
-    _kept: Array | None = None
+    def __init__(self, ppo: PPO, places: Array) -> None:
+        self._ppo, self.places = ppo, places
+        self._returns = ppo.rollout.returns(ppo.settings.gae_lambda)
+        self.values, self.returns = ppo.rollout.values[places], self._returns[places]
 
-    def reset(self) -> None:
-        super().reset()
-        if self._kept is None:
-            self._kept = self.observations
-        self.observations = self._kept
-        self.action_masks = np.ones(self.action_masks.shape, np.bool_)
-
-    @staticmethod
-    def swap_and_flatten(arr: Array) -> Array:
-        # Minibatches are shuffled, so the order of the steps does not matter.
-        return arr.reshape(arr.shape[0] * arr.shape[1], -1)
-
-    def to_torch(self, array: Array, copy: bool = True) -> Tensor:
-        return torch.from_numpy(array)  # indexing has made a copy already
+    def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
+        ppo, tensor = self._ppo, self._ppo.network.tensor
+        batches = list(ppo.rollout.minibatches(self.places, max(batch_size, 3)))
+        # SB3 divides by the spread of a minibatch's advantages, which one step does not have.
+        for batch in [each for each in batches if len(each.places) > 1]:
+            values, returns = ppo.rollout.values[batch.places], self._returns[batch.places]
+            yield MaskableRolloutBufferSamples(
+                observations=batch,  # type: ignore[arg-type]
+                actions=tensor(ppo._choices[batch.places]),
+                old_values=tensor(values),
+                old_log_prob=tensor(ppo._log_probabilities[batch.places]),
+                advantages=tensor(returns - values),
+                returns=tensor(returns),
+                action_masks=None,  # type: ignore[arg-type]
+            )

@@ -1,18 +1,21 @@
-"""Trying actions out in copies of the learner's games, all with the same luck."""
+"""Trying actions out in copies of the learner's games, under common random numbers."""
 
+import copy
 from dataclasses import dataclass
 
 import numpy as np
 
-from vexzoo.agents.agent import Agent, play_seats
+from vexzoo.agents.agent import CALLER, Agent, play_seats
+from vexzoo.agents.policy.agent import PolicyAgent
+from vexzoo.agents.policy.network import Network
 from vexzoo.envs.core.engine.state_batch import StateBatch
-from vexzoo.envs.core.spec.records import Array, Status, as_bytes
+from vexzoo.envs.core.spec.records import Array
 from vexzoo.training.wrappers.seat import SeatGames
 
 
 @dataclass(frozen=True)
 class Leaves:
-    """Where some trials stopped, as the learner's seat sees it."""
+    """Where some trials stopped, as the seat that made them sees it."""
 
     rewards: Array  # paid on the way there
     observations: Array
@@ -20,56 +23,63 @@ class Leaves:
     waiting: Array  # another seat is to act
 
 
-def pick_trials(
-    scores: Array, masks: Array, most: int, reach: float, chance: np.random.Generator
-) -> tuple[Array, Array]:
-    """Pairs of a game and an action: each game's favourite and some rivals, or nothing.
+def pick_trials(logits: Array, most: int, reach: float, rng: np.random.Generator) -> Array:
+    """For each decision, the places of its favourite and of some rivals, and then −1.
 
     A rival that is d behind has the chance exp(−d / reach), so little goes on clear decisions.
+    One without a rival has no trial.
     """
-    rows, actions = np.nonzero(masks)
-    behind = scores.max(axis=1)[rows] - scores[rows, actions]
-    urge = chance.exponential(size=len(rows)) - behind / reach
-    urge[actions == scores.argmax(axis=1)[rows]] = np.inf
-    picked = np.flatnonzero(urge > 0)
-    picked = picked[np.lexsort((-urge[picked], rows[picked]))]
-    rows, actions = rows[picked], actions[picked]
-    rank = np.arange(len(rows)) - np.searchsorted(rows, rows)
-    kept = (rank < most) & (np.bincount(rows)[rows] > 1)
-    return rows[kept], actions[kept]
+    urge = rng.exponential(size=logits.shape) - (logits.max(axis=1, keepdims=True) - logits) / reach
+    urge[np.arange(len(logits)), logits.argmax(axis=1)] = np.inf
+    picked = np.argsort(-urge, axis=1)[:, :most]
+    is_picked = np.take_along_axis(urge, picked, axis=1) > 0
+    return np.where(is_picked & (is_picked.sum(axis=1, keepdims=True) > 1), picked, -1)
 
 
 class Trials:
-    """The copies keep the true secrets. Only labels come of them, and never a choice in a game."""
+    """One thread's copies of the games and of the agents.
 
-    def __init__(self, games: SeatGames, most: int, chance: np.random.Generator) -> None:
-        self._games, self._chance = games, chance
-        self._state_batch = StateBatch(games.game_spec, most * len(games.rows))
+    The copies keep the true secrets. Only labels come of them, and never a choice in a game.
+    """
 
-    def play(self, rows: Array, actions: Array, policy: Agent, legs: int) -> Leaves:
+    def __init__(self, games: SeatGames, most: int, seed: list[int]) -> None:
+        self._games, self._rng = games, np.random.default_rng(seed)
+        self._copies = StateBatch(games.game_spec, most)
+        self._agents: dict[int, Agent] = {}
+
+    def play(self, rows: Array, actions: Array, network: Network, legs: int) -> Leaves:
         """Play each action in a copy of its game, and then some legs.
 
-        The first leg is the policy's, until another seat is to act. The second is the opponents',
-        until the learner is to act again, and so on.
+        The first leg is the seat's own, until another seat is to act. The second is the others',
+        until the seat is to act again, and so on. The network plays greedily.
         """
-        games, state_batch = self._games, self._state_batch
-        copies, seats = state_batch.rows[: len(rows)], games.seats[rows]
-        states = as_bytes(state_batch.states)[: len(rows)]
-        np.take(as_bytes(games.state_batch.states), rows, axis=0, out=states, mode="clip")
-        state_batch.rewards.fill(0.0)
-        state_batch.play(copies, actions, skip_forced=True)
+        games, copies = self._games, self._copies
+        policy = PolicyAgent(games.game_spec, "self", 0, network)
+        agents = [
+            policy if place == games.learner else self._agent(place)
+            for place in range(len(games.agents))
+        ]
+        seats = games.state_batch.players[rows].astype(np.int64)
+        own = copies.branch_from(games.state_batch, rows)
+        is_own = np.arange(games.game_spec.num_players) == seats[:, None]
+        copies.play(own, actions, skip_forced=True)
         for leg in range(legs):
             if leg % 2 == 0:
-                policy.play(state_batch, copies, 1 << seats)
+                play_seats(copies, [policy], np.where(is_own, 0, CALLER), own)
             else:
                 # Keeps the dice of a game's copies in step, however many each has rolled.
-                rng = self._chance.integers(2**64, size=len(games.rows), dtype=np.uint64)
-                state_batch.states["generator"][copies] = rng[rows]
-                play_seats(state_batch, games.agents, games.seating[rows], copies)
-        endings = state_batch.endings[copies]
+                seeds = self._rng.integers(2**64, size=len(games.rows), dtype=np.uint64)
+                copies.reseed_chance(own, seeds[rows])
+                play_seats(copies, agents, np.where(is_own, CALLER, games.drawn[rows, None]), own)
+        running = copies.running[own]
         return Leaves(
-            rewards=state_batch.rewards[copies, seats],
-            observations=state_batch.observe(copies, seats)[0],
-            undecided=(endings == Status.RUNNING.value) | (endings == Status.TRUNCATED.value),
-            waiting=(endings == Status.RUNNING.value) & (state_batch.players[copies] != seats),
+            rewards=copies.rewards[own, seats],
+            observations=copies.observe(own, seats)[0],
+            undecided=running | copies.truncated[own],
+            waiting=running & (copies.players[own] != seats),
         )
+
+    def _agent(self, place: int) -> Agent:
+        if place not in self._agents:
+            self._agents[place] = copy.deepcopy(self._games.agents[place])
+        return self._agents[place]

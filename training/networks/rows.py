@@ -1,55 +1,26 @@
-"""The network of `agents/network.py` as a torch module."""
+"""The network of `agents/policy/rows.py` as a torch module."""
 
 import math
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Mapping
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from vexzoo.agents.policy.network import Kind, Network, Wiring
+from vexzoo.agents.policy.network import MoveKind, Network, NetworkSpec, listed_actions
+from vexzoo.agents.policy.rows import ROWS, RowsWeights, action_rows, weight_shapes
 from vexzoo.envs import Batch
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
-
-ILLEGAL = -1e8  # the score of an illegal action; finite, so that 0 × it is 0
+from vexzoo.training.networks.sparse import sparse_actions, sparse_observations, sparse_product
+from vexzoo.training.networks.trainable import ILLEGAL, Minibatch, Sequences, TrainableNetwork
 
 # An input is multiplied by gain / sqrt(its variance + floor). The floor keeps rare inputs small.
 # The whole observation has a lower gain, or its many inputs would drown an action's own few.
-_CONTEXT_GAIN, _CONTEXT_FLOOR = 0.3, 0.05
+_TORSO_GAIN, _TORSO_FLOOR = 0.3, 0.05
 _ROWS_GAIN, _ROWS_FLOOR = 1.0, 0.01
-
-
-class _Candidates:
-    """The legal actions of a batch as pairs of a game and an action, in the order of actions."""
-
-    def __init__(self, masks: Array) -> None:
-        games, actions = np.divmod(np.flatnonzero(masks != 0), masks.shape[1])
-        order = np.argsort(actions.astype(np.int16), kind="stable")
-        self.games: Array = games[order]
-        self.actions: Array = actions[order]
-
-    def rows_by_kind(self, wiring: Wiring, observations: Array) -> Iterator[tuple[Kind, Array]]:
-        ends = np.searchsorted(self.actions, [kind.actions.stop for kind in wiring.kinds]).tolist()
-        for kind, (start, end) in zip(wiring.kinds, pairwise([0, *ends]), strict=True):
-            if start < end:
-                yield (
-                    kind,
-                    _rows_of(kind, observations, self.games[start:end], self.actions[start:end]),
-                )
-
-
-def _rows_of(kind: Kind, observations: Array, games: Array, actions: Array) -> Array:
-    shape, places = (len(observations), len(kind.actions), -1), actions - kind.actions.start
-    rows: list[Array] = [observations[:, at].reshape(shape)[games, places] for at in kind.pieces]
-    if len(rows) == 1:
-        return rows[0]
-    return np.concatenate([np.empty((len(games), 0), np.float32), *rows], axis=1)
-
-
-def _linear(weights: dict[str, Tensor], name: str, inputs: Tensor) -> Tensor:
-    return nn.functional.linear(inputs, weights[f"{name}.weight"], weights[f"{name}.bias"])
+_TORSO_INPUT = "context.0"
 
 
 def _first_weights(name: str, shape: tuple[int, ...]) -> Tensor:
@@ -59,21 +30,41 @@ def _first_weights(name: str, shape: tuple[int, ...]) -> Tensor:
     return torch.randn(shape) * gain / math.sqrt(shape[1])
 
 
-class TrainableNetwork(nn.Module):
-    """It learns on standardised inputs. That is folded into the weights, so it costs no time."""
+def _rows_of(kind: MoveKind, observations: Tensor) -> Tensor:
+    """[observation, action of this kind, float]"""
+    rows = [observations[:, floats].unflatten(1, (len(kind.actions), -1)) for floats in kind.fields]
+    return torch.cat(
+        [observations.new_zeros(observations.shape[0], len(kind.actions), 0), *rows], 2
+    )
 
-    def __init__(self, wiring: Wiring) -> None:
-        super().__init__()
-        self.wiring = wiring
-        shapes = wiring.shapes()
-        self._names = list(shapes)
+
+class TorsoAndHeads(TrainableNetwork):
+    """It learns on standardised inputs. That is folded into the weights, so zeros stay zeros."""
+
+    def __init__(self, name: str, spec: NetworkSpec) -> None:
+        super().__init__(name, spec)
+        shapes = weight_shapes(spec)
+        self._places = {name: place for place, name in enumerate(shapes)}
         self.learnt = nn.ParameterList(_first_weights(*each) for each in shapes.items())
-        rows = [f"rows.{kind.name}" for kind in wiring.kinds if kind.width and wiring.scorer]
-        self._input_layers = ["context.0", *rows]
+        self._kinds = spec.kinds if spec.policy_head else ()
+        self._input_layers = [_TORSO_INPUT, *(f"rows.{k.name}" for k in self._kinds if k.width)]
         for place, layer in enumerate(self._input_layers):
             inputs = shapes[f"{layer}.weight"][1]
             self.register_buffer(f"mean_{place}", torch.zeros(inputs))
             self.register_buffer(f"scale_{place}", torch.ones(inputs))
+        self._action_rows = action_rows(spec)
+        kinds = np.arange(len(spec.kinds))
+        self._kind_of_input = np.repeat(kinds, [kind.width for kind in spec.kinds])
+        self._kind_of_action = np.repeat(kinds, [len(kind.actions) for kind in spec.kinds])
+
+    def _learnt(self, name: str) -> Tensor:
+        parameter: Tensor = self.learnt[self._places[name]]
+        return parameter
+
+    def _linear(self, layer: str, inputs: Tensor) -> Tensor:
+        return functional.linear(
+            inputs, *(self._learnt(f"{layer}.{x}") for x in ("weight", "bias"))
+        )
 
     def _standards(self) -> list[tuple[str, Tensor, Tensor]]:
         return [
@@ -81,71 +72,123 @@ class TrainableNetwork(nn.Module):
             for place, layer in enumerate(self._input_layers)
         ]
 
-    def _folded(self) -> dict[str, Tensor]:
-        weights: dict[str, Tensor] = dict(zip(self._names, self.parameters(), strict=True))
-        for layer, mean, scale in self._standards():
-            weight = weights[f"{layer}.weight"] = weights[f"{layer}.weight"] * scale
-            weights[f"{layer}.bias"] = torch.addmv(weights[f"{layer}.bias"], weight, mean, alpha=-1)
-        return weights
+    def _torso_input(self) -> tuple[Tensor, Tensor]:
+        """The first layer for raw observations: its matrix [float, unit] and its biases."""
+        layer, mean, scale = self._standards()[0]
+        weight = self._learnt(f"{layer}.weight") * scale
+        return weight.T, torch.addmv(self._learnt(f"{layer}.bias"), weight, mean, alpha=-1)
 
-    def forward(self, observations: Tensor, masks: Array) -> tuple[Tensor, Tensor]:
-        """The scores [games, actions], `ILLEGAL` where the mask is 0, and the values [games, 1]."""
-        weights, legal = self._folded(), _Candidates(masks)
-        context = observations = observations.float()
-        for depth in range(len(self.wiring.context)):
-            context = _linear(weights, f"context.{depth}", context).relu_()
-        scores = torch.full((masks.size,), ILLEGAL)
-        if len(legal.games):
-            places = torch.from_numpy(legal.games * masks.shape[1] + legal.actions)
-            if self.wiring.scorer:
-                found = self._score_by_rows(weights, observations.numpy(), context, legal)
-            else:
-                found = _linear(weights, "score", context).view(-1).index_select(0, places)
-            scores.index_copy_(0, places, found)
-        return scores.view(masks.shape), _linear(weights, "value", context)
+    def _head_input(self) -> tuple[Tensor, Tensor]:
+        """The matrix for the raw rows of all kinds, one after another, and each action's biases."""
+        names = [f"rows.{kind.name}" for kind in self._kinds]
+        matrix = torch.cat([self._learnt(f"{name}.weight") for name in names], dim=1).T
+        biases = torch.stack([self._learnt(f"{name}.bias") for name in names])
+        if standards := self._standards()[1:]:
+            _, means, scales = zip(*standards, strict=True)
+            matrix = matrix * torch.cat(scales)[:, None]
+            shifts = matrix * -torch.cat(means)[:, None]
+            biases = biases.index_add(0, self.tensor(self._kind_of_input), shifts)
+        of_actions = biases.index_select(0, self.tensor(self._kind_of_action))
+        return matrix, self._learnt("actions") + of_actions
 
-    def _score_by_rows(
-        self, weights: dict[str, Tensor], observations: Array, context: Tensor, legal: _Candidates
-    ) -> Tensor:
-        kinds = legal.rows_by_kind(self.wiring, observations)
-        hidden = torch.cat(
-            [_linear(weights, f"rows.{kind.name}", torch.from_numpy(rows)) for kind, rows in kinds]
-        )
-        hidden += _linear(weights, "scorer.0", context).index_select(
-            0, torch.from_numpy(legal.games)
-        )
-        hidden += weights["actions"].index_select(0, torch.from_numpy(legal.actions))
-        for depth in range(1, len(self.wiring.scorer)):
-            hidden = _linear(weights, f"scorer.{depth}", hidden.relu_())
-        return _linear(weights, "score", hidden.relu_()).view(-1)
+    def _after_first_layer(self, hidden: Tensor) -> Tensor:
+        for depth in range(1, len(self.spec.torso)):
+            hidden = self._linear(f"context.{depth}", hidden.relu())
+        return hidden.relu()
+
+    def _logits(self, hidden: Tensor) -> Tensor:
+        for depth in range(1, len(self.spec.policy_head)):
+            hidden = self._linear(f"scorer.{depth}", hidden.relu_())
+        return self._linear("score", hidden.relu_()).squeeze(-1)
+
+    def torso(self, observations: Tensor) -> Tensor:
+        matrix, biases = self._torso_input()
+        return self._after_first_layer(observations @ matrix + biases)
+
+    def heads(self, features: Tensor, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits of all actions, and the values."""
+        if self._kinds:
+            matrix, biases = self._head_input()
+            pairs = zip(self._kinds, matrix.split([k.width for k in self._kinds]), strict=True)
+            own = torch.cat([_rows_of(kind, observations) @ part for kind, part in pairs], dim=1)
+            logits = self._logits(own + biases + self._linear("scorer.0", features)[:, None])
+        else:
+            logits = self._linear("score", features)
+        lowest = max(ILLEGAL, torch.finfo(logits.dtype).min)
+        return logits.masked_fill(masks == 0, lowest), self._linear("value", features)[:, 0]
+
+    def with_memory(self, features: Tensor, sequences: Sequences | None) -> Tensor:
+        return features
+
+    def score(self, batch: Minibatch) -> tuple[Tensor, Tensor]:
+        """On the CPU it skips the observations' zeros, and the actions that are not scored."""
+        if self.device.type != "cpu":
+            return super().score(batch)
+        matrix, biases = self._torso_input()
+        observations = sparse_observations(batch.store, batch.places, self.spec.observation_size)
+        features = self._after_first_layer(sparse_product(observations, matrix) + biases)
+        features = self.with_memory(features, batch.sequences)
+        actions, filled = map(self.tensor, listed_actions(batch.scored_actions))
+        if self._kinds:
+            matrix, biases = self._head_input()
+            rows = batch.store, batch.places, batch.scored_actions, self._action_rows, len(matrix)
+            stacked = torch.cat([matrix, biases, self._linear("scorer.0", features)])
+            listed = self._logits(sparse_product(sparse_actions(*rows), stacked))
+            logits = torch.full(filled.shape, ILLEGAL).masked_scatter(filled, listed)
+        else:
+            logits = (
+                self._linear("score", features).gather(1, actions).masked_fill(~filled, ILLEGAL)
+            )
+        return logits, self._linear("value", features)[:, 0]
 
     @torch.no_grad()
-    def export(self) -> Network:
-        """A copy that plays without torch."""
-        weights = {name: each.detach().numpy().copy() for name, each in self._folded().items()}
-        return Network(self.wiring, weights)
+    def calibrate(self, game_spec: GameSpec, seed: int) -> None:
+        """Measure each input's mean and spread in random play."""
+        observations, masks = map(torch.from_numpy, _random_play(game_spec, seed))
+        inputs = {_TORSO_INPUT: (observations, _TORSO_GAIN, _TORSO_FLOOR)}
+        for kind in self._kinds:
+            legal = _rows_of(kind, observations)[masks[:, kind.actions] != 0]
+            inputs[f"rows.{kind.name}"] = legal, _ROWS_GAIN, _ROWS_FLOOR
+        for layer, mean, scale in self._standards():
+            sample, gain, floor = inputs[layer]
+            if len(sample):
+                mean.copy_(sample.mean(dim=0))
+                scale.copy_(gain / (sample.var(dim=0, correction=0) + floor).sqrt())
+
+
+class RowsNetwork(TorsoAndHeads):
+    """`--network rows`, and `mlp` if the spec has no policy head."""
+
+    def __init__(self, spec: NetworkSpec) -> None:
+        super().__init__(ROWS, spec)
+
+    def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        return self.heads(self.torso(observation), observation, action_mask)
+
+    @torch.no_grad()
+    def frozen(self, weights: Mapping[str, Array] | None = None) -> Network:
+        if weights is not None:
+            return RowsWeights(self.spec, weights)
+        folded = {name: self._learnt(name) for name in self._places}
+        matrix, folded[f"{_TORSO_INPUT}.bias"] = self._torso_input()
+        folded[f"{_TORSO_INPUT}.weight"] = matrix.T
+        if self._kinds:
+            matrix, folded["actions"] = self._head_input()
+            parts = matrix.split([kind.width for kind in self._kinds])
+            for kind, part in zip(self._kinds, parts, strict=True):
+                folded[f"rows.{kind.name}.weight"] = part.T
+                folded[f"rows.{kind.name}.bias"] = torch.zeros(part.shape[1])  # it is in `actions`
+        arrays = {name: each.detach().float().cpu().numpy().copy() for name, each in folded.items()}
+        return RowsWeights(self.spec, arrays)
 
     @torch.no_grad()
     def copy_from(self, network: Network) -> None:
-        """Become the same function as a network of the same wiring."""
-        weights = {name: torch.tensor(each) for name, each in network.weights.items()}
+        weights = {name: self.tensor(each.copy()) for name, each in network.weights.items()}
         for layer, mean, scale in self._standards():
             weights[f"{layer}.bias"] += weights[f"{layer}.weight"] @ mean
             weights[f"{layer}.weight"] /= scale
-        for name, parameter in zip(self._names, self.parameters(), strict=True):
-            parameter.copy_(weights[name])
-
-    def calibrate(self, game_spec: GameSpec, seed: int) -> None:
-        """Measure each input's mean and spread in random play. Call it before any learning."""
-        observations, masks = _random_play(game_spec, seed)
-        rows = _Candidates(masks).rows_by_kind(self.wiring, observations)
-        inputs = {f"rows.{kind.name}": (each, _ROWS_GAIN, _ROWS_FLOOR) for kind, each in rows}
-        inputs["context.0"] = observations, _CONTEXT_GAIN, _CONTEXT_FLOOR
-        for layer, mean, scale in self._standards():
-            if layer in inputs:
-                sample, gain, floor = inputs[layer]
-                mean.copy_(torch.from_numpy(sample.mean(axis=0)))
-                scale.copy_(torch.from_numpy(gain / np.sqrt(sample.var(axis=0) + floor)))
+        for name in self._places:
+            self._learnt(name).copy_(weights[name])
 
 
 def _random_play(game_spec: GameSpec, seed: int) -> tuple[Array, Array]:

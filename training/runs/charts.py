@@ -7,7 +7,7 @@ from typing import Any
 
 from vexzoo.envs.common.errors import import_extra
 from vexzoo.envs.common.files import replacing
-from vexzoo.training.runs.record import CrossTable, Record
+from vexzoo.training.runs.record import CrossTable, RunRecord
 from vexzoo.training.runs.summary import label_of, pooled
 
 _MILLION = 1e6
@@ -26,7 +26,7 @@ def save_figure(figure: Any, path: Path) -> None:
         figure.savefig(temporary, dpi=100)
 
 
-def plot_curve(axes: Any, records: Sequence[Record], place: int, label: str, **style: Any) -> None:
+def plot_curve(axes: Any, records: Sequence[RunRecord], place: int, label: str, **style: Any) -> None:
     """The mean of these seeds against the opponent at `place`, with its 95% band."""
     points = list(zip(*(record.curve for record in records), strict=False))
     steps = [seeds[0].steps / _MILLION for seeds in points]
@@ -43,7 +43,7 @@ def frame_curves(axes: Any, title: str, fair: float) -> None:
     axes.grid(alpha=0.3)
 
 
-def draw_curves(path: Path, records: Sequence[Record]) -> None:
+def draw_curves(path: Path, records: Sequence[RunRecord]) -> None:
     """The learning curves of one run, or of the mean of several seeds."""
     figure, first = new_figure(7, 4.2), records[0]
     axes = figure.subplots()

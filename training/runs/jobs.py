@@ -1,21 +1,25 @@
 """`train`, `selfplay` and `exploit`."""
 
 import itertools
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vexzoo.agents.loading import AgentLike
+from vexzoo.agents.policy.files import seed_folders
 from vexzoo.envs.common.errors import import_extra
-from vexzoo.envs.common.files import PathLike, format_header, write_json
+from vexzoo.envs.common.files import format_header, write_json
+from vexzoo.envs.common.outputs import locked
+from vexzoo.envs.common.progress import ProgressBar
+from vexzoo.envs.common.validation import PathLike, require
 from vexzoo.envs.core.spec.game import Game
-from vexzoo.envs.common.validation import require
 from vexzoo.training.runs.charts import draw_curves
-from vexzoo.training.runs.plan import Plan, Request
-from vexzoo.training.runs.progress import ProgressBar
-from vexzoo.training.runs.record import LOCK_FILE, locked
+from vexzoo.training.runs.plan import Plan, Request, require_unused
 from vexzoo.training.runs.summary import SUMMARY_FORMAT, Summary, summary_of
+
+if TYPE_CHECKING:
+    from vexzoo.training.runs.run import Run
 
 
 def train(
@@ -26,14 +30,18 @@ def train(
     seeds: int | None = None,
     resume: bool = False,
     progress: bool = False,
+    config: PathLike | None = None,
+    callback: Any = None,
     **settings: Any,
 ) -> Summary:
     """Train a policy against fixed `opponents`, into the folder `out`.
 
     `options` are the game's. The `settings` are those of `settings.py`, such as `steps`, `seed`,
-    `algo` and `imitate`. With `seeds=N`, N runs go to `out/seed_<n>`.
+    `algo` and `network`; they replace those of `config`, which is a TOML file, "quick" or "full".
+    With `seeds=N`, N runs go to `out/seed_<n>`. `callback` takes SB3 callbacks.
     """
-    return _work(Request.of("train", game, options, settings), out, seeds, resume, progress)
+    request = Request.of("train", game, options, config, settings)
+    return _work(request, out, seeds, resume, progress, callback)
 
 
 def selfplay(
@@ -44,10 +52,13 @@ def selfplay(
     seeds: int | None = None,
     resume: bool = False,
     progress: bool = False,
+    config: PathLike | None = None,
+    callback: Any = None,
     **settings: Any,
 ) -> Summary:
     """Train against a league of the current policy, its snapshots and any other `opponents`."""
-    return _work(Request.of("selfplay", game, options, settings), out, seeds, resume, progress)
+    request = Request.of("selfplay", game, options, config, settings)
+    return _work(request, out, seeds, resume, progress, callback)
 
 
 def exploit(
@@ -59,6 +70,8 @@ def exploit(
     seeds: int | None = None,
     resume: bool = False,
     progress: bool = False,
+    config: PathLike | None = None,
+    callback: Any = None,
     **settings: Any,
 ) -> Summary:
     """Train a best response to a table of `agent`. Unless `imitate=None`, it starts as a copy.
@@ -66,40 +79,59 @@ def exploit(
     What it wins above the fair share is a lower bound on how far the agent can be exploited.
     """
     require("opponents" not in settings, "an exploiter's only opponent is its agent")
-    request = Request.of("exploit", game, options, {"opponents": [agent], **settings})
-    return _work(request, out, seeds, resume, progress)
+    request = Request.of("exploit", game, options, config, {"opponents": [agent], **settings})
+    return _work(request, out, seeds, resume, progress, callback)
 
 
 def _work(
-    request: Request, out: PathLike | None, seeds: int | None, resume: bool, progress: bool
+    request: Request,
+    out: PathLike | None,
+    seeds: int | None,
+    resume: bool,
+    progress: bool,
+    callback: Any,
 ) -> Summary:
     for module in ("sb3_contrib", "tensorboard", "matplotlib"):
         import_extra(module, "train", f"vexzoo {request.command}")
     folder = request.folder(out, resume)
-    plans = request.plans(folder, seeds, resume)
-    with ProgressBar(progress, len(plans) > 1) as bar:
-        _complete(plans, folder, bar, resume)
-    records = [plan.record for plan in plans]
+    with ExitStack() as held:
+        bar = held.enter_context(ProgressBar(progress))
+        if resume:
+            is_a_seed = folder.resolve() in seed_folders(folder.resolve().parent)
+            held.enter_context(locked(folder.resolve().parent if is_a_seed else folder))
+        plans = request.resumed_plans(folder, seeds) if resume else request.new_plans(folder, seeds)
+        runs = _unfinished_runs(plans, bar, callback)
+        first = list(itertools.islice(runs, 1))  # so that bad settings are refused before writing
+        if not resume:
+            held.enter_context(locked(folder))
+            require_unused(folder)
+        for plan in plans:
+            plan.record.save(plan.folder)
+        for run in itertools.chain(first, runs):
+            run.complete()
+            if run.record.results is None:
+                break
+        return _summary(folder, plans)
+
+
+def _unfinished_runs(plans: list[Plan], bar: ProgressBar, callback: Any) -> "Iterator[Run]":
+    from vexzoo.training.runs.league import LeagueRun
+    from vexzoo.training.runs.run import Run
+
+    for plan in (plan for plan in plans if plan.record.results is None):
+        prefix = f"seed {plan.settings.seed}: " if len(plans) > 1 else ""
+
+        def report(doing: str, done: int, total: int, prefix: str = prefix) -> None:
+            bar.report(prefix + doing, done, total)
+
+        yield (LeagueRun if plan.record.command == "selfplay" else Run)(plan, report, callback)
+
+
+def _summary(folder: Path, plans: list[Plan]) -> Summary:
+    records = [plan.record for plan in plans if plan.record.curve]
     summary = summary_of(folder, records)
-    if len(plans) > 1:
+    if len(plans) > 1 and not summary.stopped:
         draw_curves(folder / "curve.png", records)
         header = format_header("summary", SUMMARY_FORMAT) | {"rules": records[0].rules}
         write_json(folder / "summary.json", header | summary.model_dump())
     return summary
-
-
-def _complete(plans: list[Plan], folder: Path, bar: ProgressBar, resume: bool) -> None:
-    from vexzoo.training.runs.league import LeagueRun
-    from vexzoo.training.runs.run import Run
-
-    kind = LeagueRun if plans[0].record.command == "selfplay" else Run
-    waiting = [plan for plan in plans if plan.record.results is None]
-    runs = (kind(plan, partial(bar.report, plan.settings.seed)) for plan in waiting)
-    first = list(itertools.islice(runs, 1))  # so that bad settings are refused before any writing
-    with locked(folder):
-        is_ours = resume or all(path.name == LOCK_FILE for path in folder.iterdir())
-        require(is_ours, f"another process has begun a run in {folder}")
-        for plan in waiting:  # so that resuming knows of the seeds that have not begun
-            plan.record.save(plan.folder)
-        for run in itertools.chain(first, runs):
-            run.complete()

@@ -1,99 +1,103 @@
 """Self-play: a run whose opponents are the current policy, its snapshots and any other agents."""
 
 import itertools
+from typing import Any
 
 import numpy as np
+from stable_baselines3.common.callbacks import BaseCallback
 
 from vexzoo.agents.agent import Agent
-from vexzoo.agents.loading import AgentLike, load
-from vexzoo.agents.policy.agent import PolicyAgent, load_policy, with_warm_start
+from vexzoo.agents.loading import load
+from vexzoo.agents.policy.agent import PolicyAgent
+from vexzoo.agents.policy.files import read_policy
+from vexzoo.agents.policy.loading import with_warm_start
+from vexzoo.benchmarks import versus
 from vexzoo.benchmarks.arenas.cross_table import draw_cross_table
-from vexzoo.benchmarks.arenas.matches import versus
 from vexzoo.benchmarks.stats.ratings import ratings_from_cross_table
 from vexzoo.envs.core.spec.records import Array
 from vexzoo.training.runs.charts import draw_ratings
 from vexzoo.training.runs.plan import Plan
 from vexzoo.training.runs.record import CrossTable, Result, checkpoint_path
-from vexzoo.training.runs.run import BASELINES, Report, Run
-from vexzoo.training.runs.settings import SelfPlaySettings
-from vexzoo.training.networks.rows import TrainableNetwork
+from vexzoo.training.runs.run import Report, Run
+from vexzoo.training.settings import LeagueSettings
+from vexzoo.training.wrappers.pools import baselines_of
 
-_MEMORY = 500  # games over which the learner's share against a member is averaged
+_RECENT_GAMES = 500  # over which the learner's share against a member is averaged
 _UPDATES_A_DRAW = 8
 
 
-def odds_of(shares: Array, fair: float, sampling: str) -> Array:
+def priorities(shares: Array, fair: float, sampling: str, weights: Array | None = None) -> Array:
     """How often to meet each member, given the learner's share of the wins against it."""
     # Never zero: only games against a member can show that the learner has forgotten it.
     hardness = np.maximum(0.1, 1 - shares / (2 * fair))
     odds: Array = hardness**2 if sampling == "hard" else np.ones(len(shares))
+    odds *= 1 if weights is None else weights
     odds /= odds.sum()
     return odds
 
 
 class LeagueRun(Run):
-    settings: SelfPlaySettings
+    """Its pool is the other agents, then the learner itself, and then its snapshots."""
 
-    def __init__(self, plan: Plan, report: Report) -> None:
-        seed = plan.settings.seed ^ (plan.record.steps or 0)
-        unlearnt = TrainableNetwork(plan.settings.wiring(plan.game_spec)).export()
-        self._current = PolicyAgent(plan.game_spec, "self", seed, unlearnt, 1.0)
-        super().__init__(plan, report)
-        self._current.adopt(self.network.export())
-        self._fair = 1 / self.game_spec.num_players
-        self._chance = np.random.default_rng(self.seed_for(f"league from {self.record.steps}"))
+    settings: LeagueSettings
+
+    def __init__(self, plan: Plan, report: Report, callback: Any = None) -> None:
+        super().__init__(plan, report, callback)
+        games = self.env.games
+        self._fair, self._weights = 1 / self.game_spec.num_players, games.odds
+        self._rng = np.random.default_rng(self.seed_for(f"league from {self.record.steps}"))
         self._updates = 0
-        self._first_snapshot = len(self.env.games.agents)
+        games.learner = len(games.agents)
+        games.admit(self.rollout.player)
         for point in self.record.curve:
-            self.env.games.admit(self._snapshot(point.steps, temperature=1.0))
-
-    def pool(self) -> list[AgentLike]:
-        return [self._current, *super().pool()]
-
-    def _snapshot(self, steps: int, temperature: float = 0.0) -> Agent:
-        path = checkpoint_path(self.folder, steps, ".safetensors")
-        seed = self.seed_for(f"snapshot {steps} from {self.record.steps}")
-        return load_policy(self.game_spec, f"step {steps}", seed, path, temperature=temperature)
-
-    def on_imitation_round(self, done: int) -> None:
-        super().on_imitation_round(done)
-        self._current.adopt(self.network.export())
-
-    def add_checkpoint(self, steps: int) -> None:
-        super().add_checkpoint(steps)
-        self.env.games.admit(self._snapshot(steps, temperature=1.0))
+            games.admit(self._snapshot(point.steps, self.learner.league_temperature))
         self._draw_members()
 
-    def _on_rollout_start(self) -> None:
-        super()._on_rollout_start()
-        self._current.adopt(self.network.export())
+    def _snapshot(self, steps: int, temperature: float) -> Agent:
+        _, weights = read_policy(checkpoint_path(self.folder, steps, ".safetensors"))
+        seed = self.seed_for(f"snapshot {steps} from {self.record.steps}")
+        label = with_warm_start(f"step {steps}", self.record.warm_start)
+        network = self.learner.network.frozen(weights)
+        return PolicyAgent(self.game_spec, label, seed, network, temperature)
+
+    def add_checkpoint(self, callback: BaseCallback) -> bool:
+        goes_on = super().add_checkpoint(callback)
+        steps = self.record.curve[-1].steps
+        self.env.games.admit(self._snapshot(steps, self.learner.league_temperature))
+        self._draw_members()
+        return goes_on
+
+    def _between_updates(self, callback: BaseCallback) -> bool:
+        self._updates += 1
         if self._updates % _UPDATES_A_DRAW == 0:
             self._draw_members()
-        self._updates += 1
+        return super()._between_updates(callback)
 
     def _draw_members(self) -> None:
         """Set the odds for new games. One snapshot plays at a time, which keeps batches large."""
-        settings, games, first = self.settings, self.env.games, self._first_snapshot
+        settings, games, own = self.settings, self.env.games, self.env.games.learner
         shares = np.array([self.record.league.get(each.label, self._fair) for each in games.agents])
         odds, rest = np.zeros(len(shares)), 1 - settings.self_share
-        odds[0] = settings.self_share
-        if first > 1:
+        if own > 0:
             others = rest * settings.opponents_share
-            odds[1:first] = others * odds_of(shares[1:first], self._fair, settings.sampling)
+            odds[:own] = others * priorities(shares[:own], self._fair, settings.sampling, self._weights)
             rest -= others
-        snapshots = odds_of(shares[first:], self._fair, settings.sampling)
-        odds[first + self._chance.choice(len(snapshots), p=snapshots)] = rest
+        odds[own] = settings.self_share
+        if own + 1 < len(shares):
+            snapshots = priorities(shares[own + 1 :], self._fair, settings.sampling)
+            odds[own + 1 + self._rng.choice(len(snapshots), p=snapshots)] = rest
+        else:
+            odds[own] += rest
         games.odds = odds
 
-    def _on_step(self) -> bool:
+    def on_games_ended(self, infos: list[dict[str, Any]]) -> None:
+        super().on_games_ended(infos)
         league = self.record.league
-        for row in np.flatnonzero(self.locals["dones"]).tolist():
-            info = self.locals["infos"][row]
+        for info in infos:
             if not info["TimeLimit.truncated"]:
                 before = league.get(info["opponent"], self._fair)
                 won = info["results"]["shares"][info["seat"]]
-                league[info["opponent"]] = before + (won - before) / _MEMORY
-        return True
+                league[info["opponent"]] = before + (won - before) / _RECENT_GAMES
 
     def final_results(self) -> list[Result]:
         """The baselines, and last the snapshot from a tenth of the way in."""
@@ -105,7 +109,7 @@ class LeagueRun(Run):
             self.folder / "cross_table.png", table.labels, shares, self._fair, title=title
         )
         draw_ratings(self.folder / "ratings.png", table, title)
-        opponents = [*self.yardsticks(), self._snapshot(steps[0])]
+        opponents = [*self.evaluation_opponents(), self._snapshot(steps[0], self.settings.temperature)]
         return self.evaluate(opponents, self.settings.final_games, "final")
 
     def _rated_steps(self) -> list[int]:
@@ -116,9 +120,10 @@ class LeagueRun(Run):
 
     def _cross_table(self, steps: list[int]) -> CrossTable:
         seed, games = self.seed_for("ratings"), self.settings.rating_games
+        baselines = baselines_of(self.game_spec.game)
         agents = [
-            *map(self._snapshot, steps),
-            *(load(each, self.game_spec, seed) for each in BASELINES),
+            *(self._snapshot(each, self.settings.temperature) for each in steps),
+            *(load(each, self.game_spec, seed) for each in baselines),
         ]
         shares = np.full((len(agents), len(agents)), np.nan)
         pairs = list(itertools.permutations(range(len(agents)), 2))
@@ -131,7 +136,7 @@ class LeagueRun(Run):
             shares[alone, table] = won.share
         ratings = ratings_from_cross_table(shares, games, self.game_spec.num_players, anchor=len(steps))
         return CrossTable(
-            labels=[*(f"step {each}" for each in steps), *BASELINES],
+            labels=[*(f"step {each}" for each in steps), *baselines],
             steps=steps,
             shares=np.where(np.isnan(shares), np.array(None), shares).tolist(),
             games=games,

@@ -2,25 +2,32 @@
 
 import itertools
 import os
+import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from vexzoo.agents.loading import AgentLike
-from vexzoo.envs.common.files import PathLike, format_header
+from vexzoo.agents.loading import AgentLike, Description
+from vexzoo.agents.policy.files import read_policy, seed_folders
+from vexzoo.agents.policy.loading import pretrained_path
+from vexzoo.envs.common.files import format_header
+from vexzoo.envs.common.importing import import_typed_object, is_import_path
+from vexzoo.envs.common.outputs import checked_folder, is_free
+from vexzoo.envs.common.validation import PathLike, checked_count, plain, quoted, require, unknown
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.core.spec.game_spec import GameSpec
-from vexzoo.envs.common.validation import checked_count, plain, quoted, require
-from vexzoo.envs.registry import find_game
-from vexzoo.training.runs.record import RUN_FILE, RUN_FORMAT, Record, read_record, versions
-from vexzoo.training.wrappers.seat import as_pool
-from vexzoo.training.runs.settings import Settings, checked_settings, settings_class, tuned_defaults
+from vexzoo.envs.registry import find_game, typed_name
+from vexzoo.training.runs.configs import read_config, tuned_defaults
+from vexzoo.training.runs.record import RUN_FILE, RUN_FORMAT, RunRecord, read_record, versions
+from vexzoo.training.settings import OUR_NETWORKS, Settings, checked_settings, settings_class
+from vexzoo.training.wrappers.pools import baselines_of, weighted_pool
 
+MAX_SEEDS = 1000
 _RUNS = Path("runs")
 _OBJECT = "object "  # settings name an agent that was passed as an object with this prefix
-_MAY_CHANGE = ("steps", "threads")  # when a run is resumed
+_MAY_CHANGE = ("steps", "threads", "device")  # when a run is resumed
 
 
 @dataclass(frozen=True)
@@ -30,8 +37,8 @@ class Plan:
     folder: Path
     game_spec: GameSpec
     settings: Settings
-    record: Record
-    objects: Mapping[str, AgentLike]
+    record: RunRecord
+    objects: Mapping[str, Any]  # what was passed as an object, by its name in the settings
 
     def agent(self, name: str) -> AgentLike:
         """What `agents.load` takes for an agent that the settings name."""
@@ -39,7 +46,21 @@ class Plan:
             name in self.objects or not name.startswith(_OBJECT),
             f"the run was given the {name}: pass the same agents again to resume it",
         )
-        return self.objects.get(name, name)
+        agent: AgentLike = self.objects.get(name, name)
+        return agent
+
+    def opponents(self) -> list[tuple[AgentLike, float | None]]:
+        return [(self.agent(name), weight) for name, weight in weighted_pool(self.settings.opponents)]
+
+    def network_class(self) -> Any:
+        """The user's, or None for one of ours."""
+        name = self.settings.network
+        if name in OUR_NETWORKS or name in self.objects:
+            return self.objects.get(name)
+        if not is_import_path(name):
+            require("<locals>" not in name, f"pass the class {name} as network= again to resume")
+            raise unknown("network", name, [*OUR_NETWORKS, "module:Class"])
+        return import_typed_object(name, "network")
 
 
 @dataclass(frozen=True)
@@ -47,8 +68,9 @@ class Request:
     command: str
     game: Game
     options: Mapping[str, Any]
-    values: Mapping[str, Any]  # the settings that were given, with agents as text
-    objects: Mapping[str, AgentLike]
+    values: Mapping[str, Any]  # the settings that were given, with agents and networks as text
+    objects: Mapping[str, Any]
+    command_line: str
 
     @classmethod
     def of(
@@ -56,28 +78,23 @@ class Request:
         command: str,
         game: str | Game,
         options: Mapping[str, Any] | None,
-        given: dict[str, Any],
+        config: PathLike | None,
+        given: Mapping[str, Any],
     ) -> "Request":
         require(
             options is None or isinstance(options, Mapping),
             f"options are a dict, not {quoted(options)}",
         )
-        objects: dict[str, AgentLike] = {}
-
-        def named(agent: Any) -> str:
-            if isinstance(agent, str | os.PathLike):
-                return str(os.fspath(agent))
-            name = f"{_OBJECT}{len(objects) + 1}, {getattr(agent, 'label', type(agent).__name__)}"
-            objects[name] = agent
-            return name
-
-        values = dict(given)
-        if "opponents" in values:
-            values["opponents"] = [named(each) for each in as_pool(values["opponents"])]
-        if values.get("imitate") is not None:
-            values["imitate"] = named(values["imitate"])
+        found, options = find_game(game), plain(options or {})
+        objects: dict[str, Any] = {}
+        typed = values = _as_text(given, objects)
+        line = _command_line(command, found, options, {"config": config, **typed})
+        if config is not None:
+            values = read_config(config, found.name, command, typed.get("algo"))
+            options = values.pop("options") | options
+            values = _as_text(values, objects) | typed
         settings_class(command, values.get("algo", "ppo"))
-        return cls(command, find_game(game), plain(options or {}), plain(values), objects)
+        return cls(command, found, options, values, objects, line)
 
     def folder(self, out: PathLike | None, resume: bool) -> Path:
         """The run's folder: by default the next free name under runs/, or the last one used."""
@@ -85,52 +102,79 @@ class Request:
             kind = self.values.get("algo", "ppo") if self.command == "train" else self.command
             first = _RUNS / f"{self.game.name}-{kind}"
             later = (Path(f"{first}-{number}") for number in itertools.count(2))
-            used = list(itertools.takewhile(Path.exists, itertools.chain([first], later)))
-            number = len(used) if resume else len(used) + 1
+            names = itertools.chain([first], later)
+            used = len(list(itertools.takewhile(lambda name: not is_free(name), names)))
+            number = used if resume else used + 1
             out = first if number <= 1 else f"{first}-{number}"
-        folder = Path(out)
-        is_run = (folder / RUN_FILE).exists() or bool(seed_folders(folder))
+        folder = checked_folder(out)
         if resume:
-            require(is_run, f"there is no run to resume in {folder}")
+            require(_runs_in(folder), f"there is no run to resume in {folder}")
         else:
-            require(not is_run, f"{folder} holds a run already: resume it, or name another folder")
-            require(_is_free(folder), f"{folder} is not an empty folder: name another")
+            require_unused(folder)
         return folder
 
-    def plans(self, folder: Path, seeds: int | None, resume: bool) -> list[Plan]:
-        count = None if seeds is None else checked_count("seeds", seeds)
-        if resume:
-            folders = seed_folders(folder) or [folder]
-            require(
-                count in (None, len(folders)), f"{folder} has {len(folders)} seeds, not {count}"
-            )
-            several = len(folders) > 1
-            return [self._resumed(each, several and each != folders[0]) for each in folders]
-        if count in (None, 1):
-            return [self._new(folder, self.values)]
-        first = self._new(folder, self.values).settings.seed
-        numbers = range(first, first + (count or 1))
-        return [self._new(folder / f"seed_{n}", {**self.values, "seed": n}) for n in numbers]
-
-    def _new(self, folder: Path, values: Mapping[str, Any]) -> Plan:
-        defaults = tuned_defaults(self.game.name, self.command, values.get("algo", "ppo"))
-        game_spec = GameSpec.of(self.game, {**defaults.pop("options", {}), **self.options})
-        if self.command == "exploit":
-            defaults["imitate"] = values["opponents"][0]
-        settings = checked_settings(self.command, {**defaults, **values})
+    def new_plans(self, folder: Path, seeds: int | None) -> list[Plan]:
+        count = 1 if seeds is None else checked_count("seeds", seeds, most=MAX_SEEDS)
+        algo = self.values.get("algo", "ppo")
+        defaults = tuned_defaults(self.game.name, self.command, algo)
+        game_spec = GameSpec.of(self.game, defaults.pop("options") | dict(self.options))
+        values = defaults | self._usual_agents(game_spec) | dict(self.values)
+        settings = checked_settings(self.command, values)
+        require(settings.opponents or self.command == "selfplay", "give at least one opponent")
         card_set = game_spec.options.card_set
-        record = Record(
+        record = RunRecord(
             **format_header("run", RUN_FORMAT),
             command=self.command,  # type: ignore[arg-type]
-            command_line=self._command_line(values),
+            command_line=self.command_line,
             rules=game_spec.identity(),
             card_set=card_set and str(Path(card_set).resolve()),
             settings=settings.model_dump(),
             versions=versions(),
         )
-        return Plan(folder, game_spec, settings, record, self.objects)
+        plan = Plan(folder, game_spec, settings, record, self.objects)
+        if count == 1:
+            return [plan]
+        record.seeds = list(range(settings.seed, settings.seed + count))
+        return [self._twin(plan, folder, seed) for seed in record.seeds]
 
-    def _resumed(self, folder: Path, is_later_seed: bool) -> Plan:
+    def _usual_agents(self, game_spec: GameSpec) -> dict[str, Any]:
+        """The defaults that depend on the game or on other settings."""
+        if self.command != "exploit":
+            return {"opponents": baselines_of(self.game)} if self.command == "train" else {}
+        teacher = self.values.get("imitate", self.values["opponents"][0])
+        usual: dict[str, Any] = {"imitate": teacher}
+        if teacher is not None and (named := Description.parse(teacher)).name == "pretrained":
+            header, _ = read_policy(pretrained_path(game_spec, named.settings.get("version")))
+            usual |= {"context": header.context, "scorer": header.scorer}  # so that it is a copy
+        return usual
+
+    def _twin(self, plan: Plan, parent: Path, seed: int) -> Plan:
+        """A run that has not begun, and differs from `plan` only in its seed."""
+        settings = checked_settings(self.command, plan.record.settings | {"seed": seed})
+        shared = {name for name, field in RunRecord.model_fields.items() if field.is_required()}
+        record = RunRecord(**plan.record.model_dump(include={*shared, "seeds"}))
+        record.settings = settings.model_dump()
+        record.command_line = re.sub(r" --seed \d+|, resumed at .*", "", record.command_line)
+        record.command_line += f" --seed {seed}"
+        return Plan(parent / f"seed_{seed}", plan.game_spec, settings, record, self.objects)
+
+    def resumed_plans(self, folder: Path, seeds: int | None) -> list[Plan]:
+        """Call it with the folder locked, or another process may overtake what it reads."""
+        first, *others = _runs_in(folder)
+        plans = [self._resumed(first, self.values)]
+        if first != folder:
+            # The first seed's record is written first, so it speaks for those that a kill missed.
+            values = {**self.values, "steps": plans[0].settings.steps}
+            values.pop("seed", None)
+            plans += [self._resumed(each, values) for each in others]
+            begun = {plan.settings.seed for plan in plans}
+            missing = [seed for seed in plans[0].record.seeds or () if seed not in begun]
+            plans += [self._twin(plans[0], folder, seed) for seed in missing]
+        count = len(plans) if seeds is None else checked_count("seeds", seeds, most=MAX_SEEDS)
+        require(count == len(plans), f"{folder} has {len(plans)} seeds, not {count}")
+        return sorted(plans, key=lambda plan: plan.settings.seed)
+
+    def _resumed(self, folder: Path, values: Mapping[str, Any]) -> Plan:
         record = read_record(folder)
         source = f"the run {folder}"
         require(record.command == self.command, f"{source} is one of vexzoo {record.command}")
@@ -141,15 +185,15 @@ class Request:
         options = {**record.rules["options"], "card_set": record.card_set, **self.options}
         game_spec = GameSpec.of(self.game, options)
         game_spec.require_rules(record.rules, source)
-        values = {k: v for k, v in self.values.items() if not (k == "seed" and is_later_seed)}
-        before = record.settings | record.rules["options"]
-        for name, value in (values | game_spec.identity()["options"]).items():
+        before = checked_settings(self.command, record.settings).model_dump()
+        before |= record.rules["options"]
+        for name, value in {**values, **game_spec.identity()["options"]}.items():
             require(
                 name in _MAY_CHANGE or before.get(name, value) == value,
                 f"{source} has {name}={quoted(before.get(name))}, which resuming cannot change",
             )
-        settings = checked_settings(self.command, record.settings | values)
-        if settings.steps != before.get("steps"):
+        settings = checked_settings(self.command, {**record.settings, **values})
+        if settings.steps != before["steps"]:
             require(
                 settings.steps > (record.steps or 0), f"{source} is at step {record.steps} already"
             )
@@ -158,23 +202,50 @@ class Request:
         record.settings = settings.model_dump()
         return Plan(folder, game_spec, settings, record, self.objects)
 
-    def _command_line(self, values: Mapping[str, Any]) -> str:
-        words, flags = ["vexzoo", self.command, self.game.name], dict(values)
-        if self.command == "exploit":
-            words += flags.pop("opponents")
-        for name, value in self.options.items():
-            words += ["-o", f"{name}={value}"]
-        for name, value in flags.items():
-            if isinstance(value, dict):
-                value = [f"{key}={item}" for key, item in value.items()]
-            words += [f"--{name.replace('_', '-')}", *map(str, as_pool(value))]
-        return shlex.join(words)
+
+def require_unused(folder: Path) -> None:
+    require(not _runs_in(folder), f"{folder} holds a run already: resume it, or name another folder")
+    require(is_free(folder), f"{folder} is not an empty folder: name another")
 
 
-def seed_folders(folder: Path) -> list[Path]:
-    runs = [path.parent for path in folder.glob(f"seed_*/{RUN_FILE}")]
-    return sorted(runs, key=lambda run: (len(run.name), run.name))
+def _runs_in(folder: Path) -> list[Path]:
+    return [each for each in (folder, *seed_folders(folder)) if (each / RUN_FILE).exists()]
 
 
-def _is_free(folder: Path) -> bool:
-    return not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
+def _as_text(given: Mapping[str, Any], objects: dict[str, Any]) -> dict[str, Any]:
+    """The settings as a run stores them. Objects get a name, under which they go in `objects`."""
+
+    def named(agent: Any, weight: float | None = None) -> str:
+        if isinstance(agent, str | os.PathLike):
+            name = str(os.fspath(agent))
+        else:
+            name = f"{_OBJECT}{len(objects) + 1}, {getattr(agent, 'label', type(agent).__name__)}"
+            objects[name] = agent
+        return name if weight is None else f"{name},weight={weight}"
+
+    values = dict(given)
+    if "opponents" in values:
+        values["opponents"] = [named(*each) for each in weighted_pool(values["opponents"])]
+    if values.get("imitate") is not None:
+        values["imitate"] = named(values["imitate"])
+    if isinstance(kind := values.get("network"), type):
+        values["network"] = f"{kind.__module__}:{kind.__qualname__}"
+        objects[values["network"]] = kind
+    return dict(plain(values))
+
+
+def _command_line(
+    command: str, game: Game, options: Mapping[str, Any], values: Mapping[str, Any]
+) -> str:
+    words, flags = ["vexzoo", command, typed_name(game)], dict(values)
+    if command == "exploit":
+        words += flags.pop("opponents")
+    if flags["config"] is None:
+        del flags["config"]
+    for name, value in options.items():
+        words += ["-o", f"{name}={value}"]
+    for name, value in flags.items():
+        if isinstance(value, dict):
+            value = [f"{key}={item}" for key, item in value.items()]
+        words += [f"--{name.replace('_', '-')}", *map(str, value if type(value) is list else [value])]
+    return shlex.join(words)

@@ -2,32 +2,22 @@
 
 import importlib.metadata
 import platform
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
-import filelock
-
-from vexzoo.envs.common.errors import InputError
+from vexzoo.benchmarks import WinShare
 from vexzoo.envs.common.files import read_json, write_json
 from vexzoo.envs.common.validation import Model
 
-RUN_FORMAT = 1
+RUN_FORMAT = 2
 RUN_FILE = "run.json"
-LOCK_FILE = ".lock"
 _PACKAGES = ("vexzoo", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
 
 
-class Result(Model):
+class Result(Model, WinShare):  # type: ignore[misc]
     """One seat against a table of `opponent`: its share of the wins, with the 95% interval."""
 
     opponent: str
-    share: float
-    low: float
-    high: float
-    fair: float
-    games: int
 
 
 class Point(Model):
@@ -35,6 +25,7 @@ class Point(Model):
 
     steps: int
     results: list[Result]
+    cpu_seconds: float | None = None  # since format 2
 
 
 class CrossTable(Model):
@@ -47,7 +38,7 @@ class CrossTable(Model):
     ratings: list[float]  # on the Elo scale, with `random` at 0
 
 
-class Record(Model):
+class RunRecord(Model):
     format: str
     format_version: int
     command: Literal["train", "selfplay", "exploit"]
@@ -56,6 +47,7 @@ class Record(Model):
     card_set: str | None
     settings: dict[str, Any]
     versions: dict[str, str]
+    seeds: list[int] | None = None  # of all the runs that `--seeds` asked for; since format 2
     warm_start: str | None = None
     steps: int | None = None  # of the last checkpoint
     seconds: float = 0.0
@@ -67,12 +59,12 @@ class Record(Model):
     cross_table: CrossTable | None = None
 
     def save(self, folder: Path) -> None:
-        write_json(folder / RUN_FILE, self.model_dump())
+        write_json(folder / RUN_FILE, self.model_dump() | {"format_version": RUN_FORMAT})
 
 
-def read_record(folder: Path) -> Record:
+def read_record(folder: Path) -> RunRecord:
     path = folder / RUN_FILE
-    return Record.checked(read_json(path, "run", RUN_FORMAT), str(path))
+    return RunRecord.checked(read_json(path, "run", RUN_FORMAT), str(path))
 
 
 def checkpoint_path(folder: Path, steps: int, suffix: str) -> Path:
@@ -84,16 +76,3 @@ def versions() -> dict[str, str]:
     return {"python": platform.python_version(), **installed}
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Keep other processes out of a run. The lock ends with its process, however that ends."""
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(folder / LOCK_FILE)
-    try:
-        lock.acquire(blocking=False)
-    except filelock.Timeout:
-        raise InputError(f"another process is training in {folder}") from None
-    try:
-        yield
-    finally:
-        lock.release()

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from vexzoo.agents.policy.agent import with_warm_start
+from vexzoo.agents.policy.loading import with_warm_start
 from vexzoo.benchmarks.stats.intervals import t_quantile, wilson
 from vexzoo.envs.common.validation import Model
-from vexzoo.training.runs.record import Record, Result
+from vexzoo.training.runs.record import RunRecord, Result
 
-SUMMARY_FORMAT = 1
+SUMMARY_FORMAT = 2
 
 
 class Summary(Model):
@@ -26,6 +26,7 @@ class Summary(Model):
     env_seconds: float
     results: list[Result]
     results_by_seed: list[list[Result]]
+    stopped: bool = False  # by a callback: the results are then those of the last checkpoint
 
 
 def pooled(results: Sequence[Result]) -> Result:
@@ -43,14 +44,14 @@ def pooled(results: Sequence[Result]) -> Result:
     return results[0].model_copy(update={"share": share, "low": low, "high": high, "games": games})
 
 
-def label_of(record: Record) -> str:
+def label_of(record: RunRecord) -> str:
     algo = record.settings["algo"]
     names = {"train": {"ppo": "PPO", "dqn": "DQN"}.get(algo, algo), "selfplay": "self-play"}
     return with_warm_start(names.get(record.command, "exploiter"), record.warm_start)
 
 
-def summary_of(folder: Path, records: Sequence[Record]) -> Summary:
-    by_seed = [record.results or [] for record in records]
+def summary_of(folder: Path, records: Sequence[RunRecord]) -> Summary:
+    by_seed = [record.results or record.curve[-1].results for record in records]
     return Summary(
         folder=str(folder),
         label=label_of(records[0]),
@@ -59,6 +60,7 @@ def summary_of(folder: Path, records: Sequence[Record]) -> Summary:
         seconds=math.fsum(record.seconds for record in records),
         cpu_seconds=math.fsum(record.cpu_seconds for record in records),
         env_seconds=math.fsum(record.env_seconds for record in records),
-        results=[pooled(results) for results in zip(*by_seed, strict=True)],
+        results=[pooled(results) for results in zip(*by_seed, strict=False)],
         results_by_seed=by_seed,
+        stopped=any(record.results is None for record in records),
     )

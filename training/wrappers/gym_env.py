@@ -1,5 +1,6 @@
 """One seat of one game as a Gymnasium env."""
 
+import copy
 from typing import Any
 
 import gymnasium
@@ -9,20 +10,27 @@ from vexzoo.envs.core.rendering.modes import RENDER_FPS, RENDER_MODES, close_win
 from vexzoo.envs.core.rules.chance import checked_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
-from vexzoo.training.wrappers.seat import Opponents, SeatGames, position_in
+from vexzoo.training.wrappers.pools import Opponents
+from vexzoo.training.wrappers.seat import SeatGames, position_in
 
 
 class SeatEnv(gymnasium.Env[Array, np.int64]):
     """Make it with `training.make_gym`."""
 
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
+
     def __init__(self, game_spec: GameSpec, opponents: Opponents, seat: int | None) -> None:
         self.game_spec = game_spec
         self.games = SeatGames(game_spec, 1, opponents, seat)
-        self.metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
+        self.metadata = copy.deepcopy(self.metadata)  # wrappers write into it
         self.render_mode = game_spec.options.render_mode
         self.observation_space = game_spec.layout.box(game_spec.layout.observation_size)
         self.action_space = game_spec.action_space()
         self._mask = np.zeros(game_spec.num_actions, np.bool_)
+
+    @property
+    def setup(self) -> GameSpec:
+        return self.game_spec
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -31,20 +39,22 @@ class SeatEnv(gymnasium.Env[Array, np.int64]):
         games, position = self.games, position_in(options)
         seed = None if seed is None else checked_seed(seed)
         super().reset(seed=seed)
-        if seed is not None:
-            games.seed(seed, np.array([seed], np.uint64))
-        if position is None:
-            games.deal(games.rows)
-        else:
-            games.state_batch.put_position(0, position, seed)
-            games.sit_down(games.rows)
-        return self._show(), {"seat": int(games.seats[0])}
+        with games.state_batch.lock:
+            if seed is not None:
+                games.seed(seed, np.array([seed], np.uint64))
+            if position is None:
+                games.deal(games.rows)
+            else:
+                games.state_batch.put_position(0, position, seed)
+                games.sit_down(games.rows)
+            return self._show(), {"seat": int(games.seats[0])}
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        turn = self.games.step([action])
-        ended, truncated = bool(turn.ended[0]), bool(turn.truncated[0])
-        info = self.games.last_infos(self.games.rows)[0] if ended else {}
-        return self._show(), float(turn.rewards[0]), ended and not truncated, truncated, info
+        with self.games.state_batch.lock:
+            turn = self.games.step([action])
+            ended, truncated = bool(turn.ended[0]), bool(turn.truncated[0])
+            info = self.games.last_infos(self.games.rows)[0] if ended else {}
+            return self._show(), float(turn.rewards[0]), ended and not truncated, truncated, info
 
     def _show(self) -> Array:
         observations, masks = self.games.observe(self.games.rows)

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 
 from vexzoo.envs.common.errors import import_extra
-from vexzoo.envs.core.spec.game import Game, env_id
-from vexzoo.envs.registry import GAMES, make_game_spec
+from vexzoo.envs.common.validation import require
+from vexzoo.envs.core.spec.game import Game
+from vexzoo.envs.registry import for_each_game, make_game_spec
 from vexzoo.training.wrappers.gym_env import SeatEnv
-from vexzoo.training.wrappers.seat import DEFAULT_POOL, Opponents
+from vexzoo.training.wrappers.pools import DEFAULT_POOL, Opponents, baselines_of, weighted_pool
 
 if TYPE_CHECKING:
     from vexzoo.training.wrappers.vec_env import SeatVecEnv
@@ -23,10 +24,11 @@ def make_gym(
 ) -> SeatEnv:
     """One seat of a game as a Gymnasium env with `action_masks()`.
 
-    A list of opponents is a pool: each game draws one entry for all the other seats. The
-    learner's seat is drawn afresh each game unless `seat` is set.
+    A list of opponents, or a dict with their weights, is a pool: each game draws one entry for
+    all the other seats. The learner's seat is drawn afresh each game unless `seat` is set.
     """
-    return SeatEnv(make_game_spec(game, **options), opponents, seat)
+    game_spec = make_game_spec(game, **options)
+    return SeatEnv(game_spec, _pool(game_spec.game, opponents), seat)
 
 
 def make_vec(
@@ -42,8 +44,17 @@ def make_vec(
     import_extra("stable_baselines3", "train", "make_vec")
     from vexzoo.training.wrappers.vec_env import SeatVecEnv
 
-    return SeatVecEnv(game_spec, num_envs, opponents, seat)
+    return SeatVecEnv(game_spec, num_envs, _pool(game_spec.game, opponents), seat)
 
 
-for _name in GAMES:
-    gymnasium.register(env_id(_name), "vexzoo.training:make_gym", kwargs={"game": _name})
+def _pool(game: Game, opponents: Opponents) -> Opponents:
+    require(weighted_pool(opponents), "give at least one opponent")
+    return baselines_of(game) if opponents is DEFAULT_POOL else opponents
+
+
+def _register(name: str, env_id: str) -> None:
+    gymnasium.register(env_id, "vexzoo.training:make_gym", kwargs={"game": name})
+
+
+make_gym.metadata = SeatEnv.metadata  # type: ignore[attr-defined]  # Gymnasium looks for it here
+for_each_game(_register)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from vexzoo.agents.agent import CALLER, Agent, play_seats
-from vexzoo.agents.loading import AgentLike, load
+from vexzoo.agents.loading import load
 from vexzoo.envs.common.errors import IllegalActionError
 from vexzoo.envs.common.validation import checked_count, checked_integers, require
 from vexzoo.envs.core.engine.state_batch import StateBatch
@@ -15,14 +15,13 @@ from vexzoo.envs.core.rendering.modes import render
 from vexzoo.envs.core.rules.chance import spread_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.options import checked_reset_options
-from vexzoo.envs.core.spec.records import Array, Status
-
-Opponents = AgentLike | Sequence[AgentLike]
-DEFAULT_POOL = ("random", "heuristic")
+from vexzoo.envs.core.spec.records import NOTHING, Array
+from vexzoo.training.wrappers.pools import Opponents, odds_of, weighted_pool
 
 
-def as_pool(opponents: Opponents) -> list[Any]:
-    return list(opponents) if isinstance(opponents, list | tuple) else [opponents]
+def writable(state: dict[str, Any]) -> dict[str, Any]:
+    """An unpickled object's attributes. Protocol 5 may give its arrays back read-only."""
+    return {k: v.copy() if isinstance(v, np.ndarray) else v for k, v in state.items()}
 
 
 def position_in(options: Mapping[str, Any] | None) -> Any:
@@ -35,6 +34,7 @@ class Turn:
     """What a step brought, for each game."""
 
     rewards: Array
+    seats_rewards: Array  # [game, seat]
     ended: Array
     truncated: Array
 
@@ -49,23 +49,27 @@ class SeatGames:
             seat = checked_count("seat", seat, least=0)
             require(seat < game_spec.num_players, f"seat is from 0 to {game_spec.num_players - 1}")
         self.game_spec, self._fixed_seat = game_spec, seat
-        self._pool = as_pool(opponents)
-        require(self._pool, "give at least one opponent")
+        pool = weighted_pool(opponents)
+        self._pool = [agent for agent, _ in pool]
         self.state_batch = StateBatch(game_spec, size, history=True)  # users' agents may ask for it
         self.rows = self.state_batch.rows
         self.seats = np.zeros(size, np.int64)
         self.drawn = np.zeros(size, np.int64)  # each game's opponent, by its place in `agents`
-        self.odds: Array | None = None  # of drawing each of `agents`; even if None
+        self.odds = odds_of([weight for _, weight in pool])  # of each of `agents`; even if None
+        self.learner = NOTHING  # its own place in `agents`: where that is drawn, it has all seats
         self.seating = np.zeros((size, game_spec.num_players), np.int64)
         self._in_play = np.zeros(size, np.bool_)  # dealt, and its end not yet reported
         self.seed(None, spread_seed(None, size))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(writable(state))
 
     def seed(self, seed: int | None, deals: Array) -> None:
         """Seed the deals, and from `seed` the seating and the opponents that are given by name."""
         seeds = spread_seed(seed, len(self._pool), "opponents").tolist()
         pairs = zip(self._pool, seeds, strict=True)
         self.agents: list[Agent] = [load(agent, self.game_spec, each) for agent, each in pairs]
-        self._chance = np.random.default_rng(spread_seed(seed, 1, "seating"))
+        self._rng = np.random.default_rng(spread_seed(seed, 1, "seating"))
         self.state_batch.seed(deals)
 
     def admit(self, agent: Agent) -> None:
@@ -73,34 +77,37 @@ class SeatGames:
         self._pool.append(agent)
         self.agents.append(agent)
 
-    def deal(self, rows: Array) -> None:
+    def deal(self, rows: Array, positions: Sequence[Any] = ()) -> None:
+        """Start new games: from these positions, where they are not None."""
+        self._in_play[rows] = False
         self.state_batch.deal(rows)
+        for row, position in zip(rows.tolist(), positions, strict=False):
+            if position is not None:
+                self.state_batch.put_position(row, position, None)
         self.sit_down(rows)
 
     def sit_down(self, rows: Array) -> None:
         """Draw a seat and an opponent for new games, and play up to the learner's first choice."""
-        seats = self._chance.integers(self.game_spec.num_players, size=len(rows))
+        seats = self._rng.integers(self.game_spec.num_players, size=len(rows))
         self.seats[rows] = seats if self._fixed_seat is None else self._fixed_seat
-        self.drawn[rows] = self._chance.choice(len(self.agents), len(rows), p=self.odds)
+        self.drawn[rows] = self._rng.choice(len(self.agents), len(rows), p=self.odds)
         self.seating[rows] = self.drawn[rows, None]
         self.seating[rows, self.seats[rows]] = CALLER
-        self._in_play[rows] = True
+        self.seating[rows[self.drawn[rows] == self.learner]] = CALLER
+        self._in_play[rows] = False  # until the opponents have played without an error
         play_seats(self.state_batch, self.agents, self.seating, rows)
         self.state_batch.allow_a_last_step(rows)
+        self._in_play[rows] = True
 
     def step(self, actions: Any) -> Turn:
-        state_batch = self.state_batch
+        games = self.state_batch
         require(self._in_play.all(), "no game is running: call reset()")
-        state_batch.play(
-            self.rows, state_batch.validated(self.rows, self._checked(actions)), skip_forced=True
-        )
-        play_seats(state_batch, self.agents, self.seating, self.rows)
-        rewards = state_batch.rewards[self.rows, self.seats]
-        state_batch.rewards.fill(0.0)
-        ended = state_batch.endings != Status.RUNNING.value
-        state_batch.legal_actions[ended, 0] = 0
-        self._in_play = ~ended
-        return Turn(rewards, ended, state_batch.endings == Status.TRUNCATED.value)
+        checked = games.validated(self.rows, self._checked(actions))
+        self._in_play[:] = False  # an opponent's error leaves its own seat to act
+        games.play(self.rows, checked, skip_forced=True)
+        play_seats(games, self.agents, self.seating, self.rows)
+        rewards, self._in_play = games.take_rewards(), games.running
+        return Turn(rewards[self.rows, self.seats], rewards, ~games.running, games.truncated)
 
     def _checked(self, actions: Any) -> Array:
         array = checked_integers("actions", actions, len(self.rows), IllegalActionError)
@@ -112,7 +119,6 @@ class SeatGames:
     def observe(self, rows: Array) -> tuple[Array, Array]:
         """Fresh observations and boolean masks for the learner."""
         observations, masks = self.state_batch.observe(rows, self.seats[rows])
-        masks[self._in_play[rows] & (self.state_batch.endings[rows] != Status.RUNNING.value), 0] = 1
         return observations, masks.view(np.bool_)
 
     def last_infos(self, rows: Array) -> list[dict[str, Any]]:
@@ -129,5 +135,6 @@ class SeatGames:
         ]
 
     def render(self, row: int) -> Any:
-        require(self.state_batch.game_ids[row] >= 0, "call reset() first")
-        return render(self.state_batch, row, int(self.seats[row]))
+        with self.state_batch.lock:
+            require(self.state_batch.game_ids[row] >= 0, "call reset() first")
+            return render(self.state_batch, row, int(self.seats[row]))

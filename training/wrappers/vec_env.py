@@ -8,11 +8,12 @@ import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from vexzoo.envs.common.validation import checked_count
-from vexzoo.envs.core.rendering.modes import close_window
+from vexzoo.envs.core.rendering.modes import RENDER_FPS, close_window
 from vexzoo.envs.core.rules.chance import checked_seed, spread_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
-from vexzoo.training.wrappers.seat import Opponents, SeatGames, Turn, position_in
+from vexzoo.training.wrappers.pools import Opponents
+from vexzoo.training.wrappers.seat import SeatGames, Turn, position_in, writable
 
 
 class SeatVecEnv(VecEnv):
@@ -32,6 +33,14 @@ class SeatVecEnv(VecEnv):
         self.seconds = 0.0  # spent in steps, by the games and the opponents
         space = game_spec.layout.box(game_spec.layout.observation_size)
         super().__init__(size, space, game_spec.action_space())
+        self.metadata["render_fps"] = RENDER_FPS
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(writable(state))
+
+    @property
+    def setup(self) -> GameSpec:
+        return self.game_spec
 
     def seed(self, seed: int | None = None) -> list[int]:
         """Seed the next reset. Unlike SB3's `seed + i`, neighbouring seeds share no deals."""
@@ -41,35 +50,39 @@ class SeatVecEnv(VecEnv):
 
     def reset(self) -> Array:
         games, positions = self.games, [position_in(options) for options in self._options]
-        if self._next_seed is not None:
-            games.seed(self._next_seed, spread_seed(self._next_seed, self.num_envs))
-        self._next_seed = None
-        self._reset_options()
-        games.state_batch.deal(games.rows)
-        for row, position in enumerate(positions):
-            if position is not None:
-                games.state_batch.put_position(row, position, None)
-        games.sit_down(games.rows)
-        self._returns[:], self._lengths[:] = 0.0, 0
-        return self._show()
+        with games.state_batch.lock:
+            if self._next_seed is not None:
+                games.seed(self._next_seed, spread_seed(self._next_seed, self.num_envs))
+            self._next_seed = None
+            self._reset_options()
+            games.deal(games.rows, positions)
+            self._returns[:], self._lengths[:] = 0.0, 0
+            return self._show()
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
+        with self.games.state_batch.lock:
+            turn = self.advance(self._actions)
+            infos = self.replace_ended_games(turn)
+            return self._show(), turn.rewards.astype(np.float32), turn.ended, infos
+
+    def advance(self, actions: Array) -> Turn:
+        """The first half of a step. It leaves the games that end as they are."""
         start = time.perf_counter()
-        turn = self.games.step(self._actions)
+        turn = self.games.step(actions)
         self._returns += turn.rewards
         self._lengths += 1
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        if turn.ended.any():
-            self._replace_ended_games(turn, infos)
-        observations = self._show()
         self.seconds += time.perf_counter() - start
-        return observations, turn.rewards.astype(np.float32), turn.ended, infos
+        return turn
 
-    def _replace_ended_games(self, turn: Turn, infos: list[dict[str, Any]]) -> None:
-        rows = np.flatnonzero(turn.ended)
+    def replace_ended_games(self, turn: Turn) -> list[dict[str, Any]]:
+        """The second half, which gives the step's infos."""
+        start, rows = time.perf_counter(), np.flatnonzero(turn.ended)
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        if len(rows) == 0:
+            return infos
         observations, _ = self.games.observe(rows)
         last_infos = self.games.last_infos(rows)
         for row, info, observation in zip(rows.tolist(), last_infos, observations, strict=True):
@@ -79,6 +92,8 @@ class SeatVecEnv(VecEnv):
             infos[row] = info
         self._returns[rows], self._lengths[rows] = 0.0, 0
         self.games.deal(rows)
+        self.seconds += time.perf_counter() - start
+        return infos
 
     def _show(self) -> Array:
         observations, self._masks = self.games.observe(self.games.rows)

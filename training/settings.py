@@ -1,21 +1,24 @@
 """The settings of each kind of run. Each is a keyword in Python and a flag of the command."""
 
-import tomllib
+import functools
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field, model_validator
+import pydantic
+from pydantic import Field
 
-from vexzoo.agents.policy.network import Wiring
-from vexzoo.agents.policy.agent import Width
+from vexzoo.agents.policy.files import Width
+from vexzoo.agents.policy.loading import SHIPPED_MODULES
+from vexzoo.agents.policy.network import NetworkSpec
+from vexzoo.agents.policy.rows import ROWS
+from vexzoo.envs.common.validation import Model, between, unknown
 from vexzoo.envs.core.spec.game_spec import GameSpec
-from vexzoo.envs.common.validation import Model, between, require, unknown
-from vexzoo.training.wrappers.seat import DEFAULT_POOL
+from vexzoo.training.wrappers.pools import DEFAULT_POOL
 
-_DEFAULTS = Path(__file__).with_name("defaults.toml")
+OUR_NETWORKS = (ROWS, "mlp", *SHIPPED_MODULES)
+MAX_LAYERS = 32
 
-Algo = Literal["ppo", "dqn", "lookahead"]
+Widths = Annotated[list[Width], Field(min_length=1, max_length=MAX_LAYERS)]
 Count = Annotated[int, between(1, 10**12)]
 Size = Annotated[int, between(1, 1_000_000)]
 Share = Annotated[float, between(0, 1)]
@@ -25,22 +28,22 @@ Weight = Annotated[float, between(0, 1000)]
 class Settings(Model):
     """What all learners have."""
 
-    algo: Algo = Field("ppo", description="the learner")
+    learner: ClassVar[str]  # its import path, as it needs torch and the settings do not
+
+    algo: str = Field("ppo", description="the learner")
     seed: Annotated[int, between(0, 2**64 - 1)] = Field(0, description="the seed of all chance")
     steps: Count = Field(3_000_000, description="the learner's decisions, without forced ones")
     opponents: list[str] = Field(list(DEFAULT_POOL), description="each game draws one of these")
     imitate: str | None = Field(None, description="an agent to imitate first, as a warm start")
     imitate_steps: Count = Field(1_000_000, description="decisions of that agent to learn from")
-    network: Literal["rows", "mlp"] = Field(
-        "rows", description="score each action from its own features, or use a plain MLP"
+    network: str = Field(ROWS, description=f"{', '.join(OUR_NETWORKS)}, or your own module:Class")
+    context: Widths = Field(
+        [64, 64], description="widths of the torso, which reads the observation"
     )
-    context: Annotated[list[Width], Field(min_length=1)] = Field(
-        [64, 64], description="widths of the layers that read the whole observation"
+    scorer: Widths = Field(
+        [64, 32], description="widths of the policy head, which scores an action"
     )
-    scorer: Annotated[list[Width], Field(min_length=1)] = Field(
-        [64, 32], description="widths of the layers that score an action, in the rows network"
-    )
-    num_envs: Size = Field(512, description="games played at once")
+    num_envs: Annotated[int, between(1, 65_536)] = Field(512, description="games played at once")
     batch_size: Annotated[int, between(2, 10**7)] = Field(1024, description="steps a gradient")
     learning_rate: Share = Field(2e-3, description="Adam's, at the start")
     final_learning_rate: Share = Field(5e-5, description="reached linearly at the last step")
@@ -49,11 +52,17 @@ class Settings(Model):
     checkpoints: Size = Field(10, description="how often the run is saved and evaluated")
     eval_games: Size = Field(400, description="games against each opponent at a checkpoint")
     final_games: Count = Field(4000, description="games against each opponent at the end")
-    threads: Annotated[int, between(1, 1024)] = Field(1, description="threads of torch and BLAS")
+    temperature: Weight = Field(
+        0.0, description="of the policy, as it is evaluated and saved; at 0 it plays greedily"
+    )
+    threads: Annotated[int, between(1, 1024)] = Field(
+        1, description="threads of torch, and of lookahead's trials"
+    )
+    device: str = Field("cpu", description="where torch learns: cpu, cuda, cuda:1")
     sb3: dict[str, Any] = Field({}, description="any other argument of the SB3 learner")
 
-    def wiring(self, game_spec: GameSpec) -> Wiring:
-        return Wiring.of(game_spec, self.context, self.scorer if self.network == "rows" else [])
+    def network_spec(self, game_spec: GameSpec) -> NetworkSpec:
+        return NetworkSpec.of(game_spec, self.context, [] if self.network == "mlp" else self.scorer)
 
 
 class OnPolicySettings(Settings):
@@ -63,6 +72,8 @@ class OnPolicySettings(Settings):
 
 
 class PPOSettings(OnPolicySettings):
+    learner = "vexzoo.training.algorithms.ppo:PPO"
+
     clip_range: Share = Field(0.2, description="PPO's clipping")
     vf_coef: Weight = Field(0.5, description="the weight of the value loss")
     ent_coef: Weight = Field(0.02, description="the entropy bonus, at the start")
@@ -70,18 +81,11 @@ class PPOSettings(OnPolicySettings):
         None, description="reached linearly at the last step; none keeps the bonus constant"
     )
 
-    @model_validator(mode="after")
-    def _no_lone_step(self) -> Self:
-        # SB3 divides by the spread of each minibatch's advantages, which one step does not have.
-        require(
-            self.num_envs * self.n_steps % self.batch_size != 1,
-            "num_envs × n_steps leaves a last minibatch of one step: change batch_size",
-        )
-        return self
-
 
 class DQNSettings(Settings):
-    algo: Algo = Field("dqn", description="the learner")
+    learner = "vexzoo.training.algorithms.dqn:QLearning"
+
+    algo: str = Field("dqn", description="the learner")
     steps: Count = Field(600_000, description=Settings.model_fields["steps"].description)
     buffer_size: Count = Field(100_000, description="steps in the replay buffer")
     learning_starts: Count = Field(10_000, description="steps before the first update")
@@ -98,25 +102,28 @@ class DQNSettings(Settings):
 
 
 class LookaheadSettings(OnPolicySettings):
-    algo: Algo = Field("lookahead", description="the learner")
+    learner = "vexzoo.training.algorithms.lookahead:Lookahead"
+
+    algo: str = Field("lookahead", description="the learner")
     trials: Annotated[int, between(2, 100)] = Field(
         4, description="the most actions that are tried in a position"
     )
+    trial_share: Share = Field(1.0, description="the share of the positions that may get trials")
     legs: Annotated[int, between(1, 1000)] = Field(
         4, description="a trial's length: runs of decisions, the learner's and the others' in turn"
     )
     score_unit: Annotated[float, between(1e-6, 1000)] = Field(
-        0.003, description="the return that a score of 1 stands for"
+        0.003, description="the return that a logit of 1 stands for"
     )
     reach: Annotated[float, between(1e-6, 1e6)] = Field(
-        6.0, description="an action whose score is this far behind is tried 37 times in 100"
+        6.0, description="an action whose logit is this far behind is tried 37 times in 100"
     )
 
 
-class SelfPlaySettings(PPOSettings):
-    algo: Literal["ppo"] = Field("ppo", description="the learner")
+class LeagueSettings(Settings):
+    """What self-play adds to any learner's."""
+
     opponents: list[str] = Field([], description="other agents to have in the league")
-    ent_coef: Weight = Field(0.05, description=PPOSettings.model_fields["ent_coef"].description)
     sampling: Literal["even", "hard"] = Field(
         "hard", description="draw the league's members evenly, or by who beats the learner"
     )
@@ -130,29 +137,27 @@ class SelfPlaySettings(PPOSettings):
     rating_games: Size = Field(400, description="games for each cell of the cross-table")
 
 
-LEARNERS: dict[str, type[Settings]] = {  # of `train` and `exploit`
+LEARNERS: dict[str, type[Settings]] = {
     "ppo": PPOSettings,
     "dqn": DQNSettings,
     "lookahead": LookaheadSettings,
 }
 
 
+@functools.cache
+def _in_a_league(kind: type[Settings]) -> type[Settings]:
+    own = LeagueSettings.model_fields
+    fields: dict[str, Any] = {
+        name: (each.annotation, each) for name, each in kind.model_fields.items()
+    }
+    fields["opponents"] = own["opponents"].annotation, own["opponents"]
+    return pydantic.create_model(kind.__name__, __base__=(LeagueSettings, kind), **fields)
+
+
 def settings_class(command: str, algo: Any) -> type[Settings]:
-    learners = {"ppo": SelfPlaySettings} if command == "selfplay" else LEARNERS
-    if not isinstance(algo, str) or algo not in learners:
-        raise unknown(f"algo for {command}", algo, learners)
-    return learners[algo]
-
-
-def tuned_defaults(game: str, command: str, algo: str) -> dict[str, Any]:
-    """A game's defaults from `defaults.toml`, with its default game options under `options`."""
-    tables = tomllib.loads(_DEFAULTS.read_text(encoding="utf-8"))
-    merged: dict[str, Any] = {}
-    for section in ("all", algo, command):
-        for scope in ("every_game", game):
-            merged |= tables.get(scope, {}).get(section, {})
-    known = {"options", *settings_class(command, algo).model_fields}
-    return {name: value for name, value in merged.items() if name in known}
+    if not isinstance(algo, str) or algo not in LEARNERS:
+        raise unknown(f"algo for {command}", algo, LEARNERS)
+    return _in_a_league(LEARNERS[algo]) if command == "selfplay" else LEARNERS[algo]
 
 
 def checked_settings(command: str, values: Mapping[str, Any]) -> Settings:

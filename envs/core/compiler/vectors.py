@@ -1,0 +1,201 @@
+"""Sparse rows times dense matrices, with the sums held in vector registers.
+
+A sparse row is a list of `places` and their `values`. A matrix is flat float32, with a `width` that
+is a multiple of `WIDTH_STEP`. The order of the additions is fixed, and none is fused with its
+product, so every processor gives the same bits.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import lower_builtin, type_callable
+from numpy.typing import NDArray
+
+from vexzoo.envs.core.compiler.jit import compiled
+
+Vector = NDArray[Any]
+
+WIDTH_STEP = 16  # floats in a cache line
+_CACHE_LINE = 64
+_FLOAT, _INT32, _INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
+
+
+def padded(width: int) -> int:
+    return -(-width // WIDTH_STEP) * WIDTH_STEP
+
+
+def aligned_zeros(count: int) -> Vector:
+    """float32 that starts a cache line, so that no vector straddles two."""
+    spare = np.zeros(count + WIDTH_STEP, np.float32)
+    start = -spare.ctypes.data % _CACHE_LINE // spare.itemsize
+    return spare[start : start + count]
+
+
+def list_nonzero(inputs: Vector, least: float, first: int, places: Vector, values: Vector) -> int:
+    """List the inputs that are above `least` and not zero, numbered from `first`, and count them.
+
+    `places` (int32) and `values` need room for `WIDTH_STEP` more than that.
+    """
+    found = np.flatnonzero((inputs != 0) & (inputs > least))
+    places[: len(found)], values[: len(found)] = first + found, inputs[found]
+    return len(found)
+
+
+@compiled
+def add_rows(out: Vector, matrix: Vector, width: int, places: Vector, values: Vector) -> None:
+    """out += sparse row @ matrix."""
+    start = 0
+    while width - start >= 64:
+        _add_columns(out[start:], matrix[start:], width, places, values, 64)
+        start += 64
+    if width - start == 48:
+        _add_columns(out[start:], matrix[start:], width, places, values, 48)
+    elif width - start == 32:
+        _add_columns(out[start:], matrix[start:], width, places, values, 32)
+    elif width - start == 16:
+        _add_columns(out[start:], matrix[start:], width, places, values, 16)
+
+
+@compiled
+def add_outer(matrix: Vector, row: Vector, width: int, places: Vector, values: Vector) -> None:
+    """matrix += the outer product of the sparse row and `row`: the gradient of `add_rows`."""
+    start = 0
+    while width - start >= 64:
+        _add_to_columns(row[start:], matrix[start:], width, places, values, 64)
+        start += 64
+    while start < width:
+        _add_to_columns(row[start:], matrix[start:], width, places, values, 16)
+        start += 16
+
+
+def _add_columns(
+    out: Vector, matrix: Vector, width: int, places: Vector, values: Vector, columns: int
+) -> None:
+    products = values[:, None] * matrix[places[:, None] * width + np.arange(columns)]
+    whole = len(products) - len(products) % 4
+    for a, b, c, d in products[:whole].reshape(-1, 4, columns):
+        out[:columns] += (a + b) + (c + d)
+    for product in products[whole:]:
+        out[:columns] += product
+
+
+def _add_to_columns(
+    row: Vector, matrix: Vector, width: int, places: Vector, values: Vector, columns: int
+) -> None:
+    matrix[places[:, None] * width + np.arange(columns)] += values[:, None] * row[:columns]
+
+
+def _splat(builder: Any, value: Any, lanes: int) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, lanes), None)
+    first = builder.insert_element(empty, value, _INT32(0))
+    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT32, lanes), None))
+
+
+def _vector_at(builder: Any, array: Any, start: Any, lanes: int) -> Any:
+    first = builder.gep(array.data, [start])
+    return builder.bitcast(first, ir.VectorType(array.data.type.pointee, lanes).as_pointer())
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [each.type for each in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+def _arguments(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
+    return [
+        context.make_array(kind)(context, builder, value)
+        if isinstance(kind, types.Array)
+        else value
+        for kind, value in zip(signature.args, values, strict=True)
+    ]
+
+
+type_callable(list_nonzero)(lambda _: lambda inputs, least, first, places, values: types.int64)
+
+
+@lower_builtin(list_nonzero, types.Array, types.float64, types.int64, types.Array, types.Array)  # type: ignore[untyped-decorator]
+def _lower_list_nonzero(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    inputs, least, first, places, values = _arguments(context, builder, signature, arguments)
+    lanes = WIDTH_STEP
+    zeros = ir.Constant(ir.VectorType(_FLOAT, lanes), None)
+    ramp = ir.Constant(ir.VectorType(_INT32, lanes), list(range(lanes)))
+    floor = _splat(builder, builder.fptrunc(least, _FLOAT), lanes)
+    end, offset = (_splat(builder, builder.trunc(n, _INT32), lanes) for n in (inputs.nitems, first))
+    total = cgutils.alloca_once_value(builder, _INT64(0))
+    with cgutils.for_range_slice(builder, _INT64(0), inputs.nitems, _INT64(lanes)) as (start, _):
+        indices = builder.add(_splat(builder, builder.trunc(start, _INT32), lanes), ramp)
+        inside = builder.icmp_signed("<", indices, end)
+        source = _vector_at(builder, inputs, start, lanes), _INT32(4), inside, zeros
+        block = _call(builder, f"llvm.masked.load.v{lanes}f32.p0", zeros.type, *source)
+        kept = builder.and_(
+            builder.fcmp_ordered("!=", block, zeros), builder.fcmp_ordered(">", block, floor)
+        )
+        count = builder.load(total)
+        lists = (places, builder.add(indices, offset), "i32"), (values, block, "f32")
+        for target, items, suffix in lists:
+            name = f"llvm.experimental.vector.compress.v{lanes}{suffix}"
+            rest = ir.Constant(items.type, ir.Undefined)
+            packed = _call(builder, name, items.type, items, kept, rest)
+            builder.store(packed, _vector_at(builder, target, count, lanes), align=4)
+        found = builder.ctpop(builder.bitcast(kept, ir.IntType(lanes)))
+        builder.store(builder.add(count, builder.zext(found, _INT64)), total)
+    return builder.load(total)
+
+
+def _lowers(function: Any) -> Callable[[Callable[..., None]], None]:
+    """Register the code for some columns. It gets the dense row, the count of the sparse one, and
+    a function from an index in that to its value and its row of the matrix."""
+
+    def typer(row: Any, matrix: Any, width: Any, places: Any, values: Any, columns: Any) -> Any:
+        return types.none if isinstance(columns, types.IntegerLiteral) else None
+
+    def register(emit: Callable[..., None]) -> None:
+        def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            row, matrix, width, places, values, _ = _arguments(
+                context, builder, signature, arguments
+            )
+            lanes = signature.args[-1].literal_value
+
+            def entry_at(index: Any) -> tuple[Any, Any]:
+                place, value = (
+                    builder.load(builder.gep(a.data, [index])) for a in (places, values)
+                )
+                start = builder.mul(builder.zext(place, _INT64), width)
+                return _splat(builder, value, lanes), _vector_at(builder, matrix, start, lanes)
+
+            emit(builder, _vector_at(builder, row, _INT64(0), lanes), places.nitems, entry_at)
+            return context.get_dummy_value()
+
+        type_callable(function)(lambda _: typer)
+        lower_builtin(function, *[types.Any] * 5, types.IntegerLiteral)(lower)
+
+    return register
+
+
+@_lowers(_add_columns)
+def _emit_add_columns(builder: Any, out: Any, count: Any, entry_at: Any) -> None:
+    def product(index: Any) -> Any:
+        value, weights = entry_at(index)
+        return builder.fmul(value, builder.load(weights, align=4))
+
+    total = cgutils.alloca_once_value(builder, builder.load(out, align=4))
+    whole = builder.and_(count, _INT64(-4))
+    with cgutils.for_range_slice(builder, _INT64(0), whole, _INT64(4)) as (index, _):
+        a, b, c, d = (product(builder.add(index, _INT64(further))) for further in range(4))
+        four = builder.fadd(builder.fadd(a, b), builder.fadd(c, d))
+        builder.store(builder.fadd(builder.load(total), four), total)
+    with cgutils.for_range_slice(builder, whole, count, _INT64(1)) as (index, _):
+        builder.store(builder.fadd(builder.load(total), product(index)), total)
+    builder.store(builder.load(total), out, align=4)
+
+
+@_lowers(_add_to_columns)
+def _emit_add_to_columns(builder: Any, row: Any, count: Any, entry_at: Any) -> None:
+    factors = builder.load(row, align=4)
+    with cgutils.for_range(builder, count) as loop:
+        value, target = entry_at(loop.index)
+        total = builder.fadd(builder.load(target, align=4), builder.fmul(value, factors))
+        builder.store(total, target, align=4)

@@ -1,0 +1,133 @@
+"""What a learner asks of a network, and the minibatches that it gives it."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from vexzoo.agents.policy.modules import (
+    FrozenModule,
+    has_memory,
+    initial_state,
+    load_weights,
+    run_module,
+)
+from vexzoo.agents.policy.network import Network, NetworkSpec, listed_actions, masks_of
+from vexzoo.envs.core.spec.game_spec import GameSpec
+from vexzoo.envs.core.spec.records import Array
+
+ILLEGAL = -1e8  # the logit of an illegal action; finite, so that 0 × it is 0
+
+
+@dataclass(frozen=True)
+class Sequences:
+    """Each seat's decisions in order, as in torch's `PackedSequence`: all first ones, and so on."""
+
+    batch_sizes: list[int]
+    memory: Array  # before each sequence
+    is_new: Array  # the sequence begins with its game
+
+
+@dataclass(frozen=True)
+class Minibatch:
+    """Some rows of a store of observations, which is not copied."""
+
+    store: Array
+    places: Array
+    legal_actions: Array  # a count, and then so many actions
+    scored_actions: Array  # likewise: those whose logits are wanted
+    sequences: Sequences | None = None
+
+
+class TrainableNetwork(nn.Module):
+    """A torch module with the `forward` that the docs ask of a user's, which masks its logits.
+
+    Subclasses give that `forward`. The rest works for any of them, and they may do it faster.
+    """
+
+    def __init__(self, name: str, spec: NetworkSpec) -> None:
+        super().__init__()
+        self.name, self.spec = name, spec
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @property
+    def stored(self) -> nn.Module:
+        """The module whose weights a policy file holds."""
+        return self
+
+    def tensor(self, array: Array) -> Tensor:
+        return torch.as_tensor(array, device=self.device)
+
+    def score(self, batch: Minibatch) -> tuple[Tensor, Tensor]:
+        """The logits of the scored actions, in their order and then `ILLEGAL`, and the values."""
+        observations = self.tensor(batch.store[batch.places, : self.spec.observation_size])
+        masks = self.tensor(masks_of(batch.legal_actions))
+        if batch.sequences is None:
+            logits, values = self(observations, masks)
+        else:
+            sizes, state, steps = batch.sequences.batch_sizes, self.first_state(batch.sequences), []
+            for seen, legal in zip(observations.split(sizes), masks.split(sizes), strict=True):
+                *outputs, state = run_module(self, seen, legal, state[: len(seen)])
+                steps.append(outputs)
+            logits, values = (torch.cat(each) for each in zip(*steps, strict=True))
+        actions, filled = map(self.tensor, listed_actions(batch.scored_actions))
+        return logits.gather(1, actions).masked_fill(~filled, ILLEGAL), values
+
+    def first_state(self, sequences: Sequences) -> Tensor:
+        """The stored memory, but a fresh initial one where a game begins, as that may be learnt."""
+        memory = self.tensor(sequences.memory)
+        is_new = self.tensor(sequences.is_new).view(-1, *[1] * (memory.ndim - 1))
+        return torch.where(is_new, initial_state(self, len(memory)).to(self.device), memory)
+
+    def calibrate(self, game_spec: GameSpec, seed: int) -> None:
+        """Called once, before any learning."""
+
+    def frozen(self, weights: Mapping[str, Array] | None = None) -> Network:
+        """A copy that plays: with today's weights, or with those of one of its policy files."""
+        module = copy.deepcopy(self.stored).eval()
+        if weights is not None:
+            load_weights(module, weights, "a checkpoint")
+        return FrozenModule(self.name, self.spec, module, str(self.device))
+
+    def copy_from(self, network: Network) -> None:
+        """Become the same function as a network of the same name and spec."""
+        load_weights(self.stored, network.weights, "the policy to imitate")
+
+
+class UserNetwork(TrainableNetwork):
+    def __init__(self, name: str, spec: NetworkSpec, module: nn.Module) -> None:
+        super().__init__(name, spec)
+        self.module = module
+
+    @property
+    def stored(self) -> nn.Module:
+        return self.module
+
+    def forward(
+        self, observation: Tensor, action_mask: Tensor, *state: Tensor
+    ) -> tuple[Tensor, ...]:
+        logits, *rest = self.module(observation, action_mask, *state)
+        return logits.masked_fill(~action_mask, ILLEGAL), *rest
+
+
+class UserNetworkWithMemory(UserNetwork):
+    def initial_state(self, n: int) -> Tensor:
+        return initial_state(self.module, n)
+
+
+def wrapped(name: str, spec: NetworkSpec, module: nn.Module) -> TrainableNetwork:
+    return (UserNetworkWithMemory if has_memory(module) else UserNetwork)(name, spec, module)
+
+
+def lists_of(masks: Array) -> Array:
+    """Masks as lists of actions: a count, and then so many."""
+    lists = np.zeros((len(masks), 1 + masks.shape[1]), np.int16)
+    lists[:, 0] = masks.sum(axis=1)
+    lists[:, 1:][np.arange(masks.shape[1]) < lists[:, :1]] = np.nonzero(masks)[1]
+    return lists
