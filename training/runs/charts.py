@@ -26,7 +26,9 @@ def save_figure(figure: Any, path: Path) -> None:
         figure.savefig(temporary, dpi=100)
 
 
-def plot_curve(axes: Any, records: Sequence[RunRecord], place: int, label: str, **style: Any) -> None:
+def plot_curve(
+    axes: Any, records: Sequence[RunRecord], place: int, label: str, **style: Any
+) -> None:
     """The mean of these seeds against the opponent at `place`, with its 95% band."""
     points = list(zip(*(record.curve for record in records), strict=False))
     steps = [seeds[0].steps / _MILLION for seeds in points]

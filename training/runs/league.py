@@ -80,7 +80,9 @@ class LeagueRun(Run):
         odds, rest = np.zeros(len(shares)), 1 - settings.self_share
         if own > 0:
             others = rest * settings.opponents_share
-            odds[:own] = others * priorities(shares[:own], self._fair, settings.sampling, self._weights)
+            odds[:own] = others * priorities(
+                shares[:own], self._fair, settings.sampling, self._weights
+            )
             rest -= others
         odds[own] = settings.self_share
         if own + 1 < len(shares):
@@ -109,7 +111,10 @@ class LeagueRun(Run):
             self.folder / "cross_table.png", table.labels, shares, self._fair, title=title
         )
         draw_ratings(self.folder / "ratings.png", table, title)
-        opponents = [*self.evaluation_opponents(), self._snapshot(steps[0], self.settings.temperature)]
+        opponents = [
+            *self.evaluation_opponents(),
+            self._snapshot(steps[0], self.settings.temperature),
+        ]
         return self.evaluate(opponents, self.settings.final_games, "final")
 
     def _rated_steps(self) -> list[int]:
@@ -129,12 +134,16 @@ class LeagueRun(Run):
         pairs = list(itertools.permutations(range(len(agents)), 2))
         for done, (alone, table) in enumerate(pairs):
             self.report("rating the snapshots", done, len(pairs))
-            if self.game_spec.num_players == 2 and table < alone:  # these very games were just played
+            if (
+                self.game_spec.num_players == 2 and table < alone
+            ):  # these very games were just played
                 shares[alone, table] = 1 - shares[table, alone]
                 continue
             won = versus(self.game_spec, agents[alone], agents[table], games=games, seed=seed)
             shares[alone, table] = won.share
-        ratings = ratings_from_cross_table(shares, games, self.game_spec.num_players, anchor=len(steps))
+        ratings = ratings_from_cross_table(
+            shares, games, self.game_spec.num_players, anchor=len(steps)
+        )
         return CrossTable(
             labels=[*(f"step {each}" for each in steps), *baselines],
             steps=steps,

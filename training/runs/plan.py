@@ -50,7 +50,9 @@ class Plan:
         return agent
 
     def opponents(self) -> list[tuple[AgentLike, float | None]]:
-        return [(self.agent(name), weight) for name, weight in weighted_pool(self.settings.opponents)]
+        return [
+            (self.agent(name), weight) for name, weight in weighted_pool(self.settings.opponents)
+        ]
 
     def network_class(self) -> Any:
         """The user's, or None for one of ours."""
@@ -204,7 +206,9 @@ class Request:
 
 
 def require_unused(folder: Path) -> None:
-    require(not _runs_in(folder), f"{folder} holds a run already: resume it, or name another folder")
+    require(
+        not _runs_in(folder), f"{folder} holds a run already: resume it, or name another folder"
+    )
     require(is_free(folder), f"{folder} is not an empty folder: name another")
 
 
@@ -247,5 +251,8 @@ def _command_line(
     for name, value in flags.items():
         if isinstance(value, dict):
             value = [f"{key}={item}" for key, item in value.items()]
-        words += [f"--{name.replace('_', '-')}", *map(str, value if type(value) is list else [value])]
+        words += [
+            f"--{name.replace('_', '-')}",
+            *map(str, value if type(value) is list else [value]),
+        ]
     return shlex.join(words)

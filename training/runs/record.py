@@ -74,5 +74,3 @@ def checkpoint_path(folder: Path, steps: int, suffix: str) -> Path:
 def versions() -> dict[str, str]:
     installed = {name: importlib.metadata.version(name) for name in _PACKAGES}
     return {"python": platform.python_version(), **installed}
-
-

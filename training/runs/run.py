@@ -89,7 +89,13 @@ class Run:
         self.learner.network.calibrate(self.game_spec, self.seed_for("calibration"))
         if self._teacher is not None:
             steps, seed = self.settings.imitate_steps, self.seed_for("imitation")
-            imitate(self.learner, self._teacher, steps, seed, lambda n: self.report("imitating", n, steps))
+            imitate(
+                self.learner,
+                self._teacher,
+                steps,
+                seed,
+                lambda n: self.report("imitating", n, steps),
+            )
 
     def _learn(self) -> bool:
         """Whether it reached the last step."""

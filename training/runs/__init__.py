@@ -1,0 +1,1 @@
+"""A run from its request to its folder of results: `train`, `selfplay` and `exploit`."""
