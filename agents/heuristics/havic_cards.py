@@ -21,7 +21,7 @@ from vexzoo.envs.authoring import (
     only,
     overwrite,
 )
-from vexzoo.envs.havic.actions import Move, card_named, offer_targets
+from vexzoo.envs.havic.actions import Move, card_named, list_targets
 from vexzoo.envs.havic.board import (
     aims_at,
     can_affect,
@@ -148,7 +148,7 @@ def _wound_value(config: Config, card: Card, own: Side, enemy: Side, slot: int) 
 def best_aim(config: Config, card: Card, picks: int, own: Side, enemy: Side) -> tuple[int, float]:
     """The best target for a card that is already paid for, and what the card then gains."""
     targets = int_scratch(MOST_CHOICES)
-    offer_targets(config, card, own, enemy, targets)
+    list_targets(config, card, own, enemy, targets)
     if Verb.RAISE.value <= card.verb <= Verb.WHACK.value:
         action, value = _best_trick(config, card, picks, own, enemy)
         return (targets[1], -1.0) if action == NOTHING else (action, value)

@@ -16,7 +16,7 @@ from vexzoo.envs.authoring import (
     int_scratch,
     seat_after,
 )
-from vexzoo.envs.verflixxt.actions import Move, offer_pieces
+from vexzoo.envs.verflixxt.actions import Move, list_pieces
 from vexzoo.envs.verflixxt.board import (
     disc_for,
     first_pawn,
@@ -219,7 +219,7 @@ def _best_move(state: State, config: Config, tiles: int) -> float:
     if tiles == 0:
         return 0.0
     legal_actions = int_scratch(_MOST_LEGAL)
-    offer_pieces(state, config, tiles, legal_actions)
+    list_pieces(state, config, tiles, legal_actions)
     best = -1e9
     for place in range(1, legal_actions[0] + 1):
         move, index = decode(config, legal_actions[place])

@@ -92,7 +92,7 @@ def legal(state: State, config: Config, legal_actions: LegalActions) -> None:
         if legal_actions[0] == 0:
             add_legal(legal_actions, config, Move.PASS)
     elif state.phase == Phase.TARGET:
-        offer_targets(config, config.cards[state.card], own, enemy, legal_actions)
+        list_targets(config, config.cards[state.card], own, enemy, legal_actions)
     elif state.phase == Phase.ORDER:
         if damage_to_assign(state, config) > 0:
             _list_hits(config, enemy, state.focus, legal_actions)
@@ -171,7 +171,7 @@ def _list_peons(
 
 
 @compiled
-def offer_targets(
+def list_targets(
     config: Config, card: Card, own: Side, enemy: Side, legal_actions: LegalActions
 ) -> None:
     if aims_at(card, Target.YOU):

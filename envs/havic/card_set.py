@@ -24,6 +24,7 @@ from vexzoo.envs.havic.state import (
     MAX_KINDS,
     MAX_NUMBER,
     RESOURCES,
+    SEATS,
     Card,
     Config,
     Target,
@@ -166,6 +167,16 @@ def _configure_decks(config: Config, cards: CardSet) -> None:
         config.most_raised = max(config.most_raised, raised)
 
 
+def _most_restored(deck: Deck, cards: CardSet) -> int:
+    """An effect is played once, and an article is used once in each turn that the deck allows."""
+    return sum(
+        deck.cards.get(card.name, 0) * card.amount * uses
+        for family, uses in ((cards.effects, 1), (cards.articles, DECK_SIZE + 1))
+        for card in family
+        if card.does == Verb.RESTORE
+    )
+
+
 def configure(config: Config, options: Options, cards: CardSet) -> None:
     config.starting_sanity, config.starting_hand = cards.sanity, cards.hand
     config.potential_scale = config.potential_span = float(cards.sanity)
@@ -175,6 +186,8 @@ def configure(config: Config, options: Options, cards: CardSet) -> None:
     for kind, card in enumerate(cards.playable, RESOURCES):
         _configure_card(config.cards[kind], card)
     _configure_decks(config, cards)
+    restored = max(_most_restored(deck, cards) for deck in cards.decks)
+    config.score_span = float(cards.sanity + SEATS * restored)  # either deck may restore a seat
     config.chosen_decks[:] = NOTHING
     if options.decks is not None:
         chosen = [find("deck", name, cards.deck_names) for name in options.decks]

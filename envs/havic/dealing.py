@@ -1,4 +1,4 @@
-"""Setting up a game, drawing, passing the turn, ending, and drawing afresh what is hidden."""
+"""Setting up a game, drawing, passing the turn, and drawing afresh what is hidden."""
 
 from vexzoo.envs.authoring import (
     NOTHING,
@@ -7,7 +7,6 @@ from vexzoo.envs.authoring import (
     clear,
     compiled,
     deal_from,
-    finish,
     int_scratch,
     only,
     pool_pile,
@@ -16,6 +15,7 @@ from vexzoo.envs.authoring import (
     shuffle_into,
     take_top,
 )
+from vexzoo.envs.havic.scoring import end_game
 from vexzoo.envs.havic.state import MAX_KINDS, SEATS, Config, Ending, EventKind, Phase, Side, State
 
 
@@ -80,30 +80,6 @@ def _unwhack(side: Side) -> None:
         peon = side.peons[slot]
         peon.whacked = max(0, peon.whacked - 1)
         peon.hung_over = False
-
-
-@compiled
-def sanest(state: State) -> int:
-    """The set of seats with the most sanity. They win, however the game ends."""
-    lead = state.sides[0].sanity - state.sides[1].sanity
-    return (only(0) if lead >= 0 else 0) | (only(1) if lead <= 0 else 0)
-
-
-@compiled
-def end_game(state: State, ending: int) -> None:
-    state.phase = Phase.MAIN
-    state.card = state.picks = 0
-    finish(state, ending, sanest(state))
-
-
-@compiled
-def score(state: State, config: Config, seat: int) -> float:
-    return float(state.sides[seat].sanity)
-
-
-@compiled
-def potential(state: State, config: Config, seat: int) -> float:
-    return float(min(state.sides[seat].sanity, config.starting_sanity))
 
 
 @compiled

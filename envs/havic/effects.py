@@ -2,7 +2,8 @@
 
 from vexzoo.envs.authoring import Log, blank, compiled, overwrite, pick_at_random, report
 from vexzoo.envs.havic.board import health_of
-from vexzoo.envs.havic.dealing import draw, end_game, take_from_hand
+from vexzoo.envs.havic.dealing import draw, take_from_hand
+from vexzoo.envs.havic.scoring import end_game
 from vexzoo.envs.havic.state import DAZED, Card, Config, Ending, EventKind, Side, State, Verb
 
 

@@ -4,7 +4,17 @@ from itertools import product
 from pathlib import Path
 
 from vexzoo.envs.authoring import Game
-from vexzoo.envs.havic import actions, card_set, dealing, observation, position, rules, text
+from vexzoo.envs.havic import (
+    actions,
+    card_set,
+    dealing,
+    layout,
+    observation,
+    position,
+    rules,
+    scoring,
+    text,
+)
 from vexzoo.envs.havic.options import Options
 from vexzoo.envs.havic.state import SEATS, Config, Ending, EventKind, State
 from vexzoo.envs.pages import PAGES
@@ -27,15 +37,15 @@ GAME = Game(
     default_set=Path(__file__).with_name("default_set.toml"),
     configure=card_set.configure,
     blocks=actions.blocks,
-    observation_fields=observation.parts,
+    observation_fields=layout.observation_fields,
     reset=dealing.reset,
     legal=actions.legal,
     step=rules.step,
     observe=observation.observe,
     privileged_state=observation.privileged_state,
     redeal=dealing.redeal,
-    potential=dealing.potential,
-    score=dealing.score,
+    potential=scoring.potential,
+    score=scoring.score,
     write_position=position.write_position,
     read_position=position.read_position,
     action_name=text.action_name,

@@ -20,7 +20,7 @@ from vexzoo.envs.authoring import (
 )
 from vexzoo.envs.havic.board import active_seat, count_of, damage_of, end_of, health_of, picks_of
 from vexzoo.envs.havic.card_set import CardSet
-from vexzoo.envs.havic.dealing import sanest
+from vexzoo.envs.havic.scoring import sanest
 from vexzoo.envs.havic.state import (
     DAZED,
     DECK_SIZE,

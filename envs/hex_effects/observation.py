@@ -1,10 +1,4 @@
-"""What a seat sees of a game of Hex Effects.
-
-Copies of a kind, and covers, count 1/2 each; the cards of a hand and untreated Hexes 1/4 each.
-"""
-
-from enum import IntEnum
-from typing import cast
+"""What a seat sees of a game of Hex Effects. `layout` says what each column means."""
 
 import numpy as np
 
@@ -13,26 +7,41 @@ from vexzoo.envs.authoring import (
     NOTHING,
     Floats,
     Ints,
-    ObservationField,
     add_counts,
     compiled,
+    field_of,
     includes,
     int_scratch,
     kinds_held,
     lowest_of,
-    piece,
     places_from,
     seat_after,
     write_counts,
     write_pile,
 )
-from vexzoo.envs.hex_effects.actions import Move
 from vexzoo.envs.hex_effects.disasters import counterpart, toll
 from vexzoo.envs.hex_effects.hands import count_unseen, hexes_treated_by
+from vexzoo.envs.hex_effects.layout import (
+    CARD,
+    DEAL,
+    DEALT_CARD,
+    HALF,
+    HARM,
+    JINX,
+    MY_SLOT,
+    PARTNER,
+    QUARTER,
+    REMEDY,
+    RIVAL_SLOT,
+    SEAT,
+    SLOT,
+    TURN,
+    Field,
+    Role,
+)
 from vexzoo.envs.hex_effects.shadows import count_hexes, is_remedy, target_index, would_treat
 from vexzoo.envs.hex_effects.state import (
     BARE,
-    MAX_AMOUNT,
     MAX_KINDS,
     WAITING_EFFECTS,
     Config,
@@ -42,148 +51,19 @@ from vexzoo.envs.hex_effects.state import (
     State,
 )
 
-# Exact in single precision, which spares each float a conversion.
-_HALF, _QUARTER = cast(float, np.float32(0.5)), cast(float, np.float32(0.25))
-
-# Floats a row.
-_HARM = 4
-_SLOT = 4 + _HARM
-_TARGET = _SLOT + 3
-_REMEDY = 2 + _HARM
-_SEAT = 4 + WAITING_EFFECTS
-_PARTNER = 4
-_CARD = 13
-
-# By effect, its float in a harm and its scale. Tables, as branches on it would be mispredicted.
+# By effect, its column in a harm and its scale. Tables, as branches on it would be mispredicted.
 _HARMS = {
-    Effect.LOSE_TURNS: (3, 1.0),
-    Effect.FEWER_MOVES: (3, _QUARTER),
-    Effect.FEWER_DRAWS: (3, _QUARTER),
-    Effect.TAKE_RANDOM: (1, _QUARTER),
-    Effect.TAKE_CHOSEN: (1, _QUARTER),
-    Effect.DISCARD_RANDOM: (2, _QUARTER),
-    Effect.DISCARD_CHOSEN: (2, _QUARTER),
-    Effect.DISCARD_REMEDIES: (0, _HALF),
+    Effect.LOSE_TURNS: (HARM.time, 1.0),
+    Effect.FEWER_MOVES: (HARM.time, QUARTER),
+    Effect.FEWER_DRAWS: (HARM.time, QUARTER),
+    Effect.TAKE_RANDOM: (HARM.taken, QUARTER),
+    Effect.TAKE_CHOSEN: (HARM.taken, QUARTER),
+    Effect.DISCARD_RANDOM: (HARM.discarded, QUARTER),
+    Effect.DISCARD_CHOSEN: (HARM.discarded, QUARTER),
+    Effect.DISCARD_REMEDIES: (HARM.covers, HALF),
 }
 _HARM_COLUMNS = np.array([_HARMS[effect][0] for effect in Effect])
 _HARM_SCALES = np.array([_HARMS[effect][1] for effect in Effect], np.float32)
-
-
-class Field(IntEnum):
-    PHASE = 0
-    ROLES = 1
-    TURN = 2
-    TARGET = 3
-    DEAL = 4
-    JINX = 5
-    SEATS = 6
-    PARTNERS = 7
-    MY_SHADOW = 8
-    MY_REMEDIES = 9
-    RIVAL_SHADOWS = 10
-    COVERS = 11
-    CARDS = 12
-    PUBLIC = 13
-    KNOWN = 14
-    EXPOSED = 15
-    GLIMPSES = 16
-    HANDS = 17
-    DECK = 18
-
-
-def parts(config: Config) -> dict[Field, ObservationField]:
-    seats, hexes, kinds = config.num_players, config.num_hexes, config.num_kinds
-    rivals, remedies, deals = seats - 1, config.num_remedies, int(config.with_deals)
-    most = float(max(_HALF * config.num_cards, MAX_AMOUNT))
-
-    def counts(shape: int | tuple[int, ...], meaning: str, *moves: Move) -> ObservationField:
-        in_use = tuple(m for m in moves if deals or not Move.OFFER <= m <= Move.ACCEPT)
-        return ObservationField(shape, meaning, high=most, rows_for=in_use)
-
-    return {
-        Field.PHASE: ObservationField(
-            len(Phase), f"one-hot: {', '.join(p.name.lower() for p in Phase)}"
-        ),
-        Field.ROLES: ObservationField(
-            (3, seats), "one-hot: the seat to act; whose turn it is; its opponent"
-        ),
-        Field.TURN: counts(5, "moves left; may deal; picks left; is Jinxed; the deck's share"),
-        Field.TARGET: ObservationField(
-            hexes, "one-hot: the Hex that is triggered, or is to be robbed"
-        ),
-        Field.DEAL: counts(
-            (deals, 9),
-            "if I am to answer: the offerer's untreated Hexes; then for the card offered and the "
-            "card wanted: copies I hold; treats me; treats the offerer; is an Action card",
-            Move.ACCEPT,
-        ),
-        Field.JINX: counts(
-            (1, 1 + _HARM),
-            "if I am asked: the inflictor's untreated Hexes; the *harm* to it",
-            Move.JINX,
-        ),
-        Field.SEATS: counts(
-            (seats, _SEAT),
-            "untreated Hexes; cards in hand; Remedies in use; Snake Oils in use; turns, moves "
-            "and draws to be lost",
-        ),
-        Field.PARTNERS: counts(
-            (rivals * deals, _PARTNER),
-            "while I pick one: untreated Hexes; cards in hand; my offer treats it; my untreated "
-            "Hexes for which I know that it holds a Remedy",
-            Move.PARTNER,
-        ),
-        Field.MY_SHADOW: counts(
-            (hexes, _SLOT + 1), "the *slot*; I hold a Remedy for it", Move.SNAKE_OIL
-        ),
-        Field.MY_REMEDIES: counts(
-            (remedies, _REMEDY),
-            "if I hold it and it treats me: 1; the Hexes it would newly open me to; the *harm* "
-            "of the Hex it treats",
-            Move.TREAT,
-        ),
-        Field.RIVAL_SHADOWS: counts(
-            (rivals * hexes, _TARGET),
-            "by rival, then Hex, if it has or can be given it: the *slot*; 1 / the rival's "
-            "untreated Hexes; I could give it, or use its Remedy; I know that the rival holds a "
-            "Remedy for it",
-            Move.GIVE_HEX,
-            Move.DISASTER,
-            Move.STEAL,
-        ),
-        Field.COVERS: ObservationField(
-            (seats, remedies if _remedies_share_a_hex(config) else 0),
-            "the Remedies in use; only in sets with several for one Hex",
-        ),
-        Field.CARDS: counts(
-            (kinds, _CARD),
-            "copies I hold; is a Hex; a Disaster; a Jinx; Snake Oil; treats me; the share of "
-            "rivals that it treats or can be given to; that, for the seat I deal with or fight; "
-            "copies I know it to hold; copies unseen; copies discarded; is offered or paid; is "
-            "wanted",
-            Move.OFFER,
-            Move.WANT,
-            Move.DISCARD,
-            Move.TAKE,
-        ),
-        Field.PUBLIC: counts((seats, kinds), "the cards that everybody knows a hand to hold"),
-        Field.KNOWN: counts((rivals, kinds), "the cards that I know a rival to hold"),
-        Field.EXPOSED: counts((rivals, kinds), "the cards of mine that a rival knows of"),
-        Field.GLIMPSES: counts(
-            (seats, seats), "by holder, then viewer: the least number of cards known in private"
-        ),
-        Field.HANDS: ObservationField(
-            (seats, kinds), "cards in hand, by kind", high=most, secret=True
-        ),
-        Field.DECK: ObservationField(
-            config.num_cards, "the deck from the top: (kind + 1) / kinds", secret=True
-        ),
-    }
-
-
-def _remedies_share_a_hex(config: Config) -> bool:
-    treated = config.hex_of[config.num_hexes : config.disaster].tolist()
-    return len(set(treated)) < len(treated)
 
 
 @compiled
@@ -193,67 +73,73 @@ def observe(state: State, config: Config, seat: int, out: Floats) -> None:
         _write_seat(state, config, seat, places, out)
         _write_knowledge(state, config, seat, places, out)
     _write_my_shadow(state.seats[seat], config, out)
-    _write_cards(state, config, seat, piece(out, config, Field.CARDS))
+    _write_cards(state, config, seat, field_of(out, config, Field.CARDS))
     if seat != state.player:
         return
     if state.phase == Phase.ANSWER:
-        _write_deal(state, config, piece(out, config, Field.DEAL))
+        _write_deal(state, config, field_of(out, config, Field.DEAL))
     elif state.phase == Phase.PARTNER:
-        _write_partners(state, config, piece(out, config, Field.PARTNERS))
+        _write_partners(state, config, field_of(out, config, Field.PARTNERS))
     elif state.phase == Phase.JINX:
-        row, inflictor = piece(out, config, Field.JINX), state.seats[state.turn]
-        row[0] = _QUARTER * inflictor.shadow.num_untreated
-        _write_harm(inflictor, config, state.target, row, 1)
+        row, inflictor = field_of(out, config, Field.JINX), state.seats[state.turn]
+        row[JINX.untreated] = QUARTER * inflictor.shadow.num_untreated
+        _write_harm(inflictor, config, state.target, row, JINX.harm)
 
 
 @compiled
 def _write_turn(state: State, config: Config, seat: int, out: Floats) -> None:
-    piece(out, config, Field.PHASE)[state.phase] = 1.0
-    roles = piece(out, config, Field.ROLES)
-    roles[places_from(config, seat, state.player)] = 1.0
-    roles[config.num_players + places_from(config, seat, state.turn)] = 1.0
+    field_of(out, config, Field.PHASE)[state.phase] = 1.0
+    roles, seats = field_of(out, config, Field.ROLES), config.num_players
+    roles[Role.TO_ACT.value * seats + places_from(config, seat, state.player)] = 1.0
+    roles[Role.HAS_THE_TURN.value * seats + places_from(config, seat, state.turn)] = 1.0
     if state.opponent != NOBODY:
-        roles[2 * config.num_players + places_from(config, seat, state.opponent)] = 1.0
+        roles[Role.OPPONENT.value * seats + places_from(config, seat, state.opponent)] = 1.0
     if state.target != NOTHING:
-        piece(out, config, Field.TARGET)[state.target] = 1.0
-    turn = piece(out, config, Field.TURN)
-    turn[0], turn[1] = _HALF * state.moves_left, int(state.may_deal)
-    turn[2], turn[3] = _HALF * state.picks_left, int(state.jinxed)
-    turn[4] = state.deck_size / config.num_cards
+        field_of(out, config, Field.TARGET)[state.target] = 1.0
+    turn = field_of(out, config, Field.TURN)
+    turn[TURN.moves_left] = HALF * state.moves_left
+    turn[TURN.may_deal] = int(state.may_deal)
+    turn[TURN.picks_left] = HALF * state.picks_left
+    turn[TURN.jinxed] = int(state.jinxed)
+    turn[TURN.deck] = state.deck_size / config.num_cards
 
 
 @compiled
 def _write_harm(seat: Seat, config: Config, hex_: int, row: Floats, start: int) -> None:
-    """What a Hex's punishment would cost: covers; cards taken; cards discarded; time."""
+    """What a Hex's punishment would cost the seat now."""
     effect, amount = config.punishments[hex_].effect, toll(seat, config.punishments[hex_])
-    row[start] = _HALF * seat.shadow.num_oils
+    row[start + HARM.covers] = HALF * seat.shadow.num_oils
     row[start + _HARM_COLUMNS[effect]] += _HARM_SCALES[effect] * np.float32(amount)
 
 
 @compiled
 def _write_slot(seat: Seat, config: Config, hex_: int, row: Floats, start: int) -> None:
-    """A Hex is untreated; under a Remedy; under Snake Oil; can be given; and its harm."""
     cover, absent = seat.shadow.covers[hex_], not includes(seat.shadow.hexes, hex_)
-    row[start + int(cover != BARE) + int(cover == config.snake_oil) + 3 * int(absent)] = 1.0
-    _write_harm(seat, config, hex_, row, start + 4)
+    # One of the first four columns, without a branch: an oiled Hex counts in two of the terms.
+    column = int(cover != BARE) + int(cover == config.snake_oil) + SLOT.can_be_given * int(absent)
+    row[start + column] = 1.0
+    _write_harm(seat, config, hex_, row, start + SLOT.harm)
 
 
 @compiled
 def _write_seat(state: State, config: Config, viewer: int, places: int, out: Floats) -> None:
     seat = state.seats[seat_after(config, viewer, places)]
-    row = piece(out, config, Field.SEATS)[places * _SEAT :]
-    row[0], row[1] = _QUARTER * seat.shadow.num_untreated, _QUARTER * seat.hand_size
-    row[2], row[3] = _HALF * seat.shadow.num_remedies, _HALF * seat.shadow.num_oils
+    row = field_of(out, config, Field.SEATS)[places * SEAT.width :]
+    row[SEAT.untreated] = QUARTER * seat.shadow.num_untreated
+    row[SEAT.hand_size] = QUARTER * seat.hand_size
+    row[SEAT.remedies] = HALF * seat.shadow.num_remedies
+    row[SEAT.snake_oils] = HALF * seat.shadow.num_oils
     for effect in range(WAITING_EFFECTS):
-        row[4 + effect] = _HALF * seat.waiting[effect]
-    # The piece is empty where a Hex tells which Remedy is on it.
+        row[SEAT.lose_turns + effect] = HALF * seat.waiting[effect]
+    # The field is empty where a Hex tells which Remedy is on it.
     if config.first_float[Field.COVERS.value] < config.first_float[Field.CARDS.value]:
-        row = piece(out, config, Field.COVERS)[places * config.num_remedies :]
+        row = field_of(out, config, Field.COVERS)[places * config.num_remedies :]
         for hex_ in range(config.num_hexes):
             if is_remedy(config, seat.shadow.covers[hex_]):
                 row[seat.shadow.covers[hex_] - config.num_hexes] = 1.0
     if places > 0:
-        rows = piece(out, config, Field.RIVAL_SHADOWS)[target_index(config, places, 0) * _TARGET :]
+        start = target_index(config, places, 0) * RIVAL_SLOT.width
+        rows = field_of(out, config, Field.RIVAL_SHADOWS)[start:]
         _write_rival_shadow(state.seats[viewer], seat, config, seat.known[viewer], rows)
 
 
@@ -266,48 +152,49 @@ def _write_rival_shadow(me: Seat, rival: Seat, config: Config, known: Ints, rows
     waiting = int(shadow.hexes | shadow.vulnerable)
     while waiting != 0:
         hex_, waiting = lowest_of(waiting), waiting & (waiting - 1)
-        start = hex_ * _TARGET
+        start = hex_ * RIVAL_SLOT.width
         _write_slot(rival, config, hex_, rows, start)
-        rows[start + _SLOT] = nearness
-        rows[start + _SLOT + 1] = int(includes(of_use, hex_))
-        rows[start + _SLOT + 2] = int(includes(ready, hex_))
+        rows[start + RIVAL_SLOT.nearness] = nearness
+        rows[start + RIVAL_SLOT.of_use] = int(includes(of_use, hex_))
+        rows[start + RIVAL_SLOT.holds_remedy] = int(includes(ready, hex_))
 
 
 @compiled
 def _write_my_shadow(me: Seat, config: Config, out: Floats) -> None:
-    rows, ready = piece(out, config, Field.MY_SHADOW), hexes_treated_by(config, me.hand)
+    rows, ready = field_of(out, config, Field.MY_SHADOW), hexes_treated_by(config, me.hand)
     waiting = int(me.shadow.hexes | me.shadow.vulnerable)
     while waiting != 0:
         hex_, waiting = lowest_of(waiting), waiting & (waiting - 1)
-        _write_slot(me, config, hex_, rows, hex_ * (_SLOT + 1))
+        _write_slot(me, config, hex_, rows, hex_ * MY_SLOT.width)
     for hex_ in range(config.num_hexes):
-        rows[hex_ * (_SLOT + 1) + _SLOT] = int(includes(ready, hex_))
-    rows = piece(out, config, Field.MY_REMEDIES)
+        rows[hex_ * MY_SLOT.width + MY_SLOT.holds_remedy] = int(includes(ready, hex_))
+    rows = field_of(out, config, Field.MY_REMEDIES)
     for kind in range(config.num_hexes, config.disaster):
         if me.hand[kind] * me.shadow.concerns[kind] > 0:
-            start = (kind - config.num_hexes) * _REMEDY
+            start = (kind - config.num_hexes) * REMEDY.width
             opened = config.causes[kind] & ~(me.shadow.hexes | me.shadow.vulnerable)
-            rows[start], rows[start + 1] = 1.0, _HALF * count_hexes(opened)
-            _write_harm(me, config, config.hex_of[kind], rows, start + 2)
+            rows[start + REMEDY.playable] = 1.0
+            rows[start + REMEDY.opens_to] = HALF * count_hexes(opened)
+            _write_harm(me, config, config.hex_of[kind], rows, start + REMEDY.harm)
 
 
 @compiled
-def _write_counts(config: Config, counts: Ints, rows: Floats, row: int) -> None:
-    write_counts(rows[row * config.num_kinds :], counts, config.num_kinds, _HALF)
+def _write_kinds(config: Config, counts: Ints, rows: Floats, row: int) -> None:
+    write_counts(rows[row * config.num_kinds :], counts, config.num_kinds, HALF)
 
 
 @compiled
 def _write_knowledge(state: State, config: Config, viewer: int, places: int, out: Floats) -> None:
     holder = seat_after(config, viewer, places)
     seat = state.seats[holder]
-    _write_counts(config, seat.known[holder], piece(out, config, Field.PUBLIC), places)
+    _write_kinds(config, seat.known[holder], field_of(out, config, Field.PUBLIC), places)
     if places > 0:
         exposed = state.seats[viewer].known[holder]
-        _write_counts(config, seat.known[viewer], piece(out, config, Field.KNOWN), places - 1)
-        _write_counts(config, exposed, piece(out, config, Field.EXPOSED), places - 1)
-    row = piece(out, config, Field.GLIMPSES)[places * config.num_players :]
+        _write_kinds(config, seat.known[viewer], field_of(out, config, Field.KNOWN), places - 1)
+        _write_kinds(config, exposed, field_of(out, config, Field.EXPOSED), places - 1)
+    row = field_of(out, config, Field.GLIMPSES)[places * config.num_players :]
     for further in range(config.num_players):
-        row[further] = _QUARTER * seat.glimpses[seat_after(config, viewer, further)]
+        row[further] = QUARTER * seat.glimpses[seat_after(config, viewer, further)]
 
 
 @compiled
@@ -319,15 +206,17 @@ def _write_cards(state: State, config: Config, viewer: int, rows: Floats) -> Non
         add_counts(concerned, shadow.concerns, MAX_KINDS, 1)
     share = 1.0 / (config.num_players - 1)
     for kind in range(config.num_kinds):
-        row = rows[kind * _CARD :]
-        row[0], row[6] = _HALF * me.hand[kind], share * concerned[kind]
-        row[9], row[10] = _QUARTER * unseen[kind], _QUARTER * state.discards[kind]
+        row = rows[kind * CARD.width :]
+        row[CARD.in_hand] = HALF * me.hand[kind]
+        row[CARD.concerns_rivals] = share * concerned[kind]
+        row[CARD.unseen] = QUARTER * unseen[kind]
+        row[CARD.discarded] = QUARTER * state.discards[kind]
         if kind < config.num_hexes:
-            row[1] = 1.0
+            row[CARD.is_hex] = 1.0
         else:
-            row[5] = me.shadow.concerns[kind]
+            row[CARD.treats_me] = me.shadow.concerns[kind]
     for kind in range(config.disaster, config.num_kinds):
-        rows[kind * _CARD + 2 + kind - config.disaster] = 1.0
+        rows[kind * CARD.width + CARD.is_disaster + kind - config.disaster] = 1.0
     _write_half_made_move(state, config, viewer, rows)
 
 
@@ -335,27 +224,27 @@ def _write_cards(state: State, config: Config, viewer: int, rows: Floats) -> Non
 def _write_half_made_move(state: State, config: Config, viewer: int, rows: Floats) -> None:
     if state.phase == Phase.ALCHEMY:
         for kind in range(config.disaster):
-            rows[kind * _CARD + 11] = state.paid[kind]
+            rows[kind * CARD.width + CARD.is_offered] = state.paid[kind]
     if state.offered != NOTHING:
-        rows[state.offered * _CARD + 11] = 1.0
+        rows[state.offered * CARD.width + CARD.is_offered] = 1.0
     if state.wanted != NOTHING:
-        rows[state.wanted * _CARD + 12] = 1.0
+        rows[state.wanted * CARD.width + CARD.is_wanted] = 1.0
     if state.opponent != NOBODY:
         rival = state.seats[counterpart(state, viewer)]
         for kind in range(config.num_kinds):
-            rows[kind * _CARD + 7] = rival.shadow.concerns[kind]
-            rows[kind * _CARD + 8] = _HALF * rival.known[viewer, kind]
+            rows[kind * CARD.width + CARD.concerns_opponent] = rival.shadow.concerns[kind]
+            rows[kind * CARD.width + CARD.opponent_holds] = HALF * rival.known[viewer, kind]
 
 
 @compiled
 def _write_deal(state: State, config: Config, row: Floats) -> None:
     me, offerer = state.seats[state.player], state.seats[state.turn]
-    row[0] = _QUARTER * offerer.shadow.num_untreated
-    for start, kind in ((1, state.offered), (5, state.wanted)):
-        row[start] = _HALF * me.hand[kind]
-        row[start + 1] = int(would_treat(me.shadow, config, kind))
-        row[start + 2] = int(would_treat(offerer.shadow, config, kind))
-        row[start + 3] = int(kind >= config.disaster)
+    row[DEAL.untreated] = QUARTER * offerer.shadow.num_untreated
+    for start, kind in ((DEAL.offered, state.offered), (DEAL.wanted, state.wanted)):
+        row[start + DEALT_CARD.in_hand] = HALF * me.hand[kind]
+        row[start + DEALT_CARD.treats_me] = int(would_treat(me.shadow, config, kind))
+        row[start + DEALT_CARD.treats_offerer] = int(would_treat(offerer.shadow, config, kind))
+        row[start + DEALT_CARD.is_action] = int(kind >= config.disaster)
 
 
 @compiled
@@ -363,15 +252,17 @@ def _write_partners(state: State, config: Config, rows: Floats) -> None:
     needs = state.seats[state.player].shadow.untreated
     for places in range(1, config.num_players):
         rival = state.seats[seat_after(config, state.player, places)]
-        row = rows[(places - 1) * _PARTNER :]
-        row[0], row[1] = _QUARTER * rival.shadow.num_untreated, _QUARTER * rival.hand_size
-        row[2] = int(would_treat(rival.shadow, config, state.offered))
-        row[3] = _HALF * count_hexes(needs & hexes_treated_by(config, rival.known[state.player]))
+        row = rows[(places - 1) * PARTNER.width :]
+        row[PARTNER.untreated] = QUARTER * rival.shadow.num_untreated
+        row[PARTNER.hand_size] = QUARTER * rival.hand_size
+        row[PARTNER.offer_treats_it] = int(would_treat(rival.shadow, config, state.offered))
+        cures = needs & hexes_treated_by(config, rival.known[state.player])
+        row[PARTNER.known_cures] = HALF * count_hexes(cures)
 
 
 @compiled
 def privileged_state(state: State, config: Config, seat: int, out: Floats) -> None:
     for places in range(config.num_players):
         hand = state.seats[seat_after(config, seat, places)].hand
-        _write_counts(config, hand, piece(out, config, Field.HANDS), places)
-    write_pile(piece(out, config, Field.DECK), state.deck, state.deck_size, config.num_kinds)
+        _write_kinds(config, hand, field_of(out, config, Field.HANDS), places)
+    write_pile(field_of(out, config, Field.DECK), state.deck, state.deck_size, config.num_kinds)

@@ -29,6 +29,7 @@ from vexzoo.envs.hex_effects.card_set import CardSet, card_names
 from vexzoo.envs.hex_effects.deals import count_partners, is_partner
 from vexzoo.envs.hex_effects.disasters import counterpart
 from vexzoo.envs.hex_effects.hands import add_card, look_at_hand, show_card
+from vexzoo.envs.hex_effects.scoring import is_cured
 from vexzoo.envs.hex_effects.shadows import add_hex, is_remedy, set_cover
 from vexzoo.envs.hex_effects.state import (
     ALCHEMY_CARDS,
@@ -254,9 +255,7 @@ def _read_open_move(state: State, config: Config, names: list[str], position: Po
 
 
 def _check_ending(state: State, config: Config) -> None:
-    cured = sum(
-        only(seat) for seat in range(config.num_players) if not state.seats[seat].shadow.untreated
-    )
+    cured = sum(only(seat) for seat in range(config.num_players) if is_cured(state, seat))
     won = state.ending == Ending.ALL_TREATED
     require(
         cured == state.winners == only(state.turn) and state.phase == Phase.MAIN

@@ -6,6 +6,7 @@ from vexzoo.envs.hex_effects.alchemy import begin_alchemy, pay
 from vexzoo.envs.hex_effects.deals import ask_for, offer_card, pick_partner, swap_cards
 from vexzoo.envs.hex_effects.disasters import inflict, pick, play_jinx, suffer
 from vexzoo.envs.hex_effects.hands import discard, lose_openly
+from vexzoo.envs.hex_effects.scoring import is_cured
 from vexzoo.envs.hex_effects.shadows import add_hex, set_cover, target_of
 from vexzoo.envs.hex_effects.state import Config, Ending, EventKind, Phase, State
 from vexzoo.envs.hex_effects.turns import close_turn, resume_turn
@@ -19,7 +20,7 @@ def step(state: State, config: Config, move: int, index: int, log: Log) -> None:
         state.jinxed = False
         if suffer(state, config, state.turn, log):
             return
-    if state.seats[state.turn].shadow.num_untreated == 0:
+    if is_cured(state, state.turn):
         close_turn(state)
         finish(state, Ending.ALL_TREATED, only(state.turn))
     else:

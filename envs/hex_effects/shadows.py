@@ -71,8 +71,3 @@ def target_index(config: Config, places: int, hex_: int) -> int:
 def target_of(state: State, config: Config, index: int) -> tuple[int, int]:
     """The seat and the Hex that an index names for the seat to act."""
     return seat_after(config, state.player, 1 + index // config.num_hexes), index % config.num_hexes
-
-
-@compiled
-def potential(state: State, config: Config, seat: int) -> float:
-    return float(-state.seats[seat].shadow.num_untreated)

@@ -48,9 +48,9 @@ def blocks(config: Config) -> dict[Move, Block]:
 @compiled
 def legal(state: State, config: Config, legal_actions: LegalActions) -> None:
     if state.phase == Phase.MOVE:
-        offer_pieces(state, config, state.value, legal_actions)
+        list_pieces(state, config, state.value, legal_actions)
     elif state.phase == Phase.HAT:
-        offer_hats(state, config, state.arrived, legal_actions)
+        list_hats(state, config, state.arrived, legal_actions)
         add_legal(legal_actions, config, Move.PASS)
     else:
         _list_cards(state, config, legal_actions)
@@ -84,8 +84,8 @@ def _list_attacks(state: State, config: Config, legal_actions: LegalActions) -> 
 
 
 @compiled
-def offer_pieces(state: State, config: Config, value: int, legal_actions: LegalActions) -> None:
-    """Offer the pieces that the seat to act could move by `value`."""
+def list_pieces(state: State, config: Config, value: int, legal_actions: LegalActions) -> None:
+    """List the pieces that the seat to act could move by `value`."""
     first = first_pawn(state.player)
     for pawn in range(first, first + config.num_pawns):
         first_of_its_like = (
@@ -111,8 +111,8 @@ def _first_guard_on(state: State, place: int) -> int:
 
 
 @compiled
-def offer_hats(state: State, config: Config, newcomer: int, legal_actions: LegalActions) -> None:
-    """Offer the changes of hats that are open to a pawn that has just arrived."""
+def list_hats(state: State, config: Config, newcomer: int, legal_actions: LegalActions) -> None:
+    """List the changes of hats that are open to a pawn that has just arrived."""
     place = state.pawns[newcomer]
     for hat in range(2):
         if hat_is_on(state, hat, place) and state.wearers[hat] != newcomer:

@@ -24,8 +24,8 @@ from vexzoo.envs.authoring import (
 from vexzoo.envs.verflixxt.board import finish_of, first_pawn, is_home, owner_of, pawns_out
 from vexzoo.envs.verflixxt.card_set import CardSet, card_names, tile_names
 from vexzoo.envs.verflixxt.dealing import add_to_hand
-from vexzoo.envs.verflixxt.rules import may_change_hats, top_scorers
-from vexzoo.envs.verflixxt.scoring import count_tiles
+from vexzoo.envs.verflixxt.rules import may_change_hats
+from vexzoo.envs.verflixxt.scoring import count_tiles, top_scorers
 from vexzoo.envs.verflixxt.state import (
     HAND_SIZE,
     HAPPY_HAT,

@@ -1,6 +1,6 @@
 """What each of Verflixxt's moves does."""
 
-from vexzoo.envs.authoring import NOTHING, Log, compiled, finish, only, report, seat_after
+from vexzoo.envs.authoring import NOTHING, Log, compiled, finish, report, seat_after
 from vexzoo.envs.verflixxt.actions import Move
 from vexzoo.envs.verflixxt.board import (
     bare_pawn_on,
@@ -17,7 +17,7 @@ from vexzoo.envs.verflixxt.board import (
     would_take,
 )
 from vexzoo.envs.verflixxt.dealing import begin_turn, refill_hand
-from vexzoo.envs.verflixxt.scoring import count_tiles, score
+from vexzoo.envs.verflixxt.scoring import count_tiles, top_scorers
 from vexzoo.envs.verflixxt.state import (
     CURSED_CAP,
     HAPPY_HAT,
@@ -203,15 +203,3 @@ def finish_move(state: State, config: Config, log: Log) -> None:
     while pawns_out(state, config, state.player) == 0:
         state.player = seat_after(config, state.player)
     begin_turn(state, config, log)
-
-
-@compiled
-def top_scorers(state: State, config: Config) -> int:
-    best, winners = score(state, config, 0), 0
-    for seat in range(config.num_players):
-        points = score(state, config, seat)
-        if points > best:
-            best, winners = points, 0
-        if points == best:
-            winners |= only(seat)
-    return winners

@@ -1,6 +1,6 @@
-"""What tiles, discs and hats are worth."""
+"""What tiles, discs and hats are worth, and who wins by them."""
 
-from vexzoo.envs.authoring import compiled
+from vexzoo.envs.authoring import compiled, only
 from vexzoo.envs.verflixxt.board import is_home, owner_of
 from vexzoo.envs.verflixxt.state import MAX_POINTS, Config, Face, State
 
@@ -60,3 +60,15 @@ def score(state: State, config: Config, seat: int) -> float:
         if wearer >= 0 and owner_of(wearer) == seat and is_home(state, wearer):
             points += config.hat_points[hat]
     return float(points)
+
+
+@compiled
+def top_scorers(state: State, config: Config) -> int:
+    best, winners = score(state, config, 0), 0
+    for seat in range(config.num_players):
+        points = score(state, config, seat)
+        if points > best:
+            best, winners = points, 0
+        if points == best:
+            winners |= only(seat)
+    return winners

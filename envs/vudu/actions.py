@@ -67,12 +67,12 @@ def legal(state: State, config: Config, legal_actions: LegalActions) -> None:
     elif state.phase == Phase.TURN_DIE:
         _list_faces(state, config, legal_actions)
     else:
-        offer_aims(state, config, legal_actions)
+        list_aims(state, config, legal_actions)
 
 
 @compiled
-def offer_aims(state: State, config: Config, legal_actions: LegalActions) -> None:
-    """Offer what the card just played can be used on. Public facts alone decide that."""
+def list_aims(state: State, config: Config, legal_actions: LegalActions) -> None:
+    """List what the card just played can be used on. Public facts alone decide that."""
     if state.phase == Phase.REROLL:
         _list_rerolls(state, config, legal_actions)
     elif state.phase == Phase.LIFT:

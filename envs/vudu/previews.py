@@ -19,14 +19,9 @@ from vexzoo.envs.vudu.dice import (
     picked,
     repeats,
 )
+from vexzoo.envs.vudu.layout import PAYMENT, POINT_SCALE, REROLL, TURNED_DIE
 from vexzoo.envs.vudu.odds import Reach, chance_of, shape_of
 from vexzoo.envs.vudu.state import DRAW_PRICE, FACES, Config, Phase, State
-
-POINT = 0.25
-
-# Floats a row.
-REROLL = 5
-PAYMENT = 3
 
 
 @compiled
@@ -44,7 +39,7 @@ def best_within(config: Config, hand: Ints, handful: int, dice: int) -> tuple[fl
         worth = _points_of(config, hand[held]) * int(kind.num_ingredients <= dice)
         now = max(now, worth * int(short == 0))
         with_one_changed = max(with_one_changed, worth * int(short <= 1))
-    return POINT * now, POINT * with_one_changed
+    return POINT_SCALE * now, POINT_SCALE * with_one_changed
 
 
 @compiled
@@ -52,37 +47,37 @@ def write_rerolls(state: State, config: Config, hand: Ints, rows: Floats) -> Non
     repeated = repeats(state)
     for kept in range(all_dice(state)):
         rolled = dice_rolled(state, kept) * int(is_lowest(kept, repeated))
-        rows[kept * REROLL] = rolled / config.num_dice
+        rows[kept * REROLL.width + REROLL.rolled] = rolled / config.num_dice
     for held in range(1, hand[0] + 1):
         # Only the ways to keep dice that the curse can use: each subset of `fitting`.
         fitting = pick_for(state, config.curses[hand[held]].ingredients)
         kept = fitting
         while kept >= 0:
             if is_lowest(kept, repeated) & (dice_rolled(state, kept) > 0):
-                _add_odds(state, config, hand[held], kept, rows[kept * REROLL :])
+                _add_odds(state, config, hand[held], kept, rows[kept * REROLL.width :])
             kept = (kept - 1) & fitting if kept > 0 else -1
 
 
 @compiled
-def _raise_to(row: Floats, place: int, least: float) -> None:
+def _raise_to(row: Floats, column: int, least: float) -> None:
     single: Any = np.float32(least)  # a maximum in one precision needs no branch
-    row[place] = single if single > row[place] else row[place]
+    row[column] = single if single > row[column] else row[column]
 
 
 @compiled
 def _add_odds(state: State, config: Config, curse: int, kept: int, row: Floats) -> None:
     kind, rolled = config.curses[curse], dice_rolled(state, kept)
-    worth = POINT * _points_of(config, curse)
+    worth = POINT_SCALE * _points_of(config, curse)
     shape = shape_of(kind.ingredients - picked(state, kept))
     at_once = in_the_end = chance_of(shape, rolled, Reach.AT_ONCE.value)
     with_a_draw = at_once * int(state.num_dice - kind.num_ingredients >= DRAW_PRICE)
     if state.phase == Phase.ROLL:
         in_the_end = chance_of(shape, rolled, Reach.IN_THE_END.value)
         with_a_draw = chance_of(shape, rolled, Reach.WITH_A_DRAW.value)
-    _raise_to(row, 1, in_the_end)
-    _raise_to(row, 2, in_the_end * worth)
-    _raise_to(row, 3, with_a_draw)
-    row[4] += at_once * worth
+    _raise_to(row, REROLL.chance, in_the_end)
+    _raise_to(row, REROLL.expected_worth, in_the_end * worth)
+    _raise_to(row, REROLL.chance_with_draw, with_a_draw)
+    row[REROLL.worth_at_once] += at_once * worth
 
 
 @compiled
@@ -90,10 +85,12 @@ def write_payments(state: State, config: Config, hand: Ints, rows: Floats) -> No
     repeated, dice_left = repeats(state), state.num_dice - DRAW_PRICE
     for index in range(config.num_pairs):
         if may_pay(state, config.pairs[index], repeated):
-            left, row = state.handful - picked(state, config.pairs[index]), rows[index * PAYMENT :]
+            left = state.handful - picked(state, config.pairs[index])
+            row = rows[index * PAYMENT.width :]
             if dice_left >= config.fewest_ingredients:
-                row[0], row[1] = best_within(config, hand, left, dice_left)
-            row[2] = faces_in(left) / FACES
+                worths = best_within(config, hand, left, dice_left)
+                row[PAYMENT.worth], row[PAYMENT.worth_lacking_one] = worths
+            row[PAYMENT.faces] = faces_in(left) / FACES
 
 
 @compiled
@@ -102,4 +99,5 @@ def write_turned_dice(state: State, config: Config, hand: Ints, rows: Floats) ->
         for face in range(FACES):
             turned = state.handful - one(state.dice[die]) + one(face)
             now, with_one_more = best_within(config, hand, turned, state.num_dice)
-            rows[die * FACES + face] = max(now, with_one_more / 4)
+            start = (die * FACES + face) * TURNED_DIE.width
+            rows[start + TURNED_DIE.worth] = max(now, with_one_more / 4)

@@ -10,7 +10,7 @@ from vexzoo.envs.authoring import (
     report,
     seat_after,
 )
-from vexzoo.envs.vudu.actions import Move, dice_rolled, is_plainly_done, offer_aims, phase_after
+from vexzoo.envs.vudu.actions import Move, dice_rolled, is_plainly_done, list_aims, phase_after
 from vexzoo.envs.vudu.curses import put_on
 from vexzoo.envs.vudu.dealing import discard, draw, take_from_hand
 from vexzoo.envs.vudu.dice import one, picked, report_dice, roll, set_dice
@@ -48,7 +48,7 @@ def _forced_move(state: State, config: Config) -> tuple[int, int]:
     if phase == Phase.CANCEL or phase == Phase.STUBBORN or phase == Phase.TURN_DIE:
         return NOTHING, 0
     aims = int_scratch(_MOST_AIMS)
-    offer_aims(state, config, aims)
+    list_aims(state, config, aims)
     move, index = decode(config, aims[1])
     return move if aims[0] == 1 else NOTHING, index
 
