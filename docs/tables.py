@@ -1,58 +1,97 @@
-"""Fills in the generated tables of the games' pages: `python docs/tables.py [GAME...]`."""
+"""Fills in the generated parts of the games' pages: `python docs/tables.py [GAME...]`."""
 
-import importlib
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from vexzoo import envs
+from vexzoo.envs.core.formats.markdown import markdown_table
 from vexzoo.envs.core.spec.game_spec import GameSpec
+from vexzoo.envs.core.spec.observation import ColumnGroup
+from vexzoo.envs.descriptions import ONLY_IF, layout_of
 from vexzoo.envs.registry import make_game_spec
 
-_TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-
-Rows = list[list[str]]
+_PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
-def _options(game_spec: GameSpec) -> Rows:
+def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    return markdown_table(header, rows, is_markdown=True)
+
+
+def _span(ids: range) -> str:
+    return f"{ids[0]}–{ids[-1]}" if len(ids) > 1 else str(ids[0])
+
+
+def _rules(game_spec: GameSpec) -> str:
+    """The player's rules for all editions, without their title and one level down."""
+    assert game_spec.game.rules_page is not None
+    _, _, text = game_spec.game.rules_page.read_text(encoding="utf-8").partition("\n\n")
+    return re.sub(r"^#", "##", ONLY_IF.sub("", text), flags=re.MULTILINE)
+
+
+def _cards(game_spec: GameSpec) -> str:
+    assert game_spec.game.set_text is not None
+    return game_spec.game.set_text(game_spec.config, game_spec.cards)
+
+
+def _options(game_spec: GameSpec) -> str:
     fields = game_spec.game.options.model_fields.items()
+    rows = [[f"`{name}`", f"`{field.default!r}`", field.description] for name, field in fields]
+    return _table(["option", "default", "meaning"], rows)
+
+
+def _actions(game_spec: GameSpec) -> str:
     rows = [
-        [f"`{name}`", f"`{field.default!r}`", field.description or ""] for name, field in fields
+        [_span(ids), move.name.lower(), game_spec.blocks[move].meaning]
+        for move, ids in game_spec.action_ranges.items()
+        if ids
     ]
-    return [["option", "default", "meaning"], *rows]
+    return _table(["ids", "kind", "meaning"], rows)
 
 
-def _actions(game_spec: GameSpec) -> Rows:
-    rows = [["ids", "kind", "meaning"]]
-    for move, ids in game_spec.action_ranges.items():
-        if ids:
-            span = f"{ids[0]}–{ids[-1]}" if len(ids) > 1 else str(ids[0])
-            rows.append([span, move.name.lower(), game_spec.blocks[move].meaning])
-    return rows
+def _fields(game_spec: GameSpec) -> str:
+    rows = []
+    for name, field in layout_of(game_spec, privileged=True).items():
+        is_secret = name not in layout_of(game_spec)
+        meaning = f"only in `state()`: {field.meaning}" if is_secret else field.meaning
+        shape = " × ".join(map(str, field.shape))
+        rows.append([field.offset, f"`{name}`", shape, meaning, ", ".join(field.actions)])
+    return _table(["from", "field", "shape", "meaning", "a row for each action of"], rows)
 
 
-def _observation(game_spec: GameSpec) -> Rows:
-    rows = [["from", "piece", "shape", "meaning"]]
-    for name, part in game_spec.layout.parts.items():
-        meaning = f"only in `state()`: {part.meaning}" if part.secret else part.meaning
-        shape = " × ".join(map(str, part.dimensions))
-        rows.append(
-            [str(game_spec.layout.slices[name].start), f"`{name.name.lower()}`", shape, meaning]
-        )
-    return rows
+def _columns(game_spec: GameSpec) -> str:
+    """Fields with the same columns share their rows. Columns that only count need none."""
+    sharing: dict[tuple[ColumnGroup, ...], list[str]] = {}
+    for name, field in game_spec.layout.fields.items():
+        if any(group.meaning for group in field.column_groups) or isinstance(field.shape, type):
+            sharing.setdefault(tuple(field.column_groups), []).append(f"`{name.name.lower()}`")
+    rows = [
+        ["" if place else ", ".join(names), *row]
+        for groups, names in sharing.items()
+        for place, row in enumerate(_column_rows(groups))
+    ]
+    return _table(["field", "column", "name", "meaning"], rows)
 
 
-def _cards(game_spec: GameSpec) -> Rows:
-    rows: Rows = importlib.import_module(game_spec.game.card_set.__module__).card_table(
-        game_spec.cards
-    )
-    return rows
+def _column_rows(groups: Sequence[ColumnGroup]) -> Iterator[list[str]]:
+    start = 0
+    for names, meaning in groups:
+        shown = [f"`{name}`" for name in names]
+        counts = len(names) > 2 and names[-1][-1].isdigit()
+        listed = f"{shown[0]} to {shown[-1]}" if counts else ", ".join(shown)
+        yield [_span(range(start, start + len(names))), listed, meaning]
+        start += len(names)
 
 
-def _markdown(rows: Rows) -> str:
-    lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
-    return "".join(f"| {' | '.join(c.replace('|', '&#124;') for c in line)} |\n" for line in lines)
+_PARTS = {
+    "rules": _rules,
+    "cards": _cards,
+    "options": _options,
+    "actions": _actions,
+    "fields": _fields,
+    "columns": _columns,
+}
 
 
 def page_of(game: str) -> Path:
@@ -60,18 +99,9 @@ def page_of(game: str) -> Path:
 
 
 def filled_in(game: str) -> str:
-    """The game's page, with its tables as the code has them now."""
-    game_spec = make_game_spec(game)
-    tables = {
-        "options": _options,
-        "actions": _actions,
-        "observation": _observation,
-        "cards": _cards,
-    }
-    page = page_of(game).read_text(encoding="utf-8")
-    return _TABLE.sub(
-        lambda found: found[1] + _markdown(tables[found[2]](game_spec)) + found[3], page
-    )
+    """The game's page, with its generated parts as the code has them now."""
+    game_spec, page = make_game_spec(game), page_of(game).read_text(encoding="utf-8")
+    return _PART.sub(lambda found: found[1] + _PARTS[found[2]](game_spec) + found[3], page)
 
 
 def main(games: Sequence[str]) -> None:

@@ -3,7 +3,7 @@
 from vexzoo.envs.common.errors import IllegalActionError, InputError, MissingExtraError
 from vexzoo.envs.core.engine.snapshots import Snapshot
 from vexzoo.envs.core.spec.observation import FieldLayout
-from vexzoo.envs.descriptions import observation_layout
+from vexzoo.envs.descriptions import observation_layout, rules_text
 from vexzoo.envs.interfaces.adapters import OneAgentEnv
 from vexzoo.envs.interfaces.aec import GameEnv
 from vexzoo.envs.interfaces.batch import Batch, Timestep
@@ -33,4 +33,5 @@ __all__ = [
     "observation_layout",
     "register",
     "registered_games",
+    "rules_text",
 ]

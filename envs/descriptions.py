@@ -1,11 +1,21 @@
 """What a game says of itself, without being played: its observation's layout and its rules."""
 
+import re
 from typing import Any
 
+from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.reading import read_text
+from vexzoo.envs.core.formats.markdown import markdown_table
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.observation import FieldLayout
+from vexzoo.envs.core.spec.options import HOUSEKEEPING
 from vexzoo.envs.registry import make_game_spec
+
+# In a game's rules, this line keeps the text from its heading to the next for some options alone.
+ONLY_IF = re.compile(r"^<!-- only if (\w+)=(\S+) -->\n", re.MULTILINE)
+_BEFORE_A_HEADING = re.compile(r"^(?=#+ )", re.MULTILINE)
+_MOST_BYTES = 1_000_000
 
 
 def observation_layout(
@@ -20,3 +30,42 @@ def observation_layout(
 
 def layout_of(game_spec: GameSpec, privileged: bool = False) -> dict[str, FieldLayout]:
     return game_spec.layout.by_name(game_spec.action_ranges, privileged)
+
+
+def rules_text(game: str | Game, **options: Any) -> str:
+    """The rules for a player, in Markdown: those of these options, and the cards of their set."""
+    return rules_of(make_game_spec(game, **options))
+
+
+def rules_of(game_spec: GameSpec) -> str:
+    game = game_spec.game
+    if game.rules_page is None:
+        raise InputError(f"{game.name} has no page of rules: give its Game a rules_page")
+    values = game_spec.options.model_dump(mode="json")
+    page = read_text(game.rules_page, "page of rules", _MOST_BYTES)
+    sections = []
+    for section in _BEFORE_A_HEADING.split(page):
+        conditions = ONLY_IF.findall(section)
+        game.require_options(name for name, _ in conditions)
+        if all(str(values[name]).lower() == value.lower() for name, value in conditions):
+            sections.append(ONLY_IF.sub("", section))
+    sections += [_options_section(values), _set_section(game_spec)]
+    return "\n\n".join(filter(None, map(str.strip, sections))) + "\n"
+
+
+def _options_section(values: dict[str, Any]) -> str:
+    rows = [
+        (name, ", ".join(map(str, value)) if isinstance(value, list) else value)
+        for name, value in values.items()
+        if name not in (*HOUSEKEEPING, "card_set") and value is not None
+    ]
+    return f"## This game\n\n{markdown_table(['option', 'value'], rows)}"
+
+
+def _set_section(game_spec: GameSpec) -> str:
+    if game_spec.game.set_text is None:
+        return ""
+    text = game_spec.game.set_text(game_spec.config, game_spec.cards)
+    if game_spec.options.card_set is not None:
+        text = f"This is not the default set. Where the rules above differ, these count.\n\n{text}"
+    return f"## Cards and numbers\n\n{text}"

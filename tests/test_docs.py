@@ -1,46 +1,130 @@
-"""The docs' snippets run, their links lead somewhere, and their generated tables are current."""
+"""The docs' snippets run, their links lead somewhere, and their generated parts are current."""
 
 import re
 import runpy
+import typing
 from pathlib import Path
 
 import pytest
+from pydantic import BaseModel
 
-from vexzoo import agents, benchmarks, envs, training, web
+from vexzoo import __version__, agents, benchmarks, envs, training, web
+from vexzoo.envs.authoring import GamePosition
+from vexzoo.envs.registry import find_game
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=[page.name for page in PAGES])
 
-# Their snippets train, or play long matches; tests/training and tests/benchmarks cover those calls.
-SLOW = {"training.md", "selfplay.md", "evaluation.md", "libraries.md"}
+every_game = pytest.mark.parametrize("game", envs.GAMES)
+
+# Libraries that the dev extra does not bring. `make test-libraries` runs our examples for some.
+OPTIONAL = {"agilerl", "minari", "open_spiel", "pyspiel", "tianshou", "torchrl", "transformers"}
+
+
+def text_of(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def section_of(text, heading):
+    return re.split(r"\n#{1,2} ", text.split(f"# {heading}\n")[1])[0]
 
 
 @every_page
 def test_python_snippets_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(web, "serve", lambda viewing: None)  # it would serve until Ctrl+C
-    names = {}
-    for snippet in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
-        code = compile(snippet, str(page), "exec")
-        if page.name not in SLOW:
-            exec(code, names)
+    names, missing = {}, set()
+    for snippet in re.findall(r"```python\n(.*?)```", text_of(page), re.DOTALL):
+        try:
+            exec(compile(snippet, str(page), "exec"), names)
+        except ImportError as error:
+            library = (getattr(error.__cause__, "name", None) or error.name or "").split(".")[0]
+            if library not in OPTIONAL:
+                raise
+            missing.add(library)
+    if missing:
+        pytest.skip(f"the other snippets ran, but some need {', '.join(sorted(missing))}")
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", re.sub(r"(?s)```.*?```", "", text_of(page)), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @every_page
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    broken = []
+    for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", text_of(page)):
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+            broken.append((path, anchor))
+    assert broken == []
 
 
-@pytest.mark.parametrize("game", envs.GAMES)
-def test_generated_tables_are_current(game):
+@every_game
+def test_generated_parts_are_current(game):
     tables = runpy.run_path(str(ROOT / "docs" / "tables.py"))
-    assert tables["page_of"](game).read_text(encoding="utf-8") == tables["filled_in"](game)
+    assert text_of(tables["page_of"](game)) == tables["filled_in"](game)
+
+
+def test_the_games_have_the_same_sections_and_files():
+    pages = [text_of(f"docs/games/{game}.md") for game in envs.GAMES]
+    assert len({tuple(re.findall(r"^## .*", page, re.MULTILINE)) for page in pages}) == 1
+    shared = re.findall(
+        r"`(\w+\.\w+)`", section_of(text_of("docs/contributing.md"), "A game's folder")
+    )
+    assert "scoring.py" in shared
+    for game in envs.GAMES:
+        assert [name for name in shared if not (ROOT / "envs" / game / name).exists()] == []
+
+
+def keys_of(annotation):
+    """The keys of a model, and of all the models within it."""
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        for name, field in annotation.model_fields.items():
+            yield name
+            yield from keys_of(field.annotation)
+    for inner in typing.get_args(annotation):
+        yield from keys_of(inner)
+
+
+def unexplained(keys, text):
+    """The keys that no table in the text has."""
+    rows = "".join(re.findall(r"^\|.*", text, re.MULTILINE))
+    return sorted(key for key in keys if f"`{key}`" not in rows)
+
+
+@every_game
+def test_every_key_of_a_position_is_explained(game):
+    shared = set(keys_of(GamePosition))
+    own = set(keys_of(find_game(game).position)) - shared
+    assert unexplained(shared, section_of(text_of("docs/environments.md"), "Positions")) == []
+    assert unexplained(own, section_of(text_of(f"docs/games/{game}.md"), "Positions")) == []
+
+
+@every_game
+def test_every_key_of_the_results_and_every_ending_is_explained(game):
+    env = envs.make(game)
+    env.reset(seed=0)
+    keys = [*env.results(), *find_game(game).ending_names.values()]
+    page = text_of(f"docs/games/{game}.md")
+    assert unexplained(keys, section_of(page, "Rewards and results")) == []
+
+
+@every_game
+def test_every_kind_of_event_is_explained(game):
+    history = section_of(text_of(f"docs/games/{game}.md"), "History")
+    kinds = ",".join(re.findall(r"^\| ([\d, ]+) \|", history, re.MULTILINE)).split(",")
+    assert sorted(map(int, kinds)) == list(find_game(game).events)
 
 
 @pytest.mark.parametrize("package", [envs, agents, benchmarks, training, web])
 def test_the_api_reference_names_all_that_is_public(package):
-    reference = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
-    section = reference.split(f"## `{package.__name__}`")[1].split("\n## ")[0]
+    section = section_of(text_of("docs/api.md"), f"`{package.__name__}`")
     assert set(re.findall(r"^\| `(\w+)", section, re.MULTILINE)) == set(package.__all__)
+
+
+def test_the_version_is_the_same_everywhere():
+    assert f"\nversion: {__version__}\n" in text_of("CITATION.cff")
+    assert re.findall(r"^## (.*)", text_of("CHANGELOG.md"), re.MULTILINE)[0] == __version__

@@ -42,7 +42,7 @@ for game in envs.GAMES:
     env = envs.make(game)
     env.reset(seed=0)
     env.step(agents.load("pretrained", env).act(env))
-    assert importlib.resources.files("vexzoo").joinpath(f"web/rules/{game}.md").is_file()
+    assert envs.describe_game(game)["title"] in envs.rules_text(game)
 assert importlib.resources.files("vexzoo").joinpath("web/static/index.html").is_file()
 training.make_gym("havic").reset(seed=0)
 PYTHON

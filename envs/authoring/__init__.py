@@ -22,6 +22,7 @@ from vexzoo.envs.core.compiler.memory import (
     overwrite,
 )
 from vexzoo.envs.core.engine.flow import is_running, list_legal_actions
+from vexzoo.envs.core.formats.markdown import markdown_table
 from vexzoo.envs.core.formats.positions import (
     Box,
     GamePosition,
@@ -139,6 +140,7 @@ __all__ = [
     "list_legal_actions",
     "listed",
     "lowest_of",
+    "markdown_table",
     "move_all",
     "named_counts",
     "new_log",

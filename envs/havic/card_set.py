@@ -194,16 +194,3 @@ def configure(config: Config, options: Options, cards: CardSet) -> None:
         config.chosen_decks[:] = chosen
         # Stored files name their options, so each pairing must have one spelling.
         options.decks = [cards.deck_names[deck] for deck in chosen]
-
-
-def card_table(cards: CardSet) -> list[list[str]]:
-    types = {PeonCard: "peon", EffectCard: "effect", ArticleCard: "article"}
-    rows = [
-        [PROPERTIES[0], "property", "", "gives 1 alcohol"],
-        [PROPERTIES[1], "property", "", "gives 1 cigarette"],
-        *([card.name, types[type(card)], str(card.cost), card.text()] for card in cards.playable),
-    ]
-    return [
-        ["card", "type", "cost", "text", *cards.deck_names],
-        *([*row, *(str(deck.cards.get(row[0], "")) for deck in cards.decks)] for row in rows),
-    ]

@@ -13,11 +13,11 @@ from vexzoo.envs.havic import (
     position,
     rules,
     scoring,
+    set_text,
     text,
 )
 from vexzoo.envs.havic.options import Options
 from vexzoo.envs.havic.state import SEATS, Config, Ending, EventKind, State
-from vexzoo.envs.pages import PAGES
 
 _DECKS = "kegger", "lounge", "dorm"
 
@@ -53,5 +53,6 @@ GAME = Game(
     text_view=text.text_view,
     heuristic="vexzoo.agents.heuristics.havic:HEURISTIC",
     picture="vexzoo.envs.havic.picture:draw",
-    rules_page=PAGES / "havic.md",
+    rules_page=Path(__file__).with_name("rules.md"),
+    set_text=set_text.set_text,
 )

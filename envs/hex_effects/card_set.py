@@ -121,16 +121,6 @@ def card_names(cards: CardSet) -> list[str]:
     return [*named, *ACTION_CARDS]
 
 
-def card_table(cards: CardSet) -> list[list[str]]:
-    texts = [f"Hex: {each.punishment()}" for each in cards.hexes]
-    for remedy in cards.remedies:
-        causes = ", ".join(remedy.may_cause) or "nothing"
-        texts.append(f"Remedy for {remedy.treats}; may cause {causes}")
-    texts += ["Action"] * len(ACTION_CARDS)
-    rows = zip(card_names(cards), map(str, cards.copies()), texts, strict=True)
-    return [["card", "copies", "what it is"], *map(list, rows)]
-
-
 def _configure_cards(config: Config, cards: CardSet) -> None:
     names, copies = card_names(cards), cards.copies()
     config.num_hexes, config.num_remedies = len(cards.hexes), len(cards.remedies)

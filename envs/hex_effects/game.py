@@ -12,11 +12,11 @@ from vexzoo.envs.hex_effects import (
     position,
     rules,
     scoring,
+    set_text,
     text,
 )
 from vexzoo.envs.hex_effects.options import Options
 from vexzoo.envs.hex_effects.state import Config, Ending, EventKind, State
-from vexzoo.envs.pages import PAGES
 
 GAME = Game(
     name="hex_effects",
@@ -60,5 +60,6 @@ GAME = Game(
     text_view=text.text_view,
     heuristic="vexzoo.agents.heuristics.hex_effects:HEURISTIC",
     picture="vexzoo.envs.hex_effects.picture:draw",
-    rules_page=PAGES / "hex_effects.md",
+    rules_page=Path(__file__).with_name("rules.md"),
+    set_text=set_text.set_text,
 )

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from vexzoo.envs.authoring import Game
-from vexzoo.envs.pages import PAGES
 from vexzoo.envs.verflixxt import (
     actions,
     card_set,
@@ -13,6 +12,7 @@ from vexzoo.envs.verflixxt import (
     position,
     rules,
     scoring,
+    set_text,
     text,
 )
 from vexzoo.envs.verflixxt.options import Options
@@ -63,5 +63,6 @@ GAME = Game(
     text_view=text.text_view,
     heuristic="vexzoo.agents.heuristics.verflixxt:HEURISTIC",
     picture="vexzoo.envs.verflixxt.picture:draw",
-    rules_page=PAGES / "verflixxt.md",
+    rules_page=Path(__file__).with_name("rules.md"),
+    set_text=set_text.set_text,
 )

@@ -55,19 +55,19 @@ SPOT = columns(
     guards="guards on it",
 )
 LEG = columns(
-    points="what the move scores at once: the tile left, a disc, and a hat brought home",
-    ends_home="it ends at the finish",
-    reaches_hat="it reaches the happy hat's tile",
-    reaches_cap="it reaches the cursed cap's tile",
+    points="what the move scores at once, by the tile left, a disc and a hat brought home",
+    ends_home="the move ends at the finish",
+    reaches_hat="the move reaches the happy hat's tile",
+    reaches_cap="the move reaches the cursed cap's tile",
     to=(SPOT, "the tile reached"),
 )
 PAWN = columns(
-    to_go="its distance from the finish",
+    to_go="the pawn's distance from the finish",
     wears_hat="it wears the happy hat",
     wears_cap="it wears the cursed cap",
 )
 MY_PAWN = columns(
-    move=(LEG, "by the value in play"),
+    move=(LEG, ""),
     pawn=(PAWN, ""),
     on=(SPOT, "its own tile"),
     ahead=(SIGHT, "the worth of each of the next tiles"),
@@ -131,7 +131,11 @@ def observation_fields(config: Config) -> dict[Field, ObservationField]:
         Field.STOCKS: ObservationField(STOCKS, "what is left"),
         Field.SEATS: signed(seats, SEAT, "by seat"),
         Field.MY_PAWNS: signed(
-            pawns, MY_PAWN, "by pawn of mine, unless it is home", Move.PAWN, Move.ATTACK
+            pawns,
+            MY_PAWN,
+            "by pawn of mine that is out, with its move by the value in play",
+            Move.PAWN,
+            Move.ATTACK,
         ),
         Field.REVERSE: signed(int(config.with_cards), LEG, "my cap's reversed move", Move.REVERSE),
         Field.GUARDS: signed(

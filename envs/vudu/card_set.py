@@ -242,23 +242,3 @@ def configure(config: Config, options: Options, cards: CardSet) -> None:
     gains = [max(curse.casting_points, curse.breaking_points) for curse in edition.curses]
     config.potential_scale = float(cards.goal)
     config.potential_span = float(cards.goal - 1 + max(1, cards.stubborn_points, *gains))
-
-
-def card_table(cards: CardSet) -> list[list[str]]:
-    """The curses, for the game's page."""
-
-    def row(school: str, burden: Burden, ingredients: str, points: str) -> list[str]:
-        slips = f"{burden.slip_chance:g}"
-        parts = ", ".join(burden.body_parts)
-        return [school, burden.name, ingredients, points, slips, parts, burden.task]
-
-    rows = [["school", "curse", "ingredients", "cast / break", "slip", "ties up", "task"]]
-    for school in cards.schools:
-        for curse in school.curses:
-            points = f"{curse.casting_points} / {curse.breaking_points}"
-            points += ", every opponent" * curse.every_opponent
-            rows.append(row(school.name, curse, ", ".join(curse.ingredients), points))
-    for permanent in cards.permanent_curses:
-        school_name = "permanent" + " (expansion)" * permanent.expansion
-        rows.append(row(school_name, permanent, "", f"−{permanent.cost}"))
-    return rows

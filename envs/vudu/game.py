@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from vexzoo.envs.authoring import Game
-from vexzoo.envs.pages import PAGES
 from vexzoo.envs.vudu import (
     actions,
     card_set,
@@ -13,6 +12,7 @@ from vexzoo.envs.vudu import (
     position,
     rules,
     scoring,
+    set_text,
     text,
 )
 from vexzoo.envs.vudu.options import Options
@@ -59,5 +59,6 @@ GAME = Game(
     text_view=text.text_view,
     heuristic="vexzoo.agents.heuristics.vudu:HEURISTIC",
     picture="vexzoo.envs.vudu.picture:draw",
-    rules_page=PAGES / "vudu.md",
+    rules_page=Path(__file__).with_name("rules.md"),
+    set_text=set_text.set_text,
 )

@@ -18,6 +18,8 @@ INTERNAL = {
     "vexzoo.envs.GameEnv.table",
     "vexzoo.envs.Replay.of",
 }
+# The parser leaves this one unset, so that a resumed game can keep its seat. A new game has seat 0.
+DEFAULT_SET_LATER = {"play --seat"}
 BY_PLACE = "POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD"
 
 
@@ -94,7 +96,9 @@ def test_every_flag_is_still_accepted(command):
     for name, old in released("flags").items():
         if name.startswith(f"{command} "):
             new = now[name.removeprefix(f"{command} ")]
-            assert (new["nargs"], new["default"]) == (old["nargs"], old["default"]), name
+            became_optional = " argument " in name and (old["nargs"], new["nargs"]) == (None, "?")
+            assert new["nargs"] == old["nargs"] or became_optional, name
+            assert new["default"] == old["default"] or name in DEFAULT_SET_LATER, name
             assert new["required"] <= old["required"], name
             if new["choices"] is not None:
                 assert set(new["choices"]) >= set(old["choices"] or ["anything"]), name

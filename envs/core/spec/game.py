@@ -124,7 +124,9 @@ class Game:
     # These two may be import paths, "module:name", which are imported when they are first needed.
     heuristic: Heuristic | str | None = None
     picture: Callable[..., None] | str | None = None  # (canvas, box, scene); else the text view
-    rules_page: Path | None = None  # in Markdown
+    # For a player, in Markdown: the rules, and (config, cards): the set in play. See `rules_text`.
+    rules_page: Path | None = None
+    set_text: Callable[[Any, Any], str] | None = None
 
     _module: str | None = field(default_factory=_running_module, init=False)
 

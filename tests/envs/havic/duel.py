@@ -36,8 +36,8 @@ def _name(env, move, index):
     return env.game_spec.cards.names[card_named(env.game_spec.config, move, index)]
 
 
-def offered(env, move):
-    """The names of the cards that are on offer for a move."""
+def legal_cards(env, move):
+    """The names of the cards that are legal for a move."""
     return {_name(env, move, index) for kind, index in legal(env) if kind == move}
 
 

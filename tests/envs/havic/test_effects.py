@@ -11,7 +11,7 @@ from tests.envs.havic.duel import (
     drop_any,
     duel,
     end_turn,
-    offered,
+    legal_cards,
     peon,
     peons,
     pick,
@@ -143,13 +143,13 @@ def test_an_amount_of_two_picks_two_peons_that_it_changes():
 
 
 def test_stealth_needs_a_peon_that_lacks_it():
-    assert not offered(duel({"hand": ["Cloak"], "peons": ["Sneak"]}), Move.CAST)
+    assert not legal_cards(duel({"hand": ["Cloak"], "peons": ["Sneak"]}), Move.CAST)
 
 
 def test_a_whacked_peon_misses_its_next_unwhacking_and_no_more():
     env = duel({"hand": ["Bore", "Bore"], "peons": ["Runt"]}, {"peons": ["Giant"]})
     cast(env, "Bore")
-    assert not offered(env, Move.CAST)
+    assert not legal_cards(env, Move.CAST)
     play(env, Move.ATTACK, 0)
     assert seat(env, 1)["sanity"] == 20
     drop_any(env)
@@ -178,7 +178,7 @@ def test_an_article_is_sent_to_the_hospital():
 def test_a_peon_returns_from_ones_own_hospital_in_full_view():
     env = duel({"hand": ["Visit"], "hospital": ["Runt", "Ogre", "Zap"]}, {"hospital": ["Giant"]})
     cast(env, "Visit")
-    assert offered(env, Move.AIM_HOSPITAL) == {"Runt", "Ogre"}
+    assert legal_cards(env, Move.AIM_HOSPITAL) == {"Runt", "Ogre"}
     pick(env, Move.AIM_HOSPITAL, "Ogre")
     side = seat(env, 0)
     assert side["hand"] == side["shown"] == ["Ogre"] and "Ogre" not in side["hospital"]

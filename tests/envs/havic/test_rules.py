@@ -12,7 +12,7 @@ from tests.envs.havic.duel import (
     drop_any,
     duel,
     end_turn,
-    offered,
+    legal_cards,
     peon,
     peons,
     pick,
@@ -99,21 +99,21 @@ def test_a_property_drawn_later_waits_for_the_next_turn():
 )
 def test_each_symbol_needs_a_property_of_its_own_kind(ready, affordable):
     env = duel({"hand": ["Runt", "Wall", "Ogre"], "ready": ready})
-    assert offered(env, Move.RECRUIT) == affordable
+    assert legal_cards(env, Move.RECRUIT) == affordable
 
 
 def test_paying_whacks_one_property_a_symbol():
     env = duel({"hand": ["Ogre", "Bear"], "ready": [BREWERY] * 3 + [STORE] * 2})
     pick(env, Move.RECRUIT, "Ogre")
     assert seat(env, 0)["spent"] == [BREWERY, BREWERY, STORE]
-    assert seat(env, 0)["ready"] == [BREWERY, STORE] and not offered(env, Move.RECRUIT)
+    assert seat(env, 0)["ready"] == [BREWERY, STORE] and not legal_cards(env, Move.RECRUIT)
 
 
 def test_units_are_not_saved_up():
     env = duel({"hand": ["Bear"], "ready": [BREWERY], "pile": ["Giant"]})
     end_turn(env)
     end_turn(env)
-    assert not offered(env, Move.RECRUIT)
+    assert not legal_cards(env, Move.RECRUIT)
 
 
 def test_cards_unwhack_when_their_owners_turn_begins():
@@ -137,10 +137,10 @@ def test_a_new_peon_is_hung_over_until_its_owners_next_turn():
 def test_an_article_is_idle_until_its_owners_next_turn():
     env = duel({"hand": ["Horn"], "ready": [BREWERY]})
     pick(env, Move.INSTALL, "Horn")
-    assert not offered(env, Move.USE)
+    assert not legal_cards(env, Move.USE)
     end_turn(env)
     end_turn(env)
-    assert offered(env, Move.USE) == {"Horn"}
+    assert legal_cards(env, Move.USE) == {"Horn"}
 
 
 def test_an_article_is_whacked_for_its_effect_and_stays_in_play():
@@ -148,11 +148,11 @@ def test_an_article_is_whacked_for_its_effect_and_stays_in_play():
     for sanity in (20, 19):
         pick(env, Move.USE, "Horn")
         assert seat(env, 1)["sanity"] == sanity
-    assert seat(env, 0)["spent"] == ["Horn", "Horn"] and not offered(env, Move.USE)
+    assert seat(env, 0)["spent"] == ["Horn", "Horn"] and not legal_cards(env, Move.USE)
 
 
 def test_an_article_may_cost_something_for_each_use():
-    assert not offered(duel({"ready": ["Sling", BREWERY]}, {"peons": ["Runt"]}), Move.USE)
+    assert not legal_cards(duel({"ready": ["Sling", BREWERY]}, {"peons": ["Runt"]}), Move.USE)
     env = duel({"ready": ["Sling", STORE]}, {"peons": ["Runt"]})
     pick(env, Move.USE, "Sling")
     assert seat(env, 0)["spent"] == [STORE, "Sling"] and peons(env, 1) == []

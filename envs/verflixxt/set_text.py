@@ -1,0 +1,30 @@
+"""The tiles, cards and numbers of the set in play, for a player."""
+
+from vexzoo.envs.authoring import listed, markdown_table
+from vexzoo.envs.verflixxt.card_set import CardSet, card_names, tile_names
+from vexzoo.envs.verflixxt.state import CURSED_CAP, HAPPY_HAT, Config
+
+
+def set_text(config: Config, cards: CardSet) -> str:
+    tiles = tile_names(config)
+    rows: list[tuple[str, object]] = [
+        ("tiles", listed([kind.copies for kind in config.tiles], tiles)),
+        ("pawns a player", config.num_pawns),
+        ("guards", config.num_guards),
+    ]
+    if config.with_cards:
+        rows += [
+            ("cards", listed([kind.copies for kind in config.cards], card_names(config))),
+            (
+                "discs, from the top",
+                ", ".join(map(str, config.discs[: config.num_discs])) or "none",
+            ),
+            ("the happy hat's points", config.hat_points[HAPPY_HAT]),
+            ("the cursed cap's points", config.hat_points[CURSED_CAP]),
+        ]
+    else:
+        rows.append(("the die", f"1 to {config.die}"))
+    if not config.shuffled:
+        course = config.standard_course[: config.num_tiles]
+        rows.append(("the course, from the start", ", ".join(tiles[kind] for kind in course)))
+    return markdown_table(["what", "in play"], rows)

@@ -1,0 +1,54 @@
+"""The cards and numbers of the set in play, for a player."""
+
+from vexzoo.envs.authoring import markdown_table
+from vexzoo.envs.vudu.card_set import Burden, CardSet, Edition
+from vexzoo.envs.vudu.state import Config
+
+
+def set_text(config: Config, cards: CardSet) -> str:
+    edition = Edition(config, cards)
+    return "\n".join([_numbers(cards, edition), _artifacts(config, edition), _curses(edition)])
+
+
+def _numbers(cards: CardSet, edition: Edition) -> str:
+    rows = [
+        ("dice", cards.dice),
+        ("faces", ", ".join(cards.faces)),
+        ("points to win", cards.goal),
+        ("milestones", ", ".join(map(str, cards.milestones)) or "none"),
+        ("ingredients of a starting curse", cards.starting_ingredients),
+        ("a slip chance grows for each other curse on a body part by", f"{cards.slips.crowding:g}"),
+        ("the highest slip chance", f"{cards.slips.highest_chance:g}"),
+        ("how curses break", ", ".join(f"{s.name}: {s.breaking}" for s in edition.schools)),
+    ]
+    if any(school.breaking == "stubborn" for school in edition.schools):
+        rows.append(('points for a "NO!"', cards.stubborn_points))
+    return markdown_table(["what", "in play"], rows)
+
+
+def _artifacts(config: Config, edition: Edition) -> str:
+    header = ["artifact", "effect", "base copies", "expansion copies"]
+    rows = [
+        [a.name, a.effect.name.lower(), a.copies, a.expansion_copies] for a in edition.artifacts
+    ]
+    if not config.with_expansion:
+        return markdown_table(["artifact", "effect", "copies"], (row[:-1] for row in rows))
+    return markdown_table(header, rows)
+
+
+def _curses(edition: Edition) -> str:
+    def row(school: str, burden: Burden, ingredients: str, points: str) -> list[str]:
+        slips, parts = f"{burden.slip_chance:g}", ", ".join(burden.body_parts)
+        return [school, burden.name, ingredients, points, slips, parts, burden.task]
+
+    rows = []
+    for school in edition.schools:
+        for curse in school.curses:
+            points = f"{curse.casting_points} / {curse.breaking_points}"
+            points += ", every opponent" * curse.every_opponent
+            rows.append(row(school.name, curse, ", ".join(curse.ingredients), points))
+    for permanent in edition.permanents:
+        school_name = "permanent" + " (expansion)" * permanent.expansion
+        rows.append(row(school_name, permanent, "", f"−{permanent.cost}"))
+    header = ["school", "curse", "ingredients", "cast / break", "slip", "ties up", "task"]
+    return markdown_table(header, rows)
