@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed-dev
 
-.PHONY: train test test-wheel lint links
+.PHONY: train test test-wheel test-lowest lint links
 
 train: .venv/installed-train
 	$(BIN)/vexzoo train verflixxt
@@ -11,12 +11,21 @@ train: .venv/installed-train
 # A cache of the tests' own, which each game's own process fills: the engine test relies on that.
 test test-wheel: export VEXZOO_CACHE_DIR := $(CURDIR)/build/test-cache
 
-test: $(INSTALLED)
+test: $(INSTALLED) links
 	$(BIN)/python -m tests.warm_up
 	$(BIN)/pytest -n auto --dist loadgroup
 
 test-wheel:
 	PYTHON=$(PYTHON) tests/try_install.sh wheel
+
+# The tests with every requirement at its lower bound. KEEP=torch keeps a package at its tested
+# version, and TESTS=tests/envs picks some tests.
+test-lowest: export VEXZOO_CACHE_DIR := $(CURDIR)/build/lowest-cache
+test-lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(PYTHON) -m tests.lowest_versions $(KEEP) >.venv-lowest/constraints.txt
+	.venv-lowest/bin/pip install --quiet --no-compile -c .venv-lowest/constraints.txt -e ".[dev]"
+	.venv-lowest/bin/pytest $(or $(TESTS),-n auto --dist loadgroup)
 
 lint: $(INSTALLED) links
 	$(BIN)/ruff check .
@@ -25,7 +34,7 @@ lint: $(INSTALLED) links
 	$(BIN)/mypy examples
 	PYTHONPATH=build/links $(BIN)/lint-imports
 
-# mypy and the import check cannot follow setuptools' package-dir, so links mirror it.
+# mypy, Pyright and the import check cannot follow setuptools' package-dir, so links mirror it.
 links:
 	@mkdir -p build/links/vexzoo
 	@find build/links/vexzoo -maxdepth 1 -type l ! -exec test -e {} \; -delete
