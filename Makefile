@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed-dev
 
-.PHONY: train test test-wheel test-lowest lint links
+.PHONY: train test test-wheel test-lowest soak lint links
 
 train: .venv/installed-train
 	$(BIN)/vexzoo train verflixxt
@@ -26,6 +26,10 @@ test-lowest:
 	$(PYTHON) -m tests.lowest_versions $(KEEP) >.venv-lowest/constraints.txt
 	.venv-lowest/bin/pip install --quiet --no-compile -c .venv-lowest/constraints.txt -e ".[dev]"
 	.venv-lowest/bin/pytest $(or $(TESTS),-n auto --dist loadgroup)
+
+# 10^9 random steps a game, with bounds checks on. GAMES=havic STEPS=1e7 plays fewer.
+soak: $(INSTALLED)
+	$(BIN)/python -m tests.soak --steps $(or $(STEPS),1e9) $(GAMES)
 
 lint: $(INSTALLED) links
 	$(BIN)/ruff check .
