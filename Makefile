@@ -15,7 +15,7 @@ test: $(INSTALLED) links
 	$(BIN)/python -m tests.warm_up
 	$(BIN)/pytest -n auto --dist loadgroup
 
-test-wheel:
+test-wheel: $(INSTALLED)
 	PYTHON=$(PYTHON) tests/try_install.sh wheel
 
 # The tests with every requirement at its lower bound. KEEP=torch keeps a package at its tested

@@ -55,4 +55,7 @@ if [ "${2:-}" = train ]; then
     venv/bin/vexzoo train havic --steps 20000 --out run
     venv/bin/vexzoo arena havic run random --games 40
 fi
+if [ "$1" = wheel ]; then  # last, as it changes the environment
+    "$clone/tests/try_leduc.sh" venv "$clone/.venv/bin/python"
+fi
 echo "The $1 installation works."

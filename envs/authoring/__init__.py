@@ -46,7 +46,7 @@ from vexzoo.envs.core.rules.cards import (
 )
 from vexzoo.envs.core.rules.chance import below, shuffle, uniform
 from vexzoo.envs.core.rules.choosing import best_action
-from vexzoo.envs.core.rules.events import HIDDEN, Event, Log, new_log, report, report_secret
+from vexzoo.envs.core.rules.events import HIDDEN, Event, Log, report, report_secret
 from vexzoo.envs.core.rules.observing import write_counts, write_pile
 from vexzoo.envs.core.rules.seats import agent_name, finish, includes, only, places_from, seat_after
 from vexzoo.envs.core.rules.words import counted, listed, status_line
@@ -65,7 +65,6 @@ from vexzoo.envs.core.spec.observation import (
     columns,
     field_of,
     numbered,
-    piece,
 )
 from vexzoo.envs.core.spec.options import GameOptions, MaxSteps
 from vexzoo.envs.core.spec.records import (
@@ -143,12 +142,10 @@ __all__ = [
     "markdown_table",
     "move_all",
     "named_counts",
-    "new_log",
     "numbered",
     "only",
     "overwrite",
     "pick_at_random",
-    "piece",
     "pile_names",
     "places_from",
     "pool_pile",

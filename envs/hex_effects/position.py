@@ -15,8 +15,8 @@ from vexzoo.envs.authoring import (
     between,
     find,
     includes,
+    int_scratch,
     named_counts,
-    new_log,
     only,
     pile_names,
     require,
@@ -308,4 +308,5 @@ def _settle_disaster(state: State, config: Config) -> None:
     require(state.picks_left <= most, f"picks_left is at most {max(0, most)} here")
     require(sufferer == state.opponent or not state.jinxed, "jinxed: the inflictor suffers already")
     if state.phase == Phase.TAKE:
-        look_at_hand(state, config, state.player, sufferer, new_log(0))
+        no_log = int_scratch(0)
+        look_at_hand(state, config, state.player, sufferer, no_log)

@@ -1,5 +1,7 @@
 """The tiles, cards and numbers of the set in play, for a player."""
 
+from typing import Any
+
 from vexzoo.envs.authoring import listed, markdown_table
 from vexzoo.envs.verflixxt.card_set import CardSet, card_names, tile_names
 from vexzoo.envs.verflixxt.state import CURSED_CAP, HAPPY_HAT, Config
@@ -7,14 +9,16 @@ from vexzoo.envs.verflixxt.state import CURSED_CAP, HAPPY_HAT, Config
 
 def set_text(config: Config, cards: CardSet) -> str:
     tiles = tile_names(config)
+    tile_copies: Any = [kind.copies for kind in config.tiles]
+    card_copies: Any = [kind.copies for kind in config.cards]
     rows: list[tuple[str, object]] = [
-        ("tiles", listed([kind.copies for kind in config.tiles], tiles)),
+        ("tiles", listed(tile_copies, tiles)),
         ("pawns a player", config.num_pawns),
         ("guards", config.num_guards),
     ]
     if config.with_cards:
         rows += [
-            ("cards", listed([kind.copies for kind in config.cards], card_names(config))),
+            ("cards", listed(card_copies, card_names(config))),
             (
                 "discs, from the top",
                 ", ".join(map(str, config.discs[: config.num_discs])) or "none",

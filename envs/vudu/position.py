@@ -15,8 +15,8 @@ from vexzoo.envs.authoring import (
     between,
     find,
     includes,
+    int_scratch,
     named_counts,
-    new_log,
     only,
     pile_names,
     require,
@@ -140,7 +140,7 @@ def _read_turn(state: State, config: Config, cards: CardSet, position: Position)
         require(len(position.dice) <= config.num_dice, f"the game has {config.num_dice} dice")
         set_dice(state, sum(one(find("face", face, cards.faces)) for face in position.dice))
     elif phase == Phase.ROLL:
-        no_log: Any = new_log(0)[:0]
+        no_log = int_scratch(0)
         roll(state, 0, config.num_dice, no_log)
 
 

@@ -122,6 +122,7 @@ def test_an_interrupted_run_goes_on_from_its_checkpoint(run, no_pictures):
 
 def test_finished_seeds_give_the_same_summary(no_pictures):
     summary = read("runs/seeds/summary.json")
+    del summary["format_version"]  # it is written anew
     training.train(GAME, out="runs/seeds", resume=True)
     assert cut_down(read("runs/seeds/summary.json"), summary) == nearly(summary)
 

@@ -142,7 +142,6 @@ class Layout:
 
     def __init__(self, fields: Mapping[Any, ObservationField]) -> None:
         self.fields = dict(sorted(fields.items(), key=lambda item: item[1].secret))
-        self.parts = self.fields
         self.slices: dict[IntEnum, slice] = {}
         self.observation_size = self.state_size = 0
         for name, field in self.fields.items():
@@ -187,6 +186,3 @@ class Layout:
 def field_of(out: Floats, config: GameConfig, name: int) -> Floats:
     """The floats from the start of a field on. They are zero until written."""
     return out[config.first_float[name] :]
-
-
-piece = field_of

@@ -4,7 +4,6 @@ from collections import Counter
 
 import pytest
 
-from tests.contract.suite import is_over, play_on, record
 from tests.envs.hex_effects.positions import (
     EGO,
     HANAHAKI,
@@ -27,6 +26,7 @@ from tests.envs.hex_effects.positions import (
 )
 from vexzoo import envs
 from vexzoo.envs.hex_effects.actions import Move
+from vexzoo.envs.testing.playing import is_over, play_on, record
 
 
 def changed(key, place, **fields):
