@@ -3,8 +3,11 @@
 import argparse
 import importlib
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NoReturn
 
 from vexzoo import __version__
@@ -28,10 +31,10 @@ INTERRUPTED = 130
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(BAD_INPUT, f"{self.prog}: {message}\n")
+        self.exit(BAD_INPUT, f"{self.prog}: {' '.join(message.splitlines())}\n")
 
 
-def _parser_for(words: Sequence[str]) -> argparse.ArgumentParser:
+def parser_for(words: Sequence[str]) -> argparse.ArgumentParser:
     parser = _Parser(prog="vexzoo", description="Tabletop games for reinforcement learning.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -45,11 +48,35 @@ def _parser_for(words: Sequence[str]) -> argparse.ArgumentParser:
     return parser
 
 
-def main(words: Sequence[str] | None = None) -> int:
-    words = sys.argv[1:] if words is None else words
-    arguments = _parser_for(words).parse_args(words)
-    from vexzoo.envs import InputError, MissingExtraError
+@contextmanager
+def _starting_up() -> Iterator[None]:
+    """Here Ctrl-C ends the process at once, which loses nothing yet.
 
+    A library that is being imported may swallow `KeyboardInterrupt`, or turn it into another error.
+    """
+    usual = signal.getsignal(signal.SIGINT)
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    if usual is not signal.default_int_handler or not is_main_thread:
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *_: os._exit(_fail("interrupted", INTERRUPTED)))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    try:
+        return _run(sys.argv[1:] if words is None else words)
+    except KeyboardInterrupt as interrupt:
+        return _fail(str(interrupt) or "interrupted", INTERRUPTED)
+
+
+def _run(words: Sequence[str]) -> int:
+    with _starting_up():
+        arguments = parser_for(words).parse_args(words)
+        from vexzoo.envs import InputError, MissingExtraError
     try:
         arguments.run(arguments)
     except (InputError, MissingExtraError) as error:
@@ -59,11 +86,9 @@ def main(words: Sequence[str] | None = None) -> int:
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         return _fail(f"{where}{error.strerror or error}", BAD_INPUT)
-    except KeyboardInterrupt as interrupt:
-        return _fail(str(interrupt) or "interrupted", INTERRUPTED)
     return 0
 
 
 def _fail(message: str, status: int) -> int:
-    print(f"vexzoo: {' '.join(message.splitlines())}", file=sys.stderr)
+    print(f"vexzoo: {' '.join(message.splitlines())}", file=sys.stderr, flush=True)
     return status

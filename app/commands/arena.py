@@ -1,18 +1,19 @@
 """`vexzoo arena`: fair matches among agents. `vexzoo bench` shares its flags and its table."""
 
 import argparse
+import inspect
+import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
-from pathlib import Path
 from typing import Any
 
 from rich import box
 from rich.table import Table
 
 from vexzoo.benchmarks import arena
-from vexzoo.benchmarks.arenas.running import Results
+from vexzoo.benchmarks.arenas.running import ON_AGENT_ERROR, Results
 from vexzoo.commands.shared import (
     add_game,
     add_json,
@@ -22,8 +23,6 @@ from vexzoo.commands.shared import (
     show,
     show_json,
 )
-from vexzoo.envs.common.validation import unknown
-from vexzoo.envs.registry import find_game
 
 AGENT_HELP = "random, heuristic, search:N, pretrained, a policy, a run, or module:Class"
 _COMMA_OUTSIDE_LISTS = re.compile(r",(?![^\[]*\])")
@@ -36,11 +35,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lineup", action="store_true", help="seat all the agents at one table")
     parser.add_argument("--anchor", metavar="LABEL", help="the agent whose rating is 0")
     add_seed(parser)
-    add_venue(parser)
+    add_run_config(parser)
     parser.epilog = "Sweep an option with commas: -o num_players=2,3,4"
 
 
-def add_venue(parser: argparse.ArgumentParser) -> None:
+def add_run_config(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", metavar="FOLDER", help="keep the results here, and resume from it")
     parser.add_argument("--record", action="store_true", help="keep a replay of every game")
     parser.add_argument("--workers", type=int, help="processes (default: one for each core)")
@@ -52,23 +51,27 @@ def add_venue(parser: argparse.ArgumentParser) -> None:
         metavar="ADDRESS",
         help="play on a Ray cluster",
     )
+    parser.add_argument(
+        "--on-agent-error",
+        choices=ON_AGENT_ERROR,
+        default="raise",
+        help="whether an agent's error or illegal action stops the arena, or forfeits that game",
+    )
     add_json(parser)
 
 
-def venue_of(arguments: argparse.Namespace) -> dict[str, Any]:
-    flags = {name: getattr(arguments, name) for name in ("out", "record", "workers", "ray")}
-    return flags | {"progress": True}
+def run_config_of(arguments: argparse.Namespace) -> dict[str, Any]:
+    names = "out", "record", "workers", "ray", "on_agent_error"
+    return {name: getattr(arguments, name) for name in names} | {"progress": True}
 
 
 def _options_and_sweep(arguments: argparse.Namespace) -> tuple[dict[str, Any], dict[str, Any]]:
     options, sweep = {}, {}
-    valid = find_game(arguments.game).options.model_fields
     for name, text in option_texts(arguments).items():
-        if name not in valid:  # here, as `arena` would take `seed` or `out` for its own
-            raise unknown(f"option of {arguments.game}", name, valid)
-        is_a_file = name == "card_set" and Path(text).exists()
+        is_a_file = name == "card_set" and os.path.exists(text)  # noqa: PTH110  (never raises)
         parts = [text] if is_a_file else _COMMA_OUTSIDE_LISTS.split(text)
-        if len(parts) > 1:
+        # Only in a sweep can a user's game have an option that is named like a keyword.
+        if len(parts) > 1 or name in inspect.signature(arena).parameters:
             sweep[name] = [option_value(name, part.strip()) for part in parts]
         else:
             options[name] = option_value(name, text)
@@ -78,17 +81,15 @@ def _options_and_sweep(arguments: argparse.Namespace) -> tuple[dict[str, Any], d
 def run(arguments: argparse.Namespace) -> None:
     options, sweep = _options_and_sweep(arguments)
     flags = {name: getattr(arguments, name) for name in ("games", "seed", "lineup", "anchor")}
+    flags |= run_config_of(arguments)
     with redirect_stdout(sys.stderr):  # whatever an agent prints
-        results = arena(
-            arguments.game, arguments.agents, sweep=sweep, **flags, **venue_of(arguments), **options
-        )
+        results = arena(arguments.game, arguments.agents, sweep=sweep, **flags, **options)
     if arguments.json:
         show_json(results)
         return
-    for setting in results["settings"]:
-        show(
-            matches_table(results, setting["setting"]), _ratings_table(results, setting["setting"])
-        )
+    for setting in (each["setting"] for each in results["settings"]):
+        show(matches_table(results, setting), _ratings_table(results, setting))
+        show(*first_errors(results, setting))
 
 
 def _table(title: str, names: Sequence[str], figures: Sequence[str]) -> Table:
@@ -103,6 +104,8 @@ def _table(title: str, names: Sequence[str], figures: Sequence[str]) -> Table:
 def matches_table(results: Results, setting: str) -> Table:
     rows = [row for row in results["matches"] if row["setting"] == setting]
     figures = ["games", "win %", "95% interval", "score", "steps", "truncated", "by turn order"]
+    has_forfeits = any(row["forfeits"] or row["opponent_forfeits"] for row in rows)
+    figures += ["forfeits", "opponents' forfeits"] * has_forfeits
     table = _table(
         f"{setting}: the fair share is {rows[0]['fair']:.1%}", ["agent", "against"], figures
     )
@@ -118,16 +121,31 @@ def matches_table(results: Results, setting: str) -> Table:
             f"{row['mean_steps']:.0f}",
             f"{row['truncated']:,}",
             " ".join("-" if each is None else f"{100 * each:.0f}" for each in row["by_turn_order"]),
+            *[f"{row['forfeits']:,}", f"{row['opponent_forfeits']:,}"] * has_forfeits,
         )
     return table
 
 
+def first_errors(results: Results, setting: str) -> list[str]:
+    """Why each agent first forfeited a game."""
+    errors: dict[str, str] = {}
+    for row in results["matches"]:
+        if row["setting"] == setting and row["first_error"] is not None:
+            errors.setdefault(row["agent"], f"First forfeit: {row['first_error']}")
+    return list(errors.values())
+
+
 def _ratings_table(results: Results, setting: str) -> Table:
-    table = _table("", ["agent"], ["rating", "95% interval", "time a decision"])
+    nash = {row["agent"]: row for row in results["nash"] if row["setting"] == setting}
+    has_nash = len(nash) > 2  # between two agents it repeats their match
+    nash_columns = ["Nash weight %", "Nash average %"] * has_nash
+    table = _table("", ["agent"], ["rating", "95% interval", *nash_columns, "time a decision"])
     for row in results["ratings"]:
         if row["setting"] == setting:
-            interval = f"{row['low']:z.0f} to {row['high']:z.0f}"
-            table.add_row(row["agent"], f"{row['rating']:z.0f}", interval, time_of(results, row))
+            cells = [f"{row['rating']:z.0f}", f"{row['low']:z.0f} to {row['high']:z.0f}"]
+            if has_nash:
+                cells += [f"{100 * nash[row['agent']][key]:.1f}" for key in ("weight", "average")]
+            table.add_row(row["agent"], *cells, time_of(results, row))
     return table
 
 

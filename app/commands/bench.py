@@ -6,14 +6,20 @@ from contextlib import redirect_stdout
 
 from vexzoo.benchmarks import bench
 from vexzoo.benchmarks.arenas.standard import GAMES_AGAINST
-from vexzoo.commands.arena import AGENT_HELP, add_venue, matches_table, time_of, venue_of
-from vexzoo.commands.shared import show, show_json
-from vexzoo.envs import GAMES
+from vexzoo.commands.arena import (
+    AGENT_HELP,
+    add_run_config,
+    first_errors,
+    matches_table,
+    run_config_of,
+    time_of,
+)
+from vexzoo.commands.shared import game_help, show, show_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agent", metavar="AGENT", help=AGENT_HELP)
-    parser.add_argument("--game", help=f"{', '.join(GAMES)} (default: all of them)")
+    parser.add_argument("--game", help=f"{game_help()} (default: the built-in four)")
     parser.add_argument(
         "--deals", type=int, help="at most so many for each match; the result is not standard"
     )
@@ -24,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="AGENT",
         help=f"some of {', '.join(GAMES_AGAINST)}; the result is not standard",
     )
-    add_venue(parser)
+    add_run_config(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -34,14 +40,14 @@ def run(arguments: argparse.Namespace) -> None:
             arguments.game,
             deals=arguments.deals,
             opponents=arguments.opponents,
-            **venue_of(arguments),
+            **run_config_of(arguments),
         )
     if arguments.json:
         show_json(results)
         return
     version, is_standard = results["benchmark"]["version"], results["benchmark"]["standard"]
-    show(f"vexzoo benchmark {version}" + ("" if is_standard else ", cut short: NOT STANDARD"), "")
+    show(f"vexzoo benchmark {version}" + ("" if is_standard else ": NOT STANDARD"), "")
     for setting, row in {row["setting"]: row for row in results["matches"]}.items():
         table = matches_table(results, setting)
         table.title = f"{table.title}; {time_of(results, row)} a decision"
-        show(table)
+        show(table, *first_errors(results, setting))

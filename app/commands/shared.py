@@ -7,14 +7,16 @@ from typing import Any
 from rich.console import Console, RenderableType
 
 from vexzoo.agents.loading import read_value
-from vexzoo.envs import GAMES
-from vexzoo.envs.common.validation import plain, require
+from vexzoo.envs.common.validation import plain, quoted, require
+from vexzoo.envs.registry import find_game, registered_games
+
+
+def game_help() -> str:
+    return f"{', '.join(registered_games())}, or module:GAME"
 
 
 def add_game(parser: argparse.ArgumentParser, optional: bool = False) -> None:
-    parser.add_argument(
-        "game", metavar="GAME", nargs="?" if optional else None, help=", ".join(GAMES)
-    )
+    parser.add_argument("game", metavar="GAME", nargs="?" if optional else None, help=game_help())
     add_options(parser)
 
 
@@ -38,12 +40,16 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 
 def option_texts(arguments: argparse.Namespace) -> dict[str, str]:
+    """What was typed after each `-o`, by the option's name."""
     texts: dict[str, str] = {}
     for pair in arguments.option:
         name, equals, text = (part.strip() for part in pair.partition("="))
-        require(equals, f"an option is NAME=VALUE, not {pair!r}")
-        require(name not in texts, f"the option {name} is given twice")
+        require(equals, f"an option is NAME=VALUE, not {quoted(pair)}")
+        require(name not in texts, f"the option {quoted(name)} is given twice")
         texts[name] = text
+    # Here, as a function would take a name like `game` or `seed` for a parameter of its own.
+    if texts and getattr(arguments, "game", None) is not None:
+        find_game(arguments.game).require_options(texts)
     return texts
 
 

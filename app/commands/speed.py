@@ -1,7 +1,6 @@
 """`vexzoo speed`."""
 
 import argparse
-from pathlib import Path
 from typing import Any
 
 from rich.console import Console
@@ -10,8 +9,9 @@ from rich.table import Table
 from vexzoo import benchmarks, envs
 from vexzoo.benchmarks.throughput.chart import draw_speed
 from vexzoo.benchmarks.throughput.report import SECTIONS
-from vexzoo.commands.shared import add_json, add_seed, show, show_json
+from vexzoo.commands.shared import add_json, add_seed, game_help, show, show_json
 from vexzoo.envs.common.files import write_json
+from vexzoo.envs.common.outputs import checked_folder, checked_output, locked
 from vexzoo.training.speed_paths import vec_speed_paths
 
 _CAVEAT = (
@@ -21,15 +21,34 @@ _CAVEAT = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("games", metavar="GAME", nargs="*", help="all games by default")
+    parser.add_argument(
+        "games", metavar="GAME", nargs="*", help=f"{game_help()} (default: the built-in four)"
+    )
     parser.add_argument("--only", default=",".join(SECTIONS), help="some of: %(default)s")
     parser.add_argument("--rounds", type=int, default=7, help="how often each path is timed")
-    parser.add_argument("--out", type=Path, help="a folder for speed.json and speed.png")
+    parser.add_argument("--out", metavar="FOLDER", help="a folder for speed.json and speed.png")
+    parser.add_argument("--overwrite", action="store_true", help="replace those files")
     add_seed(parser)
     add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if arguments.out is None:
+        _measure(arguments)
+        return
+    folder = checked_folder(arguments.out)
+    with locked(folder):
+        remedy = "choose another folder, or add --overwrite"
+        data_file, chart_file = (
+            checked_output(folder / name, arguments.overwrite, remedy)
+            for name in ("speed.json", "speed.png")
+        )
+        report = _measure(arguments)
+        write_json(data_file, report)
+        draw_speed(report, chart_file)
+
+
+def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
     # A line a stage and no spinner, whose thread would disturb the timing.
     console = Console(stderr=True, markup=False, highlight=False)
     report = benchmarks.speed(
@@ -41,9 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
         progress=console.print,
     )
     show_json(report) if arguments.json else show(*_tables(report), *_notes(report))
-    if arguments.out:
-        write_json(arguments.out / "speed.json", report)
-        draw_speed(report, arguments.out / "speed.png")
+    return report
 
 
 def _spread(row: dict[str, float], pattern: str) -> list[str]:

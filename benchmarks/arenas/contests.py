@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from vexzoo.agents.baselines import heuristic_version
 from vexzoo.agents.search.agent import SEARCH_VERSION
 from vexzoo.benchmarks.arenas.entrants import Entrant
 from vexzoo.benchmarks.arenas.matches import MOST_DEALS_AT_ONCE, deal_seeds, rotated
-from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.validation import require
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
@@ -62,12 +60,19 @@ class Contest:
     def games(self) -> int:
         return self.deals * self.game_spec.num_players * len(self.matches)
 
+    @property
+    def chunks(self) -> int:
+        return len(self._starts) * len(self.matches)
+
+    @property
+    def _starts(self) -> range:
+        size = min(max(self.deals // _CHUNKS_A_MATCH, _FEWEST_DEALS_A_CHUNK), MOST_DEALS_AT_ONCE)
+        return range(0, self.deals, size)
+
     def stretches(self) -> Iterator[range]:
         """The deals, in the pieces that are played as one batch."""
-        size = int(
-            np.clip(self.deals // _CHUNKS_A_MATCH, _FEWEST_DEALS_A_CHUNK, MOST_DEALS_AT_ONCE)
-        )
-        return (range(self.deals)[first : first + size] for first in range(0, self.deals, size))
+        starts = self._starts
+        return (range(self.deals)[first : first + starts.step] for first in starts)
 
     def members(self, deals: range) -> Array:
         """`[entrant, deal]`: which of its training seeds plays. They take turns."""
@@ -80,10 +85,8 @@ class Contest:
 
     def rules(self) -> dict[str, Any]:
         """All that the results depend on, beside the entrants and the deals."""
-        try:
-            heuristic = heuristic_version(self.game_spec)
-        except InputError:  # a user's own game need not have one
-            heuristic = None
+        game = self.game_spec.game
+        heuristic = game.load_heuristic().version if game.has_heuristic else None
         versions = {"heuristic_version": heuristic, "search_version": SEARCH_VERSION}
         return {"setting": self.setting, "rules": self.game_spec.identity(), **versions}
 

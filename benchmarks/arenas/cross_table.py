@@ -1,11 +1,12 @@
 """The picture of a cross-table."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from vexzoo.benchmarks.arenas.payoffs import agents_of, cross_table
 from vexzoo.envs.common.errors import import_extra
 from vexzoo.envs.common.files import PathLike, replacing
 from vexzoo.envs.core.spec.records import Array
@@ -13,6 +14,15 @@ from vexzoo.envs.core.spec.records import Array
 _LONGEST_LABEL = 32
 _CELL_INCHES = 0.8
 _MOST_WITH_NUMBERS = 16
+
+
+def draw_setting(path: PathLike, results: Mapping[str, Any], setting: str) -> None:
+    """Draw the cross-table of one setting of an arena."""
+    rows = [row for row in results["matches"] if row["setting"] == setting]
+    title = f"{setting}: {rows[0]['games']:,} games a match, with 95% intervals"
+    shares, *ends = (cross_table(rows, key) for key in ("share", "low", "high"))
+    fair, intervals = rows[0]["fair"], np.stack(ends, axis=2)
+    draw_cross_table(path, agents_of(rows), shares, fair, title=title, intervals=intervals)
 
 
 def draw_cross_table(

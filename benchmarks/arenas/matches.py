@@ -10,18 +10,20 @@ from vexzoo.agents.agent import Agent, play_seats
 from vexzoo.agents.custom import CustomAgent
 from vexzoo.agents.loading import AgentLike, game_spec_of, load
 from vexzoo.benchmarks.stats.intervals import Sample, WinShare
-from vexzoo.envs.common.validation import checked_count
+from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.validation import checked_count, require
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.rules.chance import checked_seed, spread_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array, Status
 
+MOST_GAMES = 10**9  # in one match
 MOST_DEALS_AT_ONCE = 256
 
 
 def deals_for(games: int, num_players: int) -> int:
     """How many deals give at least so many games."""
-    return -(-checked_count("games", games) // num_players)
+    return -(-checked_count("games", games, most=MOST_GAMES) // num_players)
 
 
 def deal_seeds(seed: int, deals: range, purpose: str) -> Array:
@@ -42,7 +44,7 @@ def rotated(lineups: Array) -> Array:
 
 
 def dealt_games(game_spec: GameSpec, seeds: Array, history: bool) -> StateBatch:
-    """A table with each deal once for each seat."""
+    """A batch with each deal once for each seat."""
     state_batch = StateBatch(game_spec, len(seeds) * game_spec.num_players, history)
     state_batch.seed(np.repeat(seeds, game_spec.num_players))
     state_batch.deal(state_batch.rows)
@@ -55,7 +57,7 @@ def need_history(agents: Sequence[Agent]) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """How a table's games went, with one row a game."""
+    """How a batch's games went, with one row a game."""
 
     shares: Array  # [game, seat]
     scores: Array  # [game, seat]
@@ -68,7 +70,7 @@ class Outcomes:
         results = state_batch.results(state_batch.rows)
         shares = results["shares"]
         # A truncated game pays nothing, just as a draw among all does.
-        shares[state_batch.endings == Status.TRUNCATED] = 1 / state_batch.game_spec.num_players
+        shares[state_batch.truncated] = 1 / state_batch.game_spec.num_players
         first_player = results["turn_order"][:, 0]
         return cls(
             shares, results["scores"], first_player, state_batch.endings.copy(), results["steps"]
@@ -76,6 +78,12 @@ class Outcomes:
 
     def arrays(self) -> dict[str, Array]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    @property
+    def forfeited(self) -> Array:
+        """`[game, seat]`: whether the seat lost by a forfeit, which all the others win."""
+        lost: Array = (self.ending == Status.FORFEIT)[:, None] & (self.shares == 0)
+        return lost
 
     def shares_by_deal(self, seated: Array) -> Array:
         """For each deal, the mean share of the seats that `seated[game, seat]` marks."""
@@ -85,21 +93,30 @@ class Outcomes:
 
 
 def versus(
-    game_spec: object, agent: AgentLike, opponent: AgentLike, *, games: int = 1000, seed: int = 0
+    setup: object = None,
+    agent: AgentLike | None = None,
+    opponent: AgentLike | None = None,
+    *,
+    games: int = 1000,
+    seed: int = 0,
+    env: object = None,
 ) -> WinShare:
     """The win share of one agent against a table of another, played in this process.
 
-    `game_spec` is an env of any kind or a batch. `games` is rounded up to whole deals.
-    No training, arena or benchmark plays these deals.
+    The first argument, whose keyword is `env` or `setup`, is an env of any kind or a batch.
+    `games` is rounded up to whole deals. No training, arena or benchmark plays these deals.
     """
-    rules, seed = game_spec_of(game_spec), checked_seed(seed)
-    seats, deals = rules.num_players, deals_for(games, rules.num_players)
+    require(setup is None or env is None, "give the env once: setup= is another name for env=")
+    if agent is None or opponent is None:
+        raise InputError("versus needs an agent and an opponent")
+    game_spec, seed = game_spec_of(setup if env is None else env), checked_seed(seed)
+    seats, deals = game_spec.num_players, deals_for(games, game_spec.num_players)
     agent_seeds = spread_seed(seed, 2, "versus agents").tolist()
-    agents = [load(agent, rules, agent_seeds[0]), load(opponent, rules, agent_seeds[1])]
+    agents = [load(agent, game_spec, agent_seeds[0]), load(opponent, game_spec, agent_seeds[1])]
     sample = Sample([(0, 0), (0, 1)], [1, 1], seats)
     for first in range(0, deals, MOST_DEALS_AT_ONCE):
         seeds = deal_seeds(seed, range(deals)[first : first + MOST_DEALS_AT_ONCE], "versus")
-        state_batch = dealt_games(rules, seeds, need_history(agents))
+        state_batch = dealt_games(game_spec, seeds, need_history(agents))
         seating = rotated(np.tile(np.minimum(np.arange(seats), 1), (len(seeds), 1)))
         play_seats(state_batch, agents, seating, state_batch.rows)
         outcomes = Outcomes.of(state_batch)

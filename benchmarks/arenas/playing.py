@@ -4,8 +4,8 @@ import random
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -19,46 +19,77 @@ from vexzoo.envs.core.rules.chance import spread_seed
 from vexzoo.envs.core.spec.records import Array, Status
 from vexzoo.envs.interfaces.replays import Replay
 
+_LONGEST_ERROR = 1000
+
 
 @dataclass(frozen=True, eq=False)
 class Played:
     outcomes: Outcomes
     timing: Array  # [entrant, 2]: seconds, and the decisions that took them
     replays: dict[int, Replay]  # by game
-    failure: tuple[int, str] | None = None  # the game in which an agent failed, and how
+    errors: dict[int, str]  # by game: how an agent failed in it
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether every game is over, which it is not if an error has stopped the chunk."""
+        return bool((self.outcomes.ending != Status.RUNNING).all())
 
 
-class _Timed(Agent):
-    """Adds the time that an agent takes to choose to `timing`."""
+class _Supervised(Agent):
+    """Times an agent, traces its errors to the games that cause them, and may forfeit those."""
 
-    def __init__(self, agent: Agent, timing: Array) -> None:
+    def __init__(self, agent: Agent, timing: Array, errors: dict[int, str], forfeits: bool) -> None:
         super().__init__(agent.game_spec, agent.label)
-        self._agent, self._timing = agent, timing
+        self._agent, self._timing, self._errors, self._forfeits = agent, timing, errors, forfeits
         self._is_warm = False  # the first call may load compiled code, and does not count
 
     def choose(self, state_batch: StateBatch, rows: Array) -> Array:
+        return self._agent.choose(state_batch, rows)
+
+    def play(self, state_batch: StateBatch, rows: Array, seats: Array) -> None:
         start = time.perf_counter()
-        try:
-            actions = self._agent.choose(state_batch, rows)
-        except AgentError as error:
-            raise self._narrowed(error, state_batch) from error
+        actions, problems = self._answers(state_batch, rows)
         if self._is_warm:
             self._timing += time.perf_counter() - start, len(rows)
         self._is_warm = True
-        return actions
+        for row, problem in problems.items():
+            self._errors[row] = _one_line(problem)
+            if not self._forfeits:
+                raise AgentError(problem, [row])
+        if problems:
+            lost = np.isin(rows, list(problems))
+            state_batch.forfeit(rows[lost])
+            rows, actions = rows[~lost], actions[~lost]
+        state_batch.play(rows, actions, skip_forced=True)
 
-    def _narrowed(self, error: AgentError, state_batch: StateBatch) -> AgentError:
-        """The error in the first game that causes one by itself, if any game does."""
-        for row in error.rows if len(error.rows) > 1 else []:
-            try:
-                self._agent.choose(state_batch, np.array([row]))
-            except AgentError as alone:
-                return alone
-        return error
+    def _answers(self, state_batch: StateBatch, rows: Array) -> tuple[Array, dict[int, str]]:
+        """The actions, and what went wrong in each game that has no legal one."""
+        try:
+            return self.choose(state_batch, rows), {}
+        except AgentError as error:
+            if error.actions is not None:  # illegal answers, which get no second try
+                return error.actions, dict(zip(error.rows, error.problems, strict=True))
+            of_all = {int(rows[0]): str(error)}
+        actions = np.zeros(len(rows), np.int64)
+        problems: dict[int, str] = {}
+        for place in range(len(rows)) if len(rows) > 1 else []:
+            alone = slice(place, place + 1)
+            actions[alone], problem = self._answers(state_batch, rows[alone])
+            problems |= problem
+            if problems and not self._forfeits:
+                break
+        # An error that no game causes by itself still costs one, so that raising never pays.
+        return actions, problems or of_all
+
+
+def _one_line(problem: str) -> str:
+    """An agent's own text, fit for a terminal and for a cell of a table."""
+    printable = "".join(each if each.isprintable() else " " for each in problem[:_LONGEST_ERROR])
+    return printable + "…" * (len(problem) > _LONGEST_ERROR)
 
 
 @contextmanager
-def _global_chance(seed: int) -> Iterator[None]:
+def _seeded_global_rngs(seed: int) -> Iterator[None]:
     """Seed the global generators, from which users' agents often draw, and put them back after."""
     torch = sys.modules.get("torch")
     states = random.getstate(), np.random.get_state(), torch and torch.get_rng_state()
@@ -88,36 +119,45 @@ def _seat_agents(chunk: Chunk, seed: int) -> tuple[list[int], list[Agent], Array
     return pairs[:, 0].tolist(), agents, seating.reshape(seated.shape[:2])
 
 
-def play_chunk(chunk: Chunk, record: bool) -> Played:
+def play_chunk(chunk: Chunk, *, record: bool, forfeits: bool) -> Played:
+    """With `forfeits`, an agent's error loses its game. Without, it stops the chunk."""
     contest = chunk.contest
     purpose = f"{contest.purpose} agents {chunk.match.lineup} {chunk.deals.start}"
     making_seed, playing_seed = spread_seed(contest.seed, 2, purpose).tolist()
-    with _global_chance(making_seed):
+    with _seeded_global_rngs(making_seed):
         entrants, agents, seating = _seat_agents(chunk, making_seed)
     timing = np.zeros((len(contest.entrants), 2))
-    timed = [_Timed(agent, timing[each]) for agent, each in zip(agents, entrants, strict=True)]
-    state_batch = dealt_games(contest.game_spec, chunk.seeds(), record or need_history(agents))
-    failure = None
+    errors: dict[int, str] = {}
+    supervised = [
+        _Supervised(agent, timing[entrant], errors, forfeits)
+        for agent, entrant in zip(agents, entrants, strict=True)
+    ]
+    games = dealt_games(contest.game_spec, chunk.seeds(), record or need_history(agents))
     # One thread: the workers fill the cores, and a network's sums depend on its threads.
-    with threadpool_limits(1), _global_chance(playing_seed):
-        try:
-            play_seats(state_batch, timed, seating, state_batch.rows)
-        except AgentError as error:
-            failure = error.rows[0], str(error)
+    with threadpool_limits(1), _seeded_global_rngs(playing_seed), suppress(AgentError):
+        play_seats(games, supervised, seating, games.rows)
 
-    kept = np.flatnonzero(state_batch.endings != Status.RUNNING).tolist() if record else []
-    notes: dict[int, str | None] = dict.fromkeys(kept) | dict([failure] if failure else [])
+    kept = np.flatnonzero(~games.running).tolist() if record else []
+    if not forfeits and games.keeps_history:
+        kept += errors
     replays = {
-        game: Replay.of(state_batch, game, [agents[place].label for place in seating[game]], note)
-        for game, note in notes.items()
+        game: _replay(games, game, [agents[each].label for each in seating[game]], errors.get(game))
+        for game in kept
     }
-    return Played(Outcomes.of(state_batch), timing, replays, failure)
+    return Played(Outcomes.of(games), timing, replays, dict(sorted(errors.items())))
+
+
+def _replay(games: StateBatch, game: int, labels: list[str], error: str | None) -> Replay:
+    replay = Replay.of(games, game, labels, error)
+    if games.endings[game] != Status.FORFEIT:
+        return replay
+    return replace(replay, setup=games.game_spec.with_options(on_illegal="forfeit"))
 
 
 def compile_for(contest: Contest) -> None:
     """Make one move with each built-in agent, so that the workers do not all compile it."""
     state_batch = dealt_games(contest.game_spec, np.zeros(1, np.uint64), history=False)
-    rows = state_batch.rows[:1][state_batch.endings[:1] == Status.RUNNING]
+    rows = state_batch.rows[:1][state_batch.running[:1]]
     for entrant in contest.entrants:
         agent = entrant.members[0].load(contest.game_spec, 0)
         if len(rows) and not isinstance(agent, CustomAgent):

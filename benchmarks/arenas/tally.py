@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from vexzoo.benchmarks.arenas.contests import Chunk, Contest
+from vexzoo.benchmarks.arenas.payoffs import payoffs_of
 from vexzoo.benchmarks.arenas.playing import Played
 from vexzoo.benchmarks.stats.intervals import Sample
+from vexzoo.benchmarks.stats.nash import nash_averaging
 from vexzoo.benchmarks.stats.ratings import fit_with_slopes
 from vexzoo.envs.core.spec.records import Status
 
@@ -24,24 +26,29 @@ class Tally:
         ]
         self._sample = Sample(self._sides, [len(e.members) for e in contest.entrants], seats)
         # By side, summed over its games.
-        self._scores, self._squared_shares, self._steps, self._truncated = np.zeros(
-            (4, len(self._sides))
-        )
+        self._scores, self._squared_shares = np.zeros((2, len(self._sides)))
+        self._steps, self._truncated = np.zeros((2, len(self._sides)))
+        self._forfeits, self._opponent_forfeits = np.zeros((2, len(self._sides)))
         self._won_by_turn, self._sat_by_turn = np.zeros((2, len(self._sides), seats))
         self.timing = np.zeros((len(contest.entrants), 2))
+        self._first_errors: dict[int, str] = {}  # by side
 
     def add(self, stretch: Sequence[tuple[Chunk, Played]]) -> None:
         """Add the same deals of every match, in the order of the matches."""
         by_deal = []
         for side, (match, entrant) in enumerate(self._sides):
-            chunk, outcomes = stretch[match][0], stretch[match][1].outcomes
-            seated = chunk.seating()[0] == entrant
+            chunk, played = stretch[match]
+            outcomes, seated = played.outcomes, chunk.seating()[0] == entrant
             turn = (np.arange(self._seats) - outcomes.first_player[:, None]) % self._seats
             by_deal.append(outcomes.shares_by_deal(seated))
             self._scores[side] += outcomes.scores[seated].sum()
             self._squared_shares[side] += np.square(outcomes.shares[seated]).sum()
             self._steps[side] += outcomes.steps.sum()
             self._truncated[side] += (outcomes.ending == Status.TRUNCATED).sum()
+            self._forfeits[side] += outcomes.forfeited[seated].sum()
+            self._opponent_forfeits[side] += outcomes.forfeited[~seated].sum()
+            for game in np.flatnonzero((outcomes.forfeited & seated).any(axis=1))[:1].tolist():
+                self._first_errors.setdefault(side, played.errors[game])
             np.add.at(self._won_by_turn[side], turn[seated], outcomes.shares[seated])
             np.add.at(self._sat_by_turn[side], turn[seated], 1)
         self._sample.add(np.stack(by_deal, axis=1), self.contest.members(stretch[0][0].deals))
@@ -62,18 +69,23 @@ class Tally:
         match, entrant = self._sides[side]
         lineup = contest.matches[match].lineup
         after = lineup.index(entrant) + 1
+        opponents = [contest.entrants[each] for each in lineup[after:] + lineup[: after - 1]]
         several = len(contest.entrants[entrant].members) > 1
         by_turn = zip(self._won_by_turn[side], self._sat_by_turn[side], strict=True)
         return {
             "setting": contest.setting,
             "match": match,
-            "agent": contest.entrants[entrant].label,
-            "opponents": [contest.entrants[e].label for e in lineup[after:] + lineup[: after - 1]],
+            **contest.entrants[entrant].names(),
+            "opponents": [each.label for each in opponents],
+            "opponent_labels": [each.own_label for each in opponents],
             **asdict(sample.win_share(side, 1 / self._seats)),
             "deals": sample.deals,
             "mean_score": self._scores[side] / sample.games,
             "mean_steps": self._steps[side] / sample.games,
             "truncated": int(self._truncated[side]),
+            "forfeits": int(self._forfeits[side]),
+            "opponent_forfeits": int(self._opponent_forfeits[side]),
+            "first_error": self._first_errors.get(side),
             "by_turn_order": [won / sat if sat else None for won, sat in by_turn],
             "by_seed": sample.seed_means(entrant)[:, side] if several else None,
             "variance_ratio": self._variance_ratio(side),
@@ -102,6 +114,16 @@ class Tally:
             figures = {"rating": rating, "low": rating - half, "high": rating + half}
             # Rounded, as the last digits depend on the machine's linear algebra.
             rounded = {key: round(float(value), 3) + 0.0 for key, value in figures.items()}
-            label = contest.entrants[entrant].label
-            rows.append({"setting": contest.setting, "agent": label, **rounded})
+            rows.append({"setting": contest.setting} | contest.entrants[entrant].names() | rounded)
         return rows
+
+    def nash_averages(self) -> list[dict[str, Any]]:
+        """A row for each entrant, in a game of two players."""
+        if self._seats != 2:
+            return []
+        contest = self.contest
+        weights, averages = np.round(nash_averaging(payoffs_of(self.matches())), 6) + 0.0
+        return [
+            {"setting": contest.setting, **entrant.names(), "weight": weight, "average": average}
+            for entrant, weight, average in zip(contest.entrants, weights, averages, strict=True)
+        ]

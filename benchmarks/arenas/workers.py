@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import multiprocessing
 import os
 import signal
 import sys
@@ -9,28 +10,27 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import loky
 
 from vexzoo.benchmarks.arenas.contests import Chunk
-from vexzoo.benchmarks.arenas.playing import Played, play_chunk
+from vexzoo.benchmarks.arenas.playing import Played
 from vexzoo.envs.common.errors import InputError, import_extra
+from vexzoo.envs.common.validation import quoted, require
 
+Play = Callable[[Chunk], Played]
 # Plays chunks, and yields each with its result as soon as it has one.
-Crew = Callable[[Iterator[Chunk]], Iterator[tuple[Chunk, Played]]]
+Workers = Callable[[Iterator[Chunk]], Iterator[tuple[Chunk, Played]]]
 
+MOST_WORKERS = 1024
 _RAY_RETRIES = 3
 
 
 class WorkerError(InputError):
     """A worker process died."""
-
-
-def all_cores() -> int:
-    """The cores that this process may use, within its affinity and a container's quota."""
-    return int(loky.cpu_count())
 
 
 def _as_they_finish(
@@ -45,7 +45,7 @@ def _as_they_finish(
             return
         done, _ = wait(running, return_when=FIRST_COMPLETED)
         # Failures last, so that what finished beside them is stored.
-        for future in sorted(done, key=lambda f: bool(f.exception() or f.result().failure)):
+        for future in sorted(done, key=lambda f: bool(f.exception() or not f.result().is_finished)):
             yield running.pop(future), future.result()
 
 
@@ -61,16 +61,29 @@ def _start_worker(parent: int) -> None:
     threading.Thread(target=leave_with_parent, daemon=True).start()
 
 
+def _launch(pool: Any) -> None:
+    """Start the processes while Ctrl-C is ignored: they inherit that, and import undisturbed."""
+    with ExitStack() as after:
+        if threading.current_thread() is threading.main_thread():
+            usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            after.callback(signal.signal, signal.SIGINT, usual)
+        pool.submit(int)
+
+
 @contextmanager
-def local_crew(workers: int, record: bool) -> Iterator[Crew]:
-    if workers == 1:
-        yield lambda chunks: ((chunk, play_chunk(chunk, record)) for chunk in chunks)
+def local_workers(play: Play, wanted: int | None, chunks: int) -> Iterator[Workers]:
+    """So many processes, or one for each core that this process may use."""
+    count = min(wanted or loky.cpu_count(), chunks)
+    # A worker of `multiprocessing.Pool` is a daemon, and those may start no process.
+    if count == 1 or multiprocessing.current_process().daemon:
+        yield lambda chunks: ((chunk, play(chunk)) for chunk in chunks)
         return
     # Unlike multiprocessing, loky neither forks nor runs the user's script again.
-    pool = loky.ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),))
+    pool = loky.ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),))
     try:
+        _launch(pool)
         yield lambda chunks: _as_they_finish(
-            chunks, lambda chunk: pool.submit(play_chunk, chunk, record), lambda: workers
+            chunks, lambda chunk: pool.submit(play, chunk), lambda: count
         )
     except BrokenExecutor as error:
         raise WorkerError("a worker process died, perhaps for lack of memory") from error
@@ -78,34 +91,52 @@ def local_crew(workers: int, record: bool) -> Iterator[Crew]:
         pool.shutdown(kill_workers=True)
 
 
-def _play_on_ray(chunk: Chunk, record: bool, folder: Path) -> Played:
-    with suppress(OSError):  # where the nodes share it, agents are found from the same folder
-        os.chdir(folder)
-    return play_chunk(chunk, record)
+def _play_on_ray(play: Play, chunk: Chunk, folder: Path) -> Played:
+    """Ray uses its processes again for the caller's own tasks, so this leaves them as they were."""
+    import_path = sys.path.copy()  # loading an agent adds the working folder
+    try:
+        with ExitStack() as stack:
+            with suppress(OSError):  # the nodes need not share the caller's folder
+                stack.enter_context(chdir(folder))
+            return play(chunk)
+    finally:
+        sys.path[:] = import_path
+
+
+def _reason(error: Exception) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())
+
+
+def _connect(ray: Any, address: str) -> None:
+    if address == "auto":
+        address = os.environ.get("RAY_ADDRESS") or address  # as Ray itself does
+    advice = "start one with ray start --head"
+    require(address != "local", f"the arena starts no Ray cluster, as 'local' would: {advice}")
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except Exception as error:  # of many classes, for an address, a version or a token
+        problem = f"cannot use the Ray cluster at {quoted(address)} ({_reason(error)})"
+        raise InputError(f"{problem}; if none runs, {advice}") from error
 
 
 @contextmanager
-def ray_crew(address: str, record: bool) -> Iterator[Crew]:
+def ray_workers(play: Play, address: str) -> Iterator[Workers]:
     """Use the Ray that this process is connected to, or else connect to a running cluster."""
     ray = import_extra("ray", "ray", "an arena on Ray")
     connects = not ray.is_initialized()
     if connects:
-        try:
-            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-        except (ConnectionError, ValueError) as error:
-            problem = f"no Ray cluster answers at {address!r}: start one with ray start --head"
-            raise InputError(problem) from error
-    task = ray.remote(num_cpus=1, max_retries=_RAY_RETRIES)(_play_on_ray)
+        _connect(ray, address)
     try:
+        task = ray.remote(num_cpus=1, max_retries=_RAY_RETRIES)(_play_on_ray)
         yield lambda chunks: _as_they_finish(
             chunks,
-            lambda chunk: task.remote(chunk, record, Path.cwd()).future(),
+            lambda chunk: task.remote(play, chunk, Path.cwd()).future(),
             lambda: max(1, int(ray.cluster_resources().get("CPU", 0))),
         )
     except ray.exceptions.RayTaskError as error:
         raise WorkerError(f"on a Ray worker: {error.cause}") from error
     except ray.exceptions.RayError as error:
-        raise WorkerError(f"Ray gave up on a chunk: {type(error).__name__}") from error
+        raise WorkerError(f"Ray gave up on a chunk ({_reason(error)})") from error
     finally:
         if connects:
             ray.shutdown()

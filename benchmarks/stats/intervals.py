@@ -1,5 +1,6 @@
 """95% intervals over deals and over training seeds, from sums that do not grow with the games."""
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,25 +9,12 @@ import numpy as np
 
 from vexzoo.envs.core.spec.records import Array
 
-_NORMAL = 1.959963984540054
-_FIRST_T = (12.706205, 4.302653, 3.182446, 2.776445)
-
 
 def t_quantile(degrees: float) -> float:
     """Student's 97.5% point, for degrees of freedom that are rounded down to at least 1."""
-    whole = max(1, math.floor(degrees + 1e-9))
-    if whole <= len(_FIRST_T):
-        return _FIRST_T[whole - 1]
-    # The Cornish-Fisher series, which is right to three decimals from here on.
-    z = _NORMAL
-    terms = (
-        z,
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
-    )
-    return sum(term / whole**power for power, term in enumerate(terms))
+    from scipy.special import stdtrit  # only now, which keeps start-up short
+
+    return float(stdtrit(max(1, math.floor(degrees + 1e-9)), 0.975))
 
 
 def wilson(share: float, games: float, quantile: float) -> tuple[float, float]:
@@ -70,6 +58,7 @@ class Sample:
 
     def add(self, shares: Array, members: Sequence[Array] | Array = ()) -> None:
         """Add `shares[deal, side]`. `members[entrant][deal]` is the training seed that played."""
+        vars(self).pop("_covariance", None)
         self.deals += len(shares)
         self._sums += shares.sum(axis=0)
         # Not `@`: the order in which BLAS adds depends on its threads.
@@ -99,6 +88,7 @@ class Sample:
         means: Array = (self.means * self.games + 0.5) / (self.games + 0.5 * sides)
         return means
 
+    @functools.cached_property
     def _covariance(self) -> Array:
         """Of the means. One imagined deal of independent games keeps it from being zero."""
         means, smoothed = self.means, self._smoothed_means()
@@ -110,18 +100,22 @@ class Sample:
         covariance: Array = measured + np.outer(weight, weight) * independent / self.games
         return covariance
 
+    def _variance(self, weights: Array) -> float:
+        """Of `weights @ means`, from the deals alone."""
+        (used,) = weights.nonzero()  # a share uses one side, of thousands in a large arena
+        return float(weights[used] @ self._covariance[np.ix_(used, used)] @ weights[used])
+
     def spread(self, weights: Array) -> tuple[float, float]:
         """The variance of `weights @ means`, and the quantile for its 95% interval."""
-        covariance = self._covariance()
-        variance = max(0.0, float(weights @ covariance @ weights))
+        variance = max(0.0, self._variance(weights))
         unsureness = []  # Satterthwaite's terms
         for entrant, meets in self._meets.items():
             own = weights * meets
             by_seed = self.seed_means(entrant) @ own
             # The seeds played different deals, so their spread has the deals' luck in it already.
-            rng = float(own @ covariance @ own)
-            between = max(rng, float(by_seed.var(ddof=1)) / len(by_seed))
-            variance += between - rng
+            of_deals = self._variance(own)
+            between = max(of_deals, float(by_seed.var(ddof=1)) / len(by_seed))
+            variance += between - of_deals
             unsureness.append(between**2 / (len(by_seed) - 1))
         degrees = self.deals - 1.0
         if sum(unsureness) > 0:

@@ -1,4 +1,4 @@
-"""Ratings on the Elo scale, fitted to a whole record at once.
+"""Ratings on the Elo scale, fitted to all the games at once.
 
 In the model a seat wins with a chance in proportion to 10 ** (rating / 400). For two seats that
 is Bradley and Terry's model, and for more it is Luce's.

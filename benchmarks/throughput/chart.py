@@ -6,7 +6,7 @@ from vexzoo.envs.common.errors import import_extra
 from vexzoo.envs.common.files import PathLike, replacing
 
 _OURS, _PEER = "#0072b2", "#999999"
-# Each panel: our path, and what the names of its peers hold.
+# Each panel: our workload, and what the names of its peers hold.
 _PANELS = {
     "AEC loop": ("aec", ("PettingZoo",)),
     "With observations and masks": ("batch", ("from Python", "Pgx")),

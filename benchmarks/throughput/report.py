@@ -1,4 +1,4 @@
-"""Steps a second of each path, beside other suites' nearest games, measured in one run."""
+"""Steps a second of each interface, beside other suites' nearest games, measured in one run."""
 
 import functools
 import os
@@ -9,25 +9,26 @@ import sys
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib import metadata
-from pathlib import Path as FilePath
+from pathlib import Path
 from typing import Any
 
-from pettingzoo.env_registry.exceptions import FailedToImport
-
 from vexzoo import envs
-from vexzoo.benchmarks.throughput import workloads as paths
-from vexzoo.benchmarks.throughput.workloads import Path
+from vexzoo.benchmarks.throughput import workloads
+from vexzoo.benchmarks.throughput.workloads import Workload
 from vexzoo.envs.common.files import format_header
-from vexzoo.envs.common.validation import checked_count, find
+from vexzoo.envs.common.validation import checked_count, find, quoted, require
 from vexzoo.envs.core.rules.chance import checked_seed
-from vexzoo.envs.registry import find_game
+from vexzoo.envs.core.spec.game import Game
+from vexzoo.envs.registry import find_game, typed_name
 
 SECTIONS = ("aec", "batch", "playouts", "threads", "vec", "sizes", "start")
 SIZES = (1, 100, 10_000, 100_000)
+MOST_ROUNDS = 1000
+_NEEDS_THE_COMMAND = "builds on `training`, which only the command brings in: run vexzoo speed"
 
-Maker = Callable[[], Path]
+Maker = Callable[[], Workload]
 # For a game and a seed: the makers of `make_vec` and of `DummyVecEnv`, which lie in `training`.
 VecMakers = Callable[[str, int], Mapping[str, Maker]]
 
@@ -37,7 +38,7 @@ _PGX = "Pgx backgammon, batch of 1,024"
 _BACKGAMMON_ROLLOUTS = "OpenSpiel backgammon, C++ rollouts"
 _EIGHTS_ROLLOUTS = "OpenSpiel crazy_eights, C++ rollouts"
 
-# Each of our paths, and what it is compared with: a peer, or another path of the same game.
+# Each of our workloads, and what it is compared with: a peer, or another one of the same game.
 _COMPARED = {
     "aec": [_CONNECT_FOUR],
     "batch": [_CONNECT_FOUR, _EIGHTS, _PGX, "floor"],
@@ -47,7 +48,8 @@ _COMPARED = {
 }
 
 _FIRST_STEP = """
-import time
+import sys, time
+sys.path[:] = {path!r}
 start = time.perf_counter()
 from vexzoo import envs
 env = envs.make({game!r})
@@ -58,7 +60,7 @@ print(time.perf_counter() - start)
 
 
 def speed(
-    games: Sequence[str] = envs.GAMES,
+    games: Sequence[str | Game] = envs.GAMES,
     *,
     sections: Sequence[str] = SECTIONS,
     rounds: int = 7,
@@ -68,85 +70,111 @@ def speed(
 ) -> dict[str, Any]:
     """Measure the games at their default options. Run it while nothing else does.
 
-    The section "vec" is measured only with `vec_makers`, which `vexzoo speed` supplies.
+    The section "vec" needs `vec_makers`, which `vexzoo speed` supplies. Without them it is listed
+    under "missing", or refused if it is the only one.
     """
-    games = [find_game(game).name for game in ([games] if isinstance(games, str) else games)]
-    wanted = {SECTIONS[find("section", section, SECTIONS)] for section in sections}
-    rounds, seed = checked_count("rounds", rounds), checked_seed(seed) % 2**31
-    ready: dict[tuple[str, str], Path] = {}
+    found = [find_game(game) for game in _listed("games", games)]
+    by_name = {game.name: game for game in found}
+    require(len(by_name) == len(set(found)), "two of the games have the same name")
+    wanted = {SECTIONS[find("section", each, SECTIONS)] for each in _listed("sections", sections)}
+    rounds, seed = checked_count("rounds", rounds, most=MOST_ROUNDS), checked_seed(seed) % 2**31
+    require(callable(progress), f"progress is a function of one text, not {quoted(progress)}")
+    require(vec_makers is None or callable(vec_makers), "vec_makers is a function")
+    require(wanted, "name at least one section")
+    if "start" in wanted:
+        for game in found:
+            problem = f"a new process cannot import {game.name}, so its start cannot be timed"
+            require(game.is_built_in or game.import_path, problem)
     missing = {}
-    for key, make in _makers(games, wanted, seed, vec_makers):
+    if "vec" in wanted and vec_makers is None:
+        require(len(wanted) > 1, f"the section vec {_NEEDS_THE_COMMAND}")
+        missing["make_vec"] = f"it {_NEEDS_THE_COMMAND}"
+    ready: dict[tuple[str, str], Workload] = {}
+    for key, make in _makers(by_name.values(), wanted, seed, vec_makers):
         progress(f"warming up {' '.join(key)}")
         try:
             ready[key] = make()
-        except (ImportError, FailedToImport) as error:
+        except ImportError as error:
             missing[key[1]] = str(error).splitlines()[0]
         else:
             ready[key].run()
 
     rates: dict[tuple[str, str], list[float]] = {key: [] for key in ready}
-    for number in range(rounds):  # interleaved, so that a slow spell hits all paths alike
+    for number in range(rounds):  # interleaved, so that a slow spell hits all alike
         progress(f"round {number + 1} of {rounds}")
-        for key, path in ready.items():
+        for key, workload in ready.items():
             start = time.perf_counter()
-            rates[key].append(path.run() / (time.perf_counter() - start))
+            rates[key].append(workload.run() / (time.perf_counter() - start))
 
     report: dict[str, Any] = format_header("speed", 1) | {"machine": _machine(), "rounds": rounds}
-    report["rates"] = [_row(key, path, rates[key]) for key, path in ready.items()]
+    report["rates"] = [_row(key, workload, rates[key]) for key, workload in ready.items()]
     report |= {"ratios": list(_ratios(rates)), "missing": missing, "memory": [], "start": []}
-    for game in games:
-        progress(f"memory and start-up of {game}")
+    for game in by_name.values():
+        progress(f"memory and start-up of {game.name}")
         report["memory"] += [_memory(game, size) for size in SIZES if "sizes" in wanted]
         report["start"] += [_start(game, rounds)] if "start" in wanted else []
     return report
 
 
+def _listed(what: str, given: Any) -> Iterable[Any]:
+    """One of them, or several."""
+    listed: Iterable[Any] = [given] if isinstance(given, str | Game) else given
+    require(isinstance(listed, Iterable), f"{what} are a list, not {quoted(given)}")
+    return listed
+
+
 def _makers(
-    games: Sequence[str], wanted: set[str], seed: int, vec_makers: VecMakers | None
+    games: Iterable[Game], wanted: set[str], seed: int, vec_makers: VecMakers | None
 ) -> Iterator[tuple[tuple[str, str], Maker]]:
-    """Each path's game ("" for a peer) and name, and how to set it up."""
+    """Each workload's game ("" for a peer) and name, and how to set it up."""
     partial = functools.partial
     peers: list[tuple[set[str], str, Maker]] = [
-        ({"aec", "batch"}, _CONNECT_FOUR, partial(paths.connect_four, seed)),
-        ({"batch"}, _EIGHTS, partial(paths.open_spiel_from_python, "crazy_eights", seed)),
-        ({"batch"}, _PGX, partial(paths.pgx_batch, "backgammon", seed)),
-        ({"playouts"}, _BACKGAMMON_ROLLOUTS, partial(paths.rollouts, "backgammon", 200, seed)),
-        ({"playouts"}, _EIGHTS_ROLLOUTS, partial(paths.rollouts, "crazy_eights", 8000, seed)),
+        ({"aec", "batch"}, _CONNECT_FOUR, partial(workloads.connect_four, seed)),
+        ({"batch"}, _EIGHTS, partial(workloads.open_spiel_from_python, "crazy_eights", seed)),
+        ({"batch"}, _PGX, partial(workloads.pgx_batch, "backgammon", seed)),
+        ({"playouts"}, _BACKGAMMON_ROLLOUTS, partial(workloads.rollouts, "backgammon", 200, seed)),
+        ({"playouts"}, _EIGHTS_ROLLOUTS, partial(workloads.rollouts, "crazy_eights", 8000, seed)),
     ]
     yield from ((("", name), make) for sections, name, make in peers if sections & wanted)
     for game in games:
-        batched = partial(paths.batched, game, seed)
+        batched = partial(workloads.batched, game, seed)
         ours: list[tuple[set[str], str, Maker]] = [
-            ({"aec"}, "aec", partial(paths.aec, envs.make(game), seed)),
+            ({"aec"}, "aec", partial(workloads.aec, envs.make(game), seed)),
             ({"batch", "threads"}, "batch", batched),
             ({"threads"}, "two threads", partial(batched, threads=2)),
-            ({"batch"}, "floor", partial(paths.floor, game, seed)),
-            ({"playouts"}, "playouts", partial(paths.playouts, game, seed)),
+            ({"batch"}, "floor", partial(workloads.floor, game, seed)),
+            ({"playouts"}, "playouts", partial(workloads.playouts, game, seed)),
             *(({"sizes"}, f"batch of {n:,}", partial(batched, size=n)) for n in SIZES),
         ]
-        if vec_makers is not None:
-            ours += [({"vec"}, name, make) for name, make in vec_makers(game, seed).items()]
-        yield from (((game, name), make) for sections, name, make in ours if sections & wanted)
+        if vec_makers is not None and "vec" in wanted:
+            ours += [
+                ({"vec"}, name, make) for name, make in vec_makers(typed_name(game), seed).items()
+            ]
+        yield from (((game.name, name), make) for sections, name, make in ours if sections & wanted)
 
 
 def _spread(values: Sequence[float]) -> dict[str, float]:
     return {"median": statistics.median(values), "low": min(values), "high": max(values)}
 
 
-def _row(key: tuple[str, str], path: Path, rates: Sequence[float]) -> dict[str, Any]:
-    sizes = {"floats": path.floats, "actions": path.actions, "steps_a_game": path.steps_a_game()}
+def _row(key: tuple[str, str], workload: Workload, rates: Sequence[float]) -> dict[str, Any]:
+    sizes = {
+        "floats": workload.floats,
+        "actions": workload.actions,
+        "steps_a_game": workload.steps_a_game(),
+    }
     return {"game": key[0], "path": key[1]} | _spread(rates) | sizes
 
 
 def _ratios(rates: Mapping[tuple[str, str], Sequence[float]]) -> Iterator[dict[str, Any]]:
-    for (game, path), ours in rates.items():
-        for other in _COMPARED.get(path, []):
+    for (game, name), ours in rates.items():
+        for other in _COMPARED.get(name, []):
             if theirs := rates.get((game, other)) or rates.get(("", other)):
                 by_round = [our / their for our, their in zip(ours, theirs, strict=True)]
-                yield {"game": game, "path": path, "to": other} | _spread(by_round)
+                yield {"game": game, "path": name, "to": other} | _spread(by_round)
 
 
-def _memory(game: str, size: int) -> dict[str, Any]:
+def _memory(game: Game, size: int) -> dict[str, Any]:
     """All that a batch allocates, whether or not it has touched those pages yet."""
     tracemalloc.start()
     batch = envs.make_batch(game, size)
@@ -154,23 +182,23 @@ def _memory(game: str, size: int) -> dict[str, Any]:
     batch.step(batch.random_actions())
     allocated, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    return {"game": game, "games": size, "bytes_a_game": allocated // size}
+    return {"game": game.name, "games": size, "bytes_a_game": allocated // size}
 
 
-def _start(game: str, rounds: int) -> dict[str, Any]:
+def _start(game: Game, rounds: int) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as cache:
-        command = [sys.executable, "-c", _FIRST_STEP.format(game=game)]
+        command = [sys.executable, "-c", _FIRST_STEP.format(game=typed_name(game), path=sys.path)]
         variables = os.environ | {"VEXZOO_CACHE_DIR": cache}
         cold, *warm = (
             float(subprocess.run(command, env=variables, capture_output=True, check=True).stdout)
             for _ in range(1 + rounds)
         )
-    return {"game": game, "cold_seconds": cold, "warm_seconds": _spread(warm)}
+    return {"game": game.name, "cold_seconds": cold, "warm_seconds": _spread(warm)}
 
 
 def _machine() -> dict[str, Any]:
     processor = platform.processor() or platform.machine()
-    if (facts := FilePath("/proc/cpuinfo")).exists():
+    if (facts := Path("/proc/cpuinfo")).exists():
         names = [line for line in facts.read_text().splitlines() if line.startswith("model name")]
         processor = names[0].partition(":")[2].strip() if names else processor
     installed = {each.name.lower().replace("_", "-"): each for each in metadata.distributions()}

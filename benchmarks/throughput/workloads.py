@@ -1,6 +1,6 @@
-"""The paths whose speed is measured: ours, and the nearest that other suites have.
+"""The workloads whose speed is measured: ours, and the nearest that other suites have.
 
-A path's `run` does a short, fixed amount of random play and returns the steps that it took.
+A workload's `run` does a short, fixed amount of random play and returns the steps that it took.
 A step is one player's decision: dice and deals do not count.
 """
 
@@ -12,12 +12,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pettingzoo
 
 from vexzoo import envs
 from vexzoo.benchmarks.throughput.playouts import play_out
-from vexzoo.envs.core.engine.state_batch import StateBatch, rng_states
-from vexzoo.envs.core.rules.chance import spread_seed
+from vexzoo.envs.core.engine.state_batch import StateBatch
+from vexzoo.envs.core.rules.chance import rng_states, spread_seed
+from vexzoo.envs.core.spec.game import Game
+from vexzoo.envs.registry import make_game_spec
 
 BATCH_SIZE = 1024
 _AEC_STEPS = 3000
@@ -26,15 +27,15 @@ _SETTLING_STEPS = 2000
 
 
 @dataclass(frozen=True)
-class Path:
+class Workload:
     run: Callable[[], int]
     floats: int | None  # in an observation; None where none is written
     actions: int
     steps_a_game: Callable[[], float | None]  # so far
 
 
-class Tally:
-    """Counts the steps and the finished games of a path."""
+class StepCounter:
+    """Counts the steps and the finished games of a workload."""
 
     def __init__(self) -> None:
         self.steps = self.games = 0
@@ -48,9 +49,12 @@ class Tally:
         return self.steps / self.games if self.games else None
 
 
-def aec(env: Any, seed: int) -> Path:
+Path, Tally = Workload, StepCounter
+
+
+def aec(env: Any, seed: int) -> Workload:
     """The usual PettingZoo loop, which is the same for our games and for theirs."""
-    pick, tally = random.Random(seed).random, Tally()
+    pick, counter = random.Random(seed).random, StepCounter()
     env.reset(seed=seed)
 
     def run() -> int:
@@ -66,14 +70,14 @@ def aec(env: Any, seed: int) -> Path:
                     (legal,) = seen["action_mask"].nonzero()
                     env.step(int(legal[int(pick() * len(legal))]))
                     steps += 1
-        return tally.add(steps, games)
+        return counter.add(steps, games)
 
     seen = env.last()[0]
-    return Path(run, seen["observation"].size, seen["action_mask"].size, tally.mean)
+    return Workload(run, seen["observation"].size, seen["action_mask"].size, counter.mean)
 
 
 def settled_batch(
-    game: str, size: int, threads: int, seed: int
+    game: str | Game, size: int, threads: int, seed: int
 ) -> tuple[envs.Batch, envs.Timestep]:
     """A batch whose games are at all stages, as in a long run, and not all at their start."""
     sample = envs.make_batch(game, min(size, BATCH_SIZE))
@@ -87,20 +91,20 @@ def settled_batch(
     return batch, step
 
 
-def batched(game: str, seed: int, size: int = BATCH_SIZE, threads: int = 1) -> Path:
-    (batch, step), tally = settled_batch(game, size, threads, seed), Tally()
+def batched(game: str | Game, seed: int, size: int = BATCH_SIZE, threads: int = 1) -> Workload:
+    (batch, step), counter = settled_batch(game, size, threads, seed), StepCounter()
     rounds = max(2, min(2000, _BATCH_STEPS // size))
 
     def run() -> int:
         games = 0
         for _ in range(rounds):
             games += int(np.count_nonzero(batch.step(batch.random_actions()).terminated))
-        return tally.add(rounds * size, games)
+        return counter.add(rounds * size, games)
 
-    return Path(run, step.observation.shape[1], step.action_mask.shape[1], tally.mean)
+    return Workload(run, step.observation.shape[1], step.action_mask.shape[1], counter.mean)
 
 
-def floor(game: str, seed: int) -> Path:
+def floor(game: str | Game, seed: int) -> Workload:
     """Only zeroing a batch's observations and masks: no engine that fills them can be faster."""
     step = envs.make_batch(game, BATCH_SIZE).reset(seed)
 
@@ -110,30 +114,22 @@ def floor(game: str, seed: int) -> Path:
             step.action_mask.fill(0)
         return 200 * BATCH_SIZE
 
-    return Path(run, step.observation.shape[1], step.action_mask.shape[1], Tally().mean)
+    return Workload(run, step.observation.shape[1], step.action_mask.shape[1], StepCounter().mean)
 
 
-def playouts(game: str, seed: int) -> Path:
-    game_spec, tally = envs.make(game).game_spec, Tally()
-    state_batch, choices = StateBatch(game_spec, 1), rng_states(spread_seed(seed, 1, "choices"))
-    state_batch.seed(spread_seed(seed, 1))
+def playouts(game: str | Game, seed: int) -> Workload:
+    game_spec, counter = make_game_spec(game), StepCounter()
+    states, configs, legal_actions, *_ = StateBatch(game_spec, 1).in_play
+    deals, choices = (rng_states(spread_seed(seed, 1, each)) for each in ("deals", "choices"))
 
     def run() -> int:
-        steps = play_out(
-            state_batch.states,
-            game_spec.configs,
-            state_batch.legal_actions,
-            state_batch.rngs,
-            choices,
-            2000,
-        )
-        return tally.add(steps, 2000)
+        return counter.add(play_out(states, configs, legal_actions, deals, choices, 2000), 2000)
 
-    return Path(run, None, game_spec.num_actions, tally.mean)
+    return Workload(run, None, game_spec.num_actions, counter.mean)
 
 
-def connect_four(seed: int) -> Path:
-    return aec(pettingzoo.make("aec", "classic/connect_four-v3"), seed)
+def connect_four(seed: int) -> Workload:
+    return aec(importlib.import_module("pettingzoo.classic.connect_four.connect_four").env(), seed)
 
 
 def _to_next_decision(state: Any, rng: random.Random) -> bool:
@@ -144,8 +140,8 @@ def _to_next_decision(state: Any, rng: random.Random) -> bool:
     return not state.is_terminal()
 
 
-def open_spiel_from_python(name: str, seed: int) -> Path:
-    game, tally = importlib.import_module("pyspiel").load_game(name), Tally()
+def open_spiel_from_python(name: str, seed: int) -> Workload:
+    game, counter = importlib.import_module("pyspiel").load_game(name), StepCounter()
     rng = random.Random(seed)
 
     def run() -> int:
@@ -158,21 +154,21 @@ def open_spiel_from_python(name: str, seed: int) -> Path:
                 legal = state.legal_actions()
                 state.apply_action(legal[int(rng.random() * len(legal))])
                 steps += 1
-        return tally.add(steps, games)
+        return counter.add(steps, games)
 
-    return Path(run, game.observation_tensor_size(), game.num_distinct_actions(), tally.mean)
+    return Workload(run, game.observation_tensor_size(), game.num_distinct_actions(), counter.mean)
 
 
-def rollouts(name: str, games: int, seed: int) -> Path:
+def rollouts(name: str, games: int, seed: int) -> Workload:
     """OpenSpiel's C++ rollouts report no lengths, so those come from random games in Python."""
     pyspiel = importlib.import_module("pyspiel")
-    game, rng, tally = pyspiel.load_game(name), random.Random(seed), Tally()
+    game, rng, counter = pyspiel.load_game(name), random.Random(seed), StepCounter()
     for _ in range(1000):
         state, steps = game.new_initial_state(), 0
         while _to_next_decision(state, rng):
             state.apply_action(rng.choice(state.legal_actions()))
             steps += 1
-        tally.add(steps, 1)
+        counter.add(steps, 1)
     # Python can reach the rollouts only through a search; one simulation evaluates its root.
     evaluator = pyspiel.RandomRolloutEvaluator(games // 20, seed)
     search = pyspiel.MCTSBot(game, evaluator, 2.0, 1, 100, False, seed, False)
@@ -181,16 +177,16 @@ def rollouts(name: str, games: int, seed: int) -> Path:
         for _ in range(20):
             _to_next_decision(start := game.new_initial_state(), rng)
             search.mcts_search(start)
-        return games * tally.steps // tally.games
+        return games * counter.steps // counter.games
 
-    return Path(run, None, game.num_distinct_actions(), tally.mean)
+    return Workload(run, None, game.num_distinct_actions(), counter.mean)
 
 
-def pgx_batch(name: str, seed: int) -> Path:
+def pgx_batch(name: str, seed: int) -> Workload:
     with warnings.catch_warnings(action="ignore"):  # Pgx's own use of JAX
         jax, pgx = importlib.import_module("jax"), importlib.import_module("pgx")
         restarting = importlib.import_module("pgx.experimental").auto_reset
-    env, tally = pgx.make(name), Tally()
+    env, counter = pgx.make(name), StepCounter()
 
     def play(state: Any, key: Any) -> Any:
         choice, chance = jax.random.split(key)
@@ -211,4 +207,4 @@ def pgx_batch(name: str, seed: int) -> Path:
         current[0].observation.block_until_ready()
         return 4 * BATCH_SIZE
 
-    return Path(run, int(np.prod(env.observation_shape)), env.num_actions, tally.mean)
+    return Workload(run, int(np.prod(env.observation_shape)), env.num_actions, counter.mean)

@@ -43,6 +43,9 @@ def test_an_exported_set_checks_and_is_never_overwritten(game, tmp_path, capsys)
     [
         (["games", "vudoo"], "did you mean 'vudu'"),
         (["games", "havic", "-o", "reward"], "NAME=VALUE"),
+        (["games", "havic", "-o", "game=1"], "unknown option of havic 'game'"),
+        (["games", "havic", "--check-set", "s.toml", "-o", "seed=1"], "unknown option of havic"),
+        (["play", "havic", "-o", "game=1"], "unknown option of havic 'game'"),
         (["games", "--check-set", "x.toml"], "name a game"),
         (["games", "havic", "--export-set", f"{__file__}/x.toml"], "x.toml"),
     ],
@@ -56,3 +59,22 @@ def test_bad_input_gets_one_line_and_status_2(words, problem, capsys):
 def test_a_misspelt_command_gets_one_line_too():
     done = subprocess.run([sys.executable, "-m", "vexzoo", "trian"], capture_output=True, text=True)
     assert done.returncode == 2 and done.stderr.count("\n") == 1 and "'train'" in done.stderr
+
+
+def test_ctrl_c_during_start_up_gets_one_line_whatever_a_library_makes_of_it():
+    program = """
+import signal, sys
+class Library:
+    def find_spec(self, name, *_):
+        if name == "numpy":
+            try:
+                signal.raise_signal(signal.SIGINT)
+            except KeyboardInterrupt:
+                raise ImportError("as from a compiled module") from None
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+sys.meta_path.insert(0, Library())
+from vexzoo.cli import main
+sys.exit(main(["games"]))
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "vexzoo: interrupted\n")

@@ -1,43 +1,18 @@
-import csv
 import json
 import sys
-import tempfile
 import tracemalloc
 
 import numpy as np
 import pytest
 
-from tests.agents.players import Lowest, Noisy, fused
+from tests.agents.players import Lowest
+from tests.benchmarks.arenas import PLAYERS, arena, games_in, write_policy
 from tests.tiny.game import GAME
-from vexzoo import agents, benchmarks, envs
-from vexzoo.agents.policy.agent import save_policy
-from vexzoo.agents.policy.network import Network, Wiring
-
-PLAYERS = "tests.agents.players"
-
-
-def arena(entrants=("heuristic", "random"), **settings):
-    return benchmarks.arena(GAME, entrants, **{"games": 60, "workers": 1} | settings)
-
-
-def figures(results):
-    return {key: value for key, value in results.items() if key != "timing"}
-
-
-def games_in(folder):
-    with (folder / "games.csv").open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+from vexzoo import agents, envs
 
 
 def seats_of(game, column):
     return [game[f"{column}_{seat}"] for seat in range(3)]
-
-
-@pytest.fixture(autouse=True)
-def temporary(tmp_path_factory, monkeypatch):
-    folder = tmp_path_factory.mktemp("temporary")
-    monkeypatch.setattr(tempfile, "tempdir", str(folder))
-    return folder
 
 
 @pytest.fixture(scope="module")
@@ -146,7 +121,7 @@ def test_the_spread_between_training_seeds_widens_the_interval():
     assert several["high"] - several["low"] > 2 * (alone["high"] - alone["low"])
 
 
-def test_two_methods_seeds_all_meet(tmp_path):
+def test_two_methods_seeds_all_meet(tmp_path, no_pictures):
     arena({"a": [Lowest() for _ in range(3)], "b": [Lowest() for _ in range(3)]}, out=tmp_path)
     games = [game for game in games_in(tmp_path) if game["agent_0"] == "a"]
     assert len({(game["member_0"], game["member_1"]) for game in games}) == 9
@@ -154,11 +129,7 @@ def test_two_methods_seeds_all_meet(tmp_path):
 
 def test_a_folder_of_seeds_is_one_entrant_and_other_weights_are_another_arena(tmp_path):
     def train(number, seed):
-        game_spec, rng = envs.make(GAME).game_spec, np.random.default_rng(seed)
-        wiring = Wiring.of(game_spec, [4], [4])
-        weights = {k: rng.normal(size=v).astype(np.float32) for k, v in wiring.shapes().items()}
-        path = tmp_path / "ppo" / f"seed_{number}" / "policy.safetensors"
-        save_policy(path, game_spec, Network(wiring, weights), "heuristic", {})
+        write_policy(tmp_path / "ppo" / f"seed_{number}" / "policy.safetensors", seed)
 
     train(0, seed=0)
     train(1, seed=1)
@@ -170,60 +141,43 @@ def test_a_folder_of_seeds_is_one_entrant_and_other_weights_are_another_arena(tm
         arena(entrants, out=tmp_path / "out")
 
 
-def test_the_seed_alone_decides_and_a_dead_worker_loses_no_chunk(tmp_path, temporary):
-    entrants = [fused(tmp_path / "fuses", 20, "die"), "search:8", Noisy(seed=1)]
-    with pytest.raises(envs.InputError, match=r"worker process died.*resume"):
-        arena(entrants, workers=2, out=tmp_path / "two")
-    assert list((tmp_path / "two" / "chunks").iterdir())
-    results = figures(arena(entrants, workers=2, out=tmp_path / "two"))
-    np.random.seed(5)
-    assert figures(arena(entrants, out=tmp_path / "one")) == results
-    assert np.random.random() == np.random.RandomState(5).random()
-    assert games_in(tmp_path / "one") == games_in(tmp_path / "two")
-    assert arena(entrants, seed=1)["matches"] != results["matches"]
-    assert not list(temporary.glob("vexzoo*"))
+def test_an_agent_is_named_by_its_own_label_whatever_it_adds_to_that(tmp_path):
+    policy = write_policy(tmp_path / "policy.safetensors", seed=0)
+    loaded = agents.load(f"{policy},label=pre", envs.make(GAME))
+    for entrants in (
+        {"pre": policy, "h": "heuristic"},
+        [f"{policy},label=pre", "heuristic,label=h"],
+        [loaded, "heuristic,label=h"],
+    ):
+        for anchor in ("pre", "pre (warm start: heuristic)"):
+            results = arena(entrants, games=8, anchor=anchor)
+            assert {row["label"]: row["rating"] for row in results["ratings"]}["pre"] == 0
+        ours, theirs = results["matches"]
+        assert [ours["agent"]] == theirs["opponents"] == ["pre (warm start: heuristic)"]
+        assert [ours["label"]] == theirs["opponent_labels"] == ["pre"]
+        assert [row["label"] for row in results["timing"]] == ["pre", "h"]
 
 
-def test_an_interrupted_arena_plays_only_what_is_missing(tmp_path, temporary):
-    entrants = [fused(tmp_path / "fuses", 14, "stop"), "random"]
-    with pytest.raises(KeyboardInterrupt, match=f"--out {temporary}"):
-        arena(entrants)
-    (folder,) = temporary.iterdir()
-    damaged, *kept = sorted((folder / "chunks").iterdir())
-    damaged.write_bytes(damaged.read_bytes()[:100])
-    before = [path.stat().st_ino for path in kept]
-    assert figures(arena(entrants, out=folder)) == figures(arena(entrants))
-    assert kept
-    assert [path.stat().st_ino for path in kept] == before
+def test_results_say_when_a_policy_plays_by_transfer(tmp_path):
+    own_set = tmp_path / "set.toml"
+    own_set.write_text(GAME.default_set.read_text().replace("copies = 3", "copies = 4"))
+    policy = write_policy(tmp_path / "policy.safetensors", seed=0)
+    described = f"{policy},transfer=true"
+    loaded = agents.load(described, envs.make(GAME, card_set=own_set))
+    entrants = {"a": described, "b": loaded}
+    moved = arena(entrants, games=2, anchor="a", card_set=own_set)["matches"]
+    assert [row["agent"] for row in moved] == [
+        "a (warm start: heuristic) (transfer)",
+        "b (transfer)",
+    ]
+    assert [row["label"] for row in moved] == ["a", "b"]
+    at_home = arena({"a": described, "b": "random"}, games=2)["matches"]
+    assert at_home[0]["agent"] == "a (warm start: heuristic)"
 
 
-@pytest.mark.parametrize(("how", "problem"), [("raise", "out of ideas"), ("cheat", "is illegal")])
-def test_a_failing_agent_leaves_its_game_and_the_finished_ones(tmp_path, how, problem):
-    entrants = [f"{PLAYERS}:Fragile,on=[0,1,3],how={how},label=brittle", "random"]
-    with pytest.raises(agents.AgentError, match=f"the agent brittle.*{problem}") as failure:
-        arena(entrants, games=200, seed=3, out=tmp_path)
-    (path,) = (tmp_path / "replays").iterdir()
-    assert str(path) in str(failure.value)
-    replay = envs.load_replay(path, game=GAME)
-    env = replay.env_at()
-    assert replay.agents[env.possible_agents.index(env.agent_selection)] == "brittle"
-    assert env.observe(env.agent_selection)["action_mask"].tolist() == [1, 1, 0, 1]
-    assert len(games_in(tmp_path)) >= 8 * len(list(tmp_path.glob("chunks/*"))) > 0
-
-
-def test_a_folder_is_never_used_for_another_arena(tmp_path):
-    results = arena(out=tmp_path / "a")
-    assert arena(out=tmp_path / "a") == results
-    for other, key in [({"seed": 1}, "seed"), ({"games": 80}, "games"), ({"max_steps": 9}, "sett")]:
-        with pytest.raises(envs.InputError, match=f"another arena .'{key}"):
-            arena(out=tmp_path / "a", **other)
-    arena([Lowest(), "random"], out=tmp_path / "b")
-    with pytest.raises(envs.InputError, match="objects may have changed"):
-        arena([Lowest(), "random"], out=tmp_path / "b")
-    (tmp_path / "results.json").write_text("mine")
-    with pytest.raises(envs.InputError, match=r"has results\.json already"):
-        arena(out=tmp_path)
-    assert (tmp_path / "results.json").read_text() == "mine"
+def test_an_anchor_is_the_label_in_its_own_letter_case():
+    ratings = arena({"A": "heuristic", "a": "random"}, anchor="a")["ratings"]
+    assert [row["label"] for row in ratings if row["rating"] == 0] == ["a"]
 
 
 def test_memory_does_not_grow_with_the_games():
@@ -250,6 +204,15 @@ def test_memory_does_not_grow_with_the_games():
         (["random"] * 2, {"lineup": True, "num_players": 3}, "each of the 3 seats"),
         (["random"] * 2, {"games": 0}, "games must be"),
         (["random"] * 2, {"workers": 0}, "workers must be"),
+        (["random"] * 2, {"games": 10**13}, "games must be at most 1,000,000,000"),
+        (["random"] * 2, {"workers": 10**6}, "workers must be at most 1,024"),
+        (["random"] * 65, {}, "at most 64 entrants"),
+        (["random", ["random"] * 1001], {}, "at most 1,000 training seeds"),
+        (["random"] * 2, {"sweep": {"max_steps": range(1, 10**13)}}, "at most 1,000 settings"),
+        (["random"] * 60, {"sweep": {"max_steps": range(1, 10)}}, "at most 10,000 pairs"),
+        (["random"] * 2, {"sweep": {"seed": [1, 2]}}, "unknown option of tiny 'seed'"),
+        (["random"] * 2, {"on_agent_error": "ignore"}, '"raise" or "forfeit"'),
+        (["random"] * 2, {"out": ""}, "must be a path"),
         (["random"] * 2, {"seed": -1}, "a seed is"),
         (["random"] * 2, {"record": True}, "needs a folder"),
         (["random"] * 2, {"anchor": "best"}, "unknown anchor"),

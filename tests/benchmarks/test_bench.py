@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.tiny.game import GAME
+from tests.tiny.game import GAME, WITHOUT_HEURISTIC
 from vexzoo import agents, benchmarks, envs
 from vexzoo.benchmarks.arenas import standard
 
@@ -17,10 +17,10 @@ def test_the_benchmark_is_the_one_that_its_version_names():
         benchmarks.bench("heuristic", deals=1, workers=1),
         json.loads(STORED.read_text()),
     )
-    assert results.keys() == stored.keys()
+    assert results.keys() >= stored.keys()
     assert results["settings"] == stored["settings"]
     for row, expected in zip(results["matches"], stored["matches"], strict=True):
-        assert row.keys() == expected.keys()
+        assert row.keys() >= expected.keys()
         for key in ("opponents", "share", "mean_score", "mean_steps"):
             assert row[key] == expected[key]
     assert standard.GAMES_AGAINST == {"random": 1000, "heuristic": 4000, "search:16": 240}
@@ -41,6 +41,14 @@ def test_only_the_whole_benchmark_is_marked_as_standard(monkeypatch, game, cuts,
     monkeypatch.setitem(standard.GAMES_AGAINST, "search:16", 1)
     results = benchmarks.bench("random", game, workers=1, **cuts)
     assert results["benchmark"]["standard"] is is_standard
+
+
+def test_a_game_without_a_heuristic_is_played_against_random_alone():
+    results = benchmarks.bench("random", WITHOUT_HEURISTIC, deals=1, workers=1)
+    assert [row["opponents"] for row in results["matches"]] == [["random"]]
+    assert results["settings"][0]["heuristic_version"] is None
+    with pytest.raises(envs.InputError, match="no heuristic"):
+        benchmarks.bench("random", WITHOUT_HEURISTIC, opponents=["heuristic"])
 
 
 def test_an_opponent_is_one_of_the_standard_ones():

@@ -3,11 +3,16 @@ import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import Future
+from contextlib import chdir
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
 from tests.agents.players import fused
+from tests.benchmarks.arenas import PLAYERS, arena, figures
 from tests.tiny.game import GAME
 from vexzoo import benchmarks, envs
 
@@ -61,9 +66,51 @@ def test_the_command_connects_to_a_running_cluster(address):
     assert results["matches"] == here["matches"]
 
 
-def test_without_ray_it_says_what_to_install(monkeypatch, tmp_path):
+def test_without_ray_it_says_what_to_install(monkeypatch, temporary):
     monkeypatch.setitem(sys.modules, "ray", None)
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with pytest.raises(envs.MissingExtraError, match=r"\.\[ray\]"):
         benchmarks.arena(GAME, ["heuristic", "random"], ray=True)
-    assert not list(tmp_path.iterdir())
+    assert not list(temporary.iterdir())
+
+
+@pytest.fixture
+def mock_ray(monkeypatch):
+    """Stands for the module, so that no address is ever contacted."""
+    errors = {name: type(name, (Exception,), {}) for name in ("RayError", "RayTaskError")}
+    ray = Mock(exceptions=SimpleNamespace(**errors))
+    ray.is_initialized.return_value = False
+    ray.cluster_resources.return_value = {"CPU": 1}
+    monkeypatch.setitem(sys.modules, "ray", ray)
+    monkeypatch.delenv("RAY_ADDRESS", raising=False)
+    return ray
+
+
+@pytest.mark.parametrize("kind", [ValueError, ConnectionError, RuntimeError])
+def test_rays_own_reason_is_passed_on(mock_ray, kind):
+    mock_ray.init.side_effect = kind("install\n  ray[client]")
+    with pytest.raises(envs.InputError, match=rf"{kind.__name__}: install ray\[client\]"):
+        arena(ray="ray://127.0.0.1:10001", workers=None)
+
+
+def test_no_cluster_is_ever_started(mock_ray, monkeypatch):
+    with pytest.raises(envs.InputError, match="starts no Ray cluster"):
+        arena(ray="local", workers=None)
+    monkeypatch.setenv("RAY_ADDRESS", "local")
+    with pytest.raises(envs.InputError, match="starts no Ray cluster"):
+        arena(ray=True, workers=None)
+    mock_ray.init.assert_not_called()
+
+
+def test_a_task_leaves_its_process_as_it_was(mock_ray, monkeypatch, tmp_path):
+    def run_elsewhere(*arguments):
+        (task,) = mock_ray.remote.return_value.call_args.args
+        with chdir(tmp_path), monkeypatch.context() as patch:
+            patch.setattr(sys, "path", [])  # the agent's module is imported already
+            (future := Future()).set_result(task(*arguments))
+            assert (Path.cwd(), sys.path) == (tmp_path, [])
+        return SimpleNamespace(future=lambda: future)
+
+    mock_ray.remote.return_value.return_value.remote = run_elsewhere
+    entrants = [f"{PLAYERS}:Lowest", "random"]
+    assert figures(arena(entrants, ray=True, workers=None)) == figures(arena(entrants))
+    mock_ray.shutdown.assert_called_once()
