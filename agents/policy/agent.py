@@ -11,6 +11,7 @@ from vexzoo.agents.policy.loops import play_by_network, sample_actions
 from vexzoo.agents.policy.memories import Memories
 from vexzoo.agents.policy.network import Network, Outputs, listed_actions, log_softmax
 from vexzoo.agents.policy.rows import RowsWeights
+from vexzoo.agents.policy.win_shares import win_shares
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.rules.chance import rng_states, spread_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
@@ -44,7 +45,8 @@ class PolicyAgent(Agent):
         return vars(self) | {"_memories": None, "_rng": self._rng["generator"]}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _memories=WeakKeyDictionary(), _rng=rng_states(state["_rng"]))
+        super().__setstate__(state)
+        self._memories, self._rng = WeakKeyDictionary(), rng_states(state["_rng"])
 
     def memories_of(self, games: StateBatch) -> Memories:
         if games not in self._memories:
@@ -81,7 +83,8 @@ class PolicyAgent(Agent):
         listed = np.exp(log_softmax(outputs.logits.astype(np.float64) / (self.temperature or 1)))
         probabilities = np.zeros((len(rows), self.game_spec.num_actions))
         probabilities[np.nonzero(filled)[0], actions[filled]] = listed[filled]
-        return Evaluation(probabilities)
+        values = win_shares(self.network, self.trained_reward, state_batch, rows, outputs.values)
+        return Evaluation(probabilities, values)
 
 
 from vexzoo.agents.policy.files import POLICY_FILE as POLICY_FILE  # noqa: E402

@@ -1,35 +1,65 @@
-"""`search:N`: information-set Monte Carlo tree search, for every game that has a heuristic."""
+"""`search:N`: information-set Monte Carlo tree search, guided by the heuristic or by a policy."""
 
-import math
-from typing import Any
+import os
+import sys
+from typing import Any, cast
 
 import numpy as np
 
 from vexzoo.agents.agent import Agent
-from vexzoo.agents.baselines import heuristic_version
 from vexzoo.agents.evaluation import Evaluation, one_hot
-from vexzoo.agents.heuristics.kernels import PLAYOUT_ROUNDS
-from vexzoo.agents.search.root import Rival, Tries, action_values, search
+from vexzoo.agents.heuristics.kernels import heuristic_of
+from vexzoo.agents.loading import load
+from vexzoo.agents.policy.agent import PolicyAgent
+from vexzoo.agents.policy.rows import RowsWeights
+from vexzoo.agents.policy.win_shares import curve_of
+from vexzoo.agents.search.guides import Guide
+from vexzoo.agents.search.heuristic_guide import HeuristicGuide
+from vexzoo.agents.search.policy_guide import PolicyGuide
+from vexzoo.agents.search.root import Race, Rival, Tries, action_values, search
 from vexzoo.agents.search.tree import new_tree
+from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.validation import checked_count, quoted, require
-from vexzoo.envs.core.engine.state_batch import StateBatch, rng_states
-from vexzoo.envs.core.rules.chance import spread_seed
+from vexzoo.envs.core.engine.state_batch import StateBatch
+from vexzoo.envs.core.rules.chance import rng_states, spread_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array, new_records
 
 SEARCH_VERSION = 1  # rises whenever a choice changes
 MOST_SIMULATIONS = 1_000_000
 MOST_TURNS = 1000
-_SIMULATIONS_A_CALL = 20_000  # Python hears of Ctrl-C only between compiled calls
+_SIMULATIONS_A_CALL = 5_000  # Python hears of Ctrl-C only between compiled calls
+
+# See `Race`. The heuristic's rivals lose 0.02 of a win on average, with as large a deviation.
+_HEURISTIC_RACE = {"fewest_tries": 3, "doubt": 50.0, "doubt_a_nat": 0.0}
+_POLICY_RACE = {"fewest_tries": 24, "doubt": 5.0, "doubt_a_nat": 5.0}
+_POLICY_ROUNDS = 3
 
 
 def _checked_weight(what: str, value: Any) -> float:
     is_number = isinstance(value, int | float | np.integer | np.floating)
     require(
-        is_number and not isinstance(value, bool) and 0 <= value < math.inf,
+        is_number and not isinstance(value, bool) and 0 <= value <= sys.float_info.max,
         f"{what} must be a number of at least 0, not {quoted(value)}",
     )
     return float(value)
+
+
+def _load_policy(game_spec: GameSpec, name: Any, **settings: Any) -> PolicyAgent:
+    """The policy to search with. Its label holds only its notes, such as a warm start."""
+    require(
+        isinstance(name, str | os.PathLike),
+        f"policy must be pretrained or the path of a policy or a run, not {quoted(name)}",
+    )
+    given = "".join(f",{key}={value!r}" for key, value in settings.items() if value is not None)
+    policy = load(f"{name}{given},label=", game_spec, seed=0)
+    if not isinstance(policy, PolicyAgent):
+        raise InputError(f"policy must be pretrained or the path of a policy or a run, not {name}")
+    require(
+        isinstance(policy.network, RowsWeights),
+        f"the search is compiled, and cannot run the torch network of {name}",
+    )
+    return policy
 
 
 class SearchAgent(Agent):
@@ -45,22 +75,43 @@ class SearchAgent(Agent):
         turns: int | None = None,
         caution: float = 1.0,
         exploration: float = 0.3,
+        policy: str | None = None,
+        version: int | None = None,
+        transfer: bool | None = None,
     ) -> None:
         super().__init__(game_spec, label)
-        heuristic_version(game_spec)
-        self.simulations = checked_count("the number of simulations", simulations)
-        usual_turns = PLAYOUT_ROUNDS[game_spec.game.state] * game_spec.num_players
-        self.turns = usual_turns if turns is None else checked_count("turns", turns)
-        require(simulations <= MOST_SIMULATIONS, f"simulations go up to {MOST_SIMULATIONS:,}")
-        require(self.turns <= MOST_TURNS, f"turns go up to {MOST_TURNS:,}")
+        self.simulations = checked_count("simulations", simulations, most=MOST_SIMULATIONS)
         self.caution = _checked_weight("caution", caution)
         self.exploration = _checked_weight("exploration", exploration)
         self._seeds = spread_seed(seed, 1, "search")
+        self.policy: PolicyAgent | None = None
+        if policy is None:
+            require(version is transfer is None, "version and transfer are settings of a policy=")
+            require(
+                game_spec.game.has_heuristic,
+                f"{game_spec.game.name} has no heuristic: its search needs a policy=",
+            )
+            rounds = heuristic_of(game_spec.game).playout_rounds
+        else:
+            self.policy = _load_policy(game_spec, policy, version=version, transfer=transfer)
+            self.label = label.removesuffix(self.policy.label) + self.policy.label
+            rounds = _POLICY_ROUNDS
+        turns = rounds * game_spec.num_players if turns is None else turns
+        self.turns = checked_count("turns", turns, most=MOST_TURNS)
+
+    def _guide(self) -> tuple[Guide, dict[str, Any]]:
+        """The guide, with working memory of its own, and the settings that suit it."""
+        if self.policy is None:
+            heuristic_of(self.game_spec.game)  # an unpickled agent's process has yet to load it
+            return HeuristicGuide(), _HEURISTIC_RACE
+        network = cast(RowsWeights, self.policy.network)
+        curve = curve_of(network, self.policy.trained_reward, self.game_spec)
+        return PolicyGuide(network.packed(), curve), _POLICY_RACE
 
     def _search(self, state_batch: StateBatch, rows: Array) -> Array:
         """`[game, action]`: the `Tries` of each action."""
-        game_spec = state_batch.game_spec
-        heuristic_version(game_spec)  # an unpickled agent's process has yet to load the heuristic
+        game_spec, (guide, settings) = state_batch.game_spec, self._guide()
+        race = Race(self.simulations, self.caution, **settings)
         sizes = game_spec.num_actions, game_spec.layout.observation_size
         tree = new_tree(self.simulations, self.turns, self.exploration, *sizes)
         rivals, seeds = new_records(Rival, game_spec.num_actions), rng_states(self._seeds)
@@ -69,9 +120,7 @@ class SearchAgent(Agent):
         at_once = max(1, _SIMULATIONS_A_CALL // self.simulations)
         for first in range(0, len(rows), at_once):
             part = slice(first, first + at_once)
-            search(
-                *games, rows[part], tree, rivals, seeds, self.simulations, self.caution, tries[part]
-            )
+            search(*games, rows[part], race, tree, guide, rivals, seeds, tries[part])
         return tries
 
     def visits(self, state_batch: StateBatch, rows: Array) -> Array:

@@ -1,34 +1,48 @@
-"""The search at its root: a race of the legal actions against the heuristic's move.
+"""The search at its root: a race of the legal actions against the guide's move, the favourite.
 
-Every action that is still in the race is tried in the same redeals, with the same dice, so that
-most of the luck drops out of their differences. The worse half is dropped at even intervals.
+Every action that is still in the race is tried in the same *worlds*: redeals (determinizations)
+with their dice. Under these common random numbers, most of the noise drops out of the differences.
+The worse half is dropped at even intervals (sequential halving).
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from vexzoo.agents.loops import heuristic_action
-from vexzoo.agents.search.tree import Tree, clear_tree, simulate, view_hash
+from vexzoo.agents.search import guides
+from vexzoo.agents.search.guides import Guide
+from vexzoo.agents.search.tree import Tree, clear_tree, place_of, simulate, view_hash
 from vexzoo.envs.core.compiler.jit import compiled, entry
-from vexzoo.envs.core.compiler.memory import copy_of
+from vexzoo.envs.core.compiler.memory import copy_of, overwrite
 from vexzoo.envs.core.rules.chance import RngState, below, random_bits
 from vexzoo.envs.core.spec import kernels
 from vexzoo.envs.core.spec.actions import LegalActions
 from vexzoo.envs.core.spec.records import Array, GameConfig, GameState, Record
 
-_FEWEST_TRIES = 3  # with too few simulations for that, only some of the actions are tried
-# Before any try, a rival's gain is taken to be normal, with a mean of −0.02 of a win and as large
-# a deviation. Its posterior mean is then above 0 when its gains add up to this many variances.
-_DOUBT = 50.0
 # A few worlds that agree by luck must not pass for certainty.
 _ASSUMED_WORLDS, _ASSUMED_VARIANCE = 2, 0.01
 
 
+class Race(NamedTuple):
+    """The settings of the search at its root.
+
+    Before any try, a rival's gain is taken to be normal, with a mean of −m and a variance of v. Its
+    posterior mean is above 0 once its gains add up to m / v times their variance: its *doubt*.
+    """
+
+    simulations: int
+    caution: float  # multiplies the doubt in the last rival
+    fewest_tries: int  # with too few simulations for that, only some of the actions are tried
+    doubt: float  # in any rival
+    doubt_a_nat: float  # and for each nat by which its prior is below the favourite's
+
+
 class Rival(Record):
-    """An action other than the heuristic's, with sums of what it gained over that."""
+    """An action other than the favourite, with sums of what it gained over that."""
 
     action: int
+    doubt: float
     gains: float
     squared_gains: float
 
@@ -71,26 +85,54 @@ def _note(tries: Tries, share: float, usual: float) -> None:
 
 
 @compiled
-def _line_up(legal_actions: LegalActions, favourite: int, rivals: Array, rng: RngState) -> int:
-    """List the other legal actions in a random order, and count them."""
+def _line_up(
+    legal: LegalActions, favourite: int, priors: Array, race: Race, rivals: Array, rng: RngState
+) -> int:
+    """List the actions but the one at the place `favourite` in a random order, and count them."""
     count = 0
-    for place in range(1, legal_actions[0] + 1):
-        if legal_actions[place] != favourite:
-            other = below(rng, count + 1)
-            rivals[count].action = rivals[other].action
-            rivals[other].action = legal_actions[place]
-            rivals[count].gains = rivals[count].squared_gains = 0.0
+    for place in range(legal[0]):
+        if place != favourite:
+            rival = rivals[below(rng, count + 1)]
+            overwrite(rivals[count], rival)
+            nats = math.log(priors[favourite] / max(priors[place], 1e-300))
+            rival.action, rival.doubt = legal[1 + place], race.doubt + race.doubt_a_nat * nats
+            rival.gains = rival.squared_gains = 0.0
             count += 1
     return count
 
 
 @compiled
-def _drop_worst(rivals: Array, count: int) -> None:
-    worst, last = rivals[0], rivals[count - 1]
+def _sort_by_doubt(rivals: Array, count: int) -> None:
+    for end in range(1, count):
+        rival, place = copy_of(rivals[end]), end
+        while place > 0 and rivals[place - 1].doubt > rival.doubt:
+            overwrite(rivals[place], rivals[place - 1])
+            place -= 1
+        overwrite(rivals[place], rival)
+
+
+@compiled
+def _variance(rival: Rival, worlds: int) -> float:
+    """Of the rival's gain in one world."""
+    scatter = max(0.0, rival.squared_gains - rival.gains**2 / max(1, worlds))
+    return (scatter + _ASSUMED_WORLDS * _ASSUMED_VARIANCE) / (worlds - 1 + _ASSUMED_WORLDS)
+
+
+@compiled
+def _drop_worst(rivals: Array, count: int, worlds: int) -> None:
+    worst = rivals[0]
     for place in range(1, count):
-        if rivals[place].gains < worst.gains:
-            worst = rivals[place]
-    worst.action, worst.gains, worst.squared_gains = last.action, last.gains, last.squared_gains
+        rival = rivals[place]
+        variance = (_variance(rival, worlds) + _variance(worst, worlds)) / 2
+        if rival.gains - worst.gains < (rival.doubt - worst.doubt) * variance:
+            worst = rival
+    overwrite(worst, rivals[count - 1])
+
+
+@compiled
+def _is_better(rival: Rival, worlds: int, caution: float) -> bool:
+    """Whether the gain is still above zero, once it is weighed against the doubt."""
+    return worlds >= 2 and rival.gains > caution * rival.doubt * _variance(rival, worlds) + 1e-12
 
 
 @compiled
@@ -100,42 +142,34 @@ def _new_world(state: GameState, config: GameConfig, rng: RngState) -> None:
 
 
 @compiled
-def _is_better(rival: Rival, worlds: int, caution: float) -> bool:
-    """Whether the gain is still above zero, once it is weighed against the doubt in any rival."""
-    if worlds < 2:
-        return False
-    scatter = max(0.0, rival.squared_gains - rival.gains**2 / worlds)
-    variance = (scatter + _ASSUMED_WORLDS * _ASSUMED_VARIANCE) / (worlds - 1 + _ASSUMED_WORLDS)
-    return rival.gains > caution * _DOUBT * variance + 1e-12
-
-
-@compiled
-def _race(
+def _run_race(
     world: GameState,
     config: GameConfig,
-    legal_actions: LegalActions,
+    legal: LegalActions,
+    race: Race,
     tree: Tree,
+    guide: Guide,
     rivals: Array,
     rng: RngState,
-    simulations: int,
-    caution: float,
     tries: Array,
 ) -> None:
-    favourite = heuristic_action(world, config, legal_actions)
-    count = min(
-        _line_up(legal_actions, favourite, rivals, rng), max(1, simulations // _FEWEST_TRIES - 1)
-    )
+    favourite, count = guides.favourite_action(guide, world, config, legal), 0
+    if legal[0] > 1:
+        guides.write_priors(guide, legal[0], place_of(legal, favourite), tree.priors)
+        count = _line_up(legal, place_of(legal, favourite), tree.priors, race, rivals, rng)
+        _sort_by_doubt(rivals, count)
+        count = min(count, max(1, race.simulations // race.fewest_tries - 1))
     stages = 1 + math.ceil(math.log2(max(1, count)))
-    left, worlds = simulations, 0
+    left, worlds = race.simulations, 0
     for stage in range(1, stages + 1):
         # At least one simulation is kept back, so that the winner ends with the most visits.
-        while left > count + 1 and left > simulations * (stages - stage) // stages:
+        while left > count + 1 and left > race.simulations * (stages - stage) // stages:
             _new_world(world, config, rng)
-            usual = simulate(world, config, tree, favourite, rng)
+            usual = simulate(world, config, tree, guide, favourite, rng)
             _note(tries[favourite], usual, usual)
             for place in range(count):
                 rival = rivals[place]
-                share = simulate(world, config, tree, rival.action, rng)
+                share = simulate(world, config, tree, guide, rival.action, rng)
                 rival.gains += share - usual
                 rival.squared_gains += (share - usual) ** 2
                 _note(tries[rival.action], share, usual)
@@ -143,9 +177,9 @@ def _race(
                 random_bits(rng)
             left, worlds = left - count - 1, worlds + 1
         for remaining in range(count, (count + 1) // 2, -1):
-            _drop_worst(rivals, remaining)
+            _drop_worst(rivals, remaining, worlds)
         count = (count + 1) // 2
-    overruled = count > 0 and _is_better(rivals[0], worlds, caution)
+    overruled = count > 0 and _is_better(rivals[0], worlds, race.caution)
     tries[rivals[0].action if overruled else favourite].visits += left
 
 
@@ -155,30 +189,20 @@ def search(
     configs: Array,
     legal_actions: Array,
     rows: Array,
+    race: Race,
     tree: Tree,
+    guide: Guide,
     rivals: Array,
     seeds: Array,
-    simulations: int,
-    caution: float,
     tries: Array,
 ) -> None:
     """Fill in `tries[place, action]`. The action to play gets the most visits."""
     for place in range(len(rows)):
-        row = rows[place]
-        world, rng = copy_of(states[row]), copy_of(seeds[0])
+        world, rng = copy_of(states[rows[place]]), copy_of(seeds[0])
         # Chance comes from the seat's view, so a choice does not depend on the batch around it.
         rng.generator ^= np.uint64(view_hash(world, configs[0], tree) + int(world.steps))
         rng.generator = random_bits(rng)
         _new_world(world, configs[0], rng)
         clear_tree(tree)
-        _race(
-            world,
-            configs[0],
-            legal_actions[row],
-            tree,
-            rivals,
-            rng,
-            simulations,
-            caution,
-            tries[place],
-        )
+        legal = legal_actions[rows[place]]
+        _run_race(world, configs[0], legal, race, tree, guide, rivals, rng, tries[place])

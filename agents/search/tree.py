@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vexzoo.agents.heuristics.kernels import estimate
-from vexzoo.agents.loops import heuristic_action
+from vexzoo.agents.search import guides
+from vexzoo.agents.search.guides import Guide
 from vexzoo.envs.core.compiler.jit import compiled
 from vexzoo.envs.core.compiler.memory import clear, copy_of, float_scratch, int_scratch
 from vexzoo.envs.core.engine.flow import apply, is_running, list_legal_actions, share_of
@@ -21,7 +21,6 @@ from vexzoo.envs.core.spec.records import (
     MAX_PLAYERS,
     NOTHING,
     Array,
-    Floats,
     GameConfig,
     GameState,
     Record,
@@ -31,14 +30,13 @@ from vexzoo.envs.core.spec.records import (
 _MOST_DEPTH = 32
 _MOST_STEPS_A_TURN = 30  # on average, in a playout: it ends even if one seat goes on for ever
 _EDGES_A_NODE = 16  # on average; a tree whose edges are used up grows no further
-_VISITS_TO_OPEN = 24  # until then a node plays the heuristic's move: its means are mere noise
-_PRIOR = 0.75  # of the heuristic's move
+_VISITS_TO_OPEN = 24  # until then a node plays the guide's move: its means are mere noise
 _PRIME = 2**48 - 59
 
 
 class Node(Record):
     key: np.uint64  # 0 for a free place
-    first_edge: int  # it has an edge for each offer
+    first_edge: int  # it has an edge for each legal action
     visits: int
 
 
@@ -55,13 +53,14 @@ class Step(Record):
 class Tree(NamedTuple):
     """The settings and the working memory of a search, as compiled code cannot allocate."""
 
-    turns: int  # a simulation ends when the move has passed to another seat so often
+    turns: int  # a simulation may end once the move has passed to another seat so often
     exploration: float
     nodes: Array  # a hash table that is at most half full
     edges: Array
     edges_used: Array  # one number
     path: Array
     legal_actions: Array
+    priors: Array  # one for each legal action
     observation: Array
     multipliers: Array  # one for each half of an observation's float, to hash it
 
@@ -75,6 +74,7 @@ def new_tree(simulations: int, turns: int, exploration: float, actions: int, flo
         edges_used=np.zeros(1, np.int64),
         path=new_records(Step, _MOST_DEPTH),
         legal_actions=np.zeros(1 + actions, np.int16),
+        priors=np.zeros(actions),
         observation=np.zeros(floats, np.float32),
         multipliers=np.random.SeedSequence(0).generate_state(2 * floats) >> 1,
     )
@@ -121,7 +121,7 @@ def _node_of(state: GameState, config: GameConfig, tree: Tree) -> int:
 
 @compiled
 def place_of(legal_actions: LegalActions, action: int) -> int:
-    """Where an action stands among the offers, from 0."""
+    """Where an action stands among the legal ones, from 0."""
     place = 0
     while legal_actions[1 + place] != action:
         place += 1
@@ -129,47 +129,30 @@ def place_of(legal_actions: LegalActions, action: int) -> int:
 
 
 @compiled
-def _select(tree: Tree, node: Node, favourite: int) -> int:
-    """The place of the offer to try: PUCT, with a prior that leans to the heuristic's move."""
+def _select(tree: Tree, guide: Guide, node: Node, favourite: int) -> int:
+    """The place of the legal action to try, by PUCT."""
     if node.visits < _VISITS_TO_OPEN:
         return favourite
     count = tree.legal_actions[0]
+    guides.write_priors(guide, count, favourite, tree.priors)
     usual = tree.edges[node.first_edge + favourite]
     usual_mean = usual.won / max(1, usual.visits)
     urge = tree.exploration * math.sqrt(node.visits)
     best, best_score = favourite, -1.0
     for place in range(count):
         edge = tree.edges[node.first_edge + place]
-        prior = _PRIOR if place == favourite else (1 - _PRIOR) / (count - 1)
-        score = (edge.won + usual_mean + urge * prior) / (edge.visits + 1)
+        score = (edge.won + usual_mean + urge * tree.priors[place]) / (edge.visits + 1)
         if score > best_score:
             best, best_score = place, score
     return best
 
 
 @compiled
-def _evaluate(state: GameState, config: GameConfig, shares: Floats) -> None:
-    """Write each seat's share of the win, or the heuristic's guess at it."""
-    seats = config.num_players
-    if state.winners != 0:
-        for seat in range(seats):
-            shares[seat] = share_of(state, config, seat)
-        return
-    if is_running(state):  # in a truncated game all seats stay level
-        estimate(state, config, shares)
-    highest, total = shares[0], 0.0
-    for seat in range(seats):
-        highest = max(highest, shares[seat])
-    for seat in range(seats):
-        shares[seat] = math.exp(shares[seat] - highest)
-        total += shares[seat]
-    for seat in range(seats):
-        shares[seat] /= total
-
-
-@compiled
-def _descend(state: GameState, config: GameConfig, tree: Tree, action: int, rng: RngState) -> int:
-    """Play `action`, go on through the tree and then by the heuristic. Return the path's length."""
+def _descend(
+    state: GameState, config: GameConfig, tree: Tree, guide: Guide, action: int, rng: RngState
+) -> int:
+    """Play `action`, go on through the tree and then by the guide. Return the path's length."""
+    searcher, legal = state.player, tree.legal_actions
     depth, in_tree, turns = 0, True, 0
     for _ in range(_MOST_STEPS_A_TURN * tree.turns):
         mover = state.player
@@ -178,17 +161,20 @@ def _descend(state: GameState, config: GameConfig, tree: Tree, action: int, rng:
             turns += 1
             # Keeps the dice of one world in step, however many of them each line has rolled.
             state.generator = random_bits(rng)
-        if turns == tree.turns or not is_running(state):
+        if not is_running(state):
             break
-        list_legal_actions(state, config, tree.legal_actions)
-        action = heuristic_action(state, config, tree.legal_actions)
-        if in_tree and tree.legal_actions[0] > 1:
+        list_legal_actions(state, config, legal)
+        is_judged = guides.can_judge(guide, state, legal, searcher)
+        if is_judged and turns >= tree.turns:
+            break
+        action = guides.favourite_action(guide, state, config, legal)
+        if in_tree and is_judged and legal[0] > 1:
             found = _node_of(state, config, tree)
             in_tree = found != NOTHING
             if in_tree:
                 node = tree.nodes[found]
-                place = _select(tree, node, place_of(tree.legal_actions, action))
-                action = tree.legal_actions[1 + place]
+                place = _select(tree, guide, node, place_of(legal, action))
+                action = legal[1 + place]
                 tree.path[depth].edge, tree.path[depth].seat = node.first_edge + place, state.player
                 node.visits += 1
                 depth += 1
@@ -197,13 +183,20 @@ def _descend(state: GameState, config: GameConfig, tree: Tree, action: int, rng:
 
 
 @compiled
-def simulate(world: GameState, config: GameConfig, tree: Tree, action: int, rng: RngState) -> float:
+def simulate(
+    world: GameState, config: GameConfig, tree: Tree, guide: Guide, action: int, rng: RngState
+) -> float:
     """The share of the win that an action brings the seat to act, in one future of a redeal."""
     state, shares = copy_of(world), float_scratch(MAX_PLAYERS)
-    depth = _descend(state, config, tree, action, copy_of(rng))
-    _evaluate(state, config, shares)
-    for level in range(depth):
-        edge = tree.edges[tree.path[level].edge]
+    depth = _descend(state, config, tree, guide, action, copy_of(rng))
+    if is_running(state):
+        guides.estimate_shares(guide, state, config, tree.legal_actions, shares)
+    else:
+        for seat in range(config.num_players):  # in a truncated game all seats stay level
+            level = 1.0 / config.num_players
+            shares[seat] = share_of(state, config, seat) if state.winners != 0 else level
+    for step in range(depth):
+        edge = tree.edges[tree.path[step].edge]
         edge.visits += 1
-        edge.won += shares[tree.path[level].seat]
+        edge.won += shares[tree.path[step].seat]
     return shares[world.player]
