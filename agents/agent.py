@@ -1,22 +1,40 @@
 """What every loaded agent is, and how several of them play the games of a state batch."""
 
 import copy
+import threading
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import overload
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, overload
 
 import numpy as np
 
 from vexzoo.agents.evaluation import Evaluation, one_hot
+from vexzoo.agents.view import View, redealt_games
 from vexzoo.envs import Batch, GameEnv
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.validation import quoted, require
 from vexzoo.envs.core.engine.state_batch import StateBatch
-from vexzoo.envs.core.spec.actions import LEAVE
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array, Status
 
 CALLER = -1  # in a seating: a seat that no agent plays
+
+
+class _Lock:
+    """A re-entrant lock that can be pickled and copied: the copy is a new one."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _Lock, ()
 
 
 class Agent(ABC):
@@ -25,58 +43,70 @@ class Agent(ABC):
     def __init__(self, setup: GameSpec, label: str) -> None:
         self.game_spec = setup
         self.label = label
+        self.lock = _Lock()  # threads take turns with its RNG state and its working memory
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Under pickle protocol 5, arrays may arrive as read-only views of another's buffers.
+        vars(self).update(copy.deepcopy(state, {id(self): self}))
 
     @overload
     def act(self, games: GameEnv) -> int: ...
     @overload
-    def act(self, games: Batch) -> Array: ...
-    def act(self, games: GameEnv | Batch) -> int | Array:
-        """The action for the seat to act: of an env, or of each game of a batch (−1 if over)."""
-        state_batch, rows = self._running(games, "act")
-        if isinstance(getattr(games, "unwrapped", games), GameEnv):
-            return int(self.choose(state_batch, rows)[0])
-        actions = _idle_actions(state_batch)
-        if len(rows):
-            actions[rows] = self.choose(state_batch, rows)
-        return actions
+    def act(self, games: Batch | View) -> Array: ...
+    def act(self, games: GameEnv | Batch | View) -> int | Array:
+        """The action for the seat to act: of an env, or of each game of a batch or a view.
 
-    def evaluate(self, games: GameEnv | Batch) -> Evaluation:
+        A game of a batch that is over gets −1.
+        """
+        games = _unwrapped(games, "act")
+        with self._deciding(games) as (state_batch, rows):
+            if isinstance(games, GameEnv):
+                return int(self.choose(state_batch, rows)[0])
+            if isinstance(games, View):
+                return self.choose(state_batch, rows)
+            actions = state_batch.last_steps()
+            if len(rows):
+                actions[rows] = self.choose(state_batch, rows)
+            return actions
+
+    def evaluate(self, games: GameEnv | Batch | View) -> Evaluation:
         """What the agent thinks of each game's decision. Asking changes none of its later choices.
 
-        An env counts as one game. In a game that is over, the values are NaN.
+        An env counts as one game. In a game of a batch that is over, the values are NaN.
         """
-        state_batch, rows = self._running(games, "evaluate")
-        probabilities = one_hot(_idle_actions(state_batch), self.game_spec.num_actions)
-        if len(rows) == 0:
-            unknown = np.full(probabilities.shape, np.nan)
-            return Evaluation(probabilities, unknown[:, 0], unknown)
-
-        def for_all_games(values: Array | None) -> Array | None:
-            if values is None:
-                return None
-            padded = np.full((len(state_batch), *values.shape[1:]), np.nan)
-            padded[rows] = values
-            return padded
-
-        found = self.assess(state_batch, rows)
+        games = _unwrapped(games, "evaluate")
+        with self._deciding(games) as (state_batch, rows):
+            if not isinstance(games, Batch):
+                return self.assess(state_batch, rows)
+            probabilities = one_hot(state_batch.last_steps(), self.game_spec.num_actions)
+            if len(rows) == 0:
+                unknown = np.full(probabilities.shape, np.nan)
+                return Evaluation(probabilities, unknown[:, 0].copy(), unknown)
+            found = self.assess(state_batch, rows)
         probabilities[rows] = found.probabilities
-        return Evaluation(
-            probabilities, for_all_games(found.values), for_all_games(found.action_values)
+        values = (
+            _padded(each, rows, games.num_envs) for each in (found.values, found.action_values)
         )
+        return Evaluation(probabilities, *values)
 
-    def _running(self, games: GameEnv | Batch, method: str) -> tuple[StateBatch, Array]:
-        games = getattr(games, "unwrapped", games)
-        if not isinstance(games, GameEnv | Batch):
-            raise InputError(f"{method} takes a vexzoo env or batch, not {quoted(games)}")
+    @contextmanager
+    def _deciding(self, games: GameEnv | Batch | View) -> Iterator[tuple[StateBatch, Array]]:
+        """The running games, once no other thread is at work on them or on this agent."""
+        if games.game_spec is not self.game_spec:
+            games.game_spec.require_rules(self.game_spec.identity(), f"the agent {self.label}")
+            self.game_spec = games.game_spec  # the same rules, so later calls need no check
+        if isinstance(games, View):
+            with self._games_of(games) as lent, self.lock:
+                yield lent
+            return
         state_batch = games.state_batch
-        if state_batch.game_spec is not self.game_spec:
-            state_batch.game_spec.require_rules(
-                self.game_spec.identity(), f"the agent {self.label}"
-            )
-            self.game_spec = state_batch.game_spec  # the same rules, so later calls need no check
-        rows = np.flatnonzero(state_batch.running)
-        require(len(rows) or isinstance(games, Batch), "the game is over: step with None")
-        return state_batch, rows
+        with state_batch.lock, self.lock:
+            rows = np.flatnonzero(state_batch.running)
+            require(len(rows) or isinstance(games, Batch), "the game is over: step with None")
+            yield state_batch, rows
+
+    def _games_of(self, view: View) -> AbstractContextManager[tuple[StateBatch, Array]]:
+        return redealt_games(view)
 
     @abstractmethod
     def choose(self, state_batch: StateBatch, rows: Array) -> Array:
@@ -95,9 +125,19 @@ class Agent(ABC):
         state_batch.play(rows, self.choose(state_batch, rows), skip_forced=True)
 
 
-def _idle_actions(state_batch: StateBatch) -> Array:
-    """For games that are over. One that ended before its first step still takes action 0."""
-    return np.where(state_batch.legal_actions[:, 0] > 0, 0, LEAVE)
+def _unwrapped(games: Any, method: str) -> GameEnv | Batch | View:
+    games = getattr(games, "unwrapped", games)
+    if not isinstance(games, GameEnv | Batch | View):
+        raise InputError(f"{method} takes a vexzoo env, batch or view, not {quoted(games)}")
+    return games
+
+
+def _padded(values: Array | None, rows: Array, size: int) -> Array | None:
+    if values is None:
+        return None
+    padded = np.full((size, *values.shape[1:]), np.nan)
+    padded[rows] = values
+    return padded
 
 
 def play_seats(
@@ -117,4 +157,5 @@ def play_seats(
             return
         for place in np.flatnonzero(np.bincount(to_act)).tolist():
             theirs = rows[to_act == place]
-            agents[place].play(state_batch, theirs, (seating[theirs] == place) @ bits)
+            with agents[place].lock:
+                agents[place].play(state_batch, theirs, (seating[theirs] == place) @ bits)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from vexzoo.agents.agent import Agent
+from vexzoo.agents.evaluation import Evaluation
 from vexzoo.agents.heuristics.kernels import heuristic_of
 from vexzoo.agents.loops import (
     choose_by_heuristic,
@@ -32,6 +33,10 @@ class RandomAgent(Agent):
         actions = np.empty(len(rows), np.int64)
         choose_randomly(state_batch.legal_actions, rows, self._rng, actions)
         return actions
+
+    def assess(self, state_batch: StateBatch, rows: Array) -> Evaluation:
+        masks = state_batch.observe(rows)[1]
+        return Evaluation(masks / masks.sum(axis=1, keepdims=True))
 
     def play(self, state_batch: StateBatch, rows: Array, seats: Array) -> None:
         play_randomly(*state_batch.in_play, rows, seats, self._rng)

@@ -1,24 +1,21 @@
-"""Users' own agents: the view that they get, and the adapter that checks what they answer."""
+"""Users' own agents: the adapter that gives them views and checks what they answer."""
 
 import copy
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, Protocol, runtime_checkable
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Protocol, runtime_checkable
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.evaluation import Evaluation, checked_evaluation, one_hot
-from vexzoo.envs import Batch
+from vexzoo.agents.view import View, true_games, viewing
 from vexzoo.envs.common.errors import InputError
-from vexzoo.envs.common.validation import checked_integers, require
-from vexzoo.envs.core.engine.snapshots import Snapshot
+from vexzoo.envs.common.validation import checked_integers
 from vexzoo.envs.core.engine.state_batch import StateBatch
-from vexzoo.envs.core.rules.chance import seeds_for
 from vexzoo.envs.core.spec.game_spec import GameSpec
-from vexzoo.envs.core.spec.records import NOTHING, Array, as_bytes
+from vexzoo.envs.core.spec.records import NOTHING, Array
 
 _IDS_A_BATCH = 2**40
 
@@ -39,60 +36,15 @@ class AgentError(InputError):
         self.actions = actions  # if only some were illegal: the answers in all the games asked
 
 
-@dataclass(frozen=True, eq=False)
-class View:
-    """What the seats to act know, with one row for each game. It is valid only inside `act`."""
-
-    game_id: Array
-    seat: Array
-    observation: Array
-    action_mask: Array
-    _history: Callable[[], list[Array]] = field(repr=False)
-    _redeal: Callable[[Any], Batch] = field(repr=False)
-
-    def __len__(self) -> int:
-        return len(self.seat)
-
-    def history(self) -> list[Array]:
-        """For each game, the events that the seat saw."""
-        return self._history()
-
-    def redeal(self, seed: int | Sequence[int] | Array | None = None) -> Batch:
-        """A batch, without auto-reset, of games that the seats cannot tell from the true ones."""
-        return self._redeal(seed)
-
-
 @runtime_checkable
 class Player(Protocol):
-    """A user's agent. One with memory also has `start(game_ids)`, to hear of new games."""
+    """A user's agent.
+
+    One with memory also has `start(game_ids)`, to hear of new games. One that gives hints also has
+    `evaluate(view)`, which returns an `Evaluation` or its probabilities alone.
+    """
 
     def act(self, view: View) -> Sequence[int] | Array: ...
-
-
-@contextmanager
-def _viewing(state_batch: StateBatch, rows: Array, game_ids: Array) -> Iterator[View]:
-    seats = state_batch.players[rows].astype(np.int64)
-    lent = [state_batch]
-
-    def games() -> StateBatch:
-        require(lent, "this view is out of date: use it only inside act()")
-        return lent[0]
-
-    def history() -> list[Array]:
-        return [games().history(row, seat) for row, seat in zip(rows, seats, strict=True)]
-
-    def redeal(seed: Any) -> Batch:
-        batch = Batch(games().game_spec, len(rows), auto_reset=False)
-        seeds = seeds_for(seed, len(rows))
-        batch.reset(seeds)  # so that the seed decides its `random_actions` too
-        batch.restore(Snapshot(batch.game_spec, as_bytes(games().states)[rows]))
-        batch.redeal(seats, seeds)
-        return batch
-
-    try:
-        yield View(game_ids, seats.copy(), *state_batch.observe(rows), history, redeal)
-    finally:
-        lent.clear()
 
 
 def _copy_of(player: Player) -> Player:
@@ -134,11 +86,14 @@ class CustomAgent(Agent):
         except InputError as error:
             raise AgentError(f"the agent {self.label}: {error}", rows.tolist()) from None
 
+    def _games_of(self, view: View) -> AbstractContextManager[tuple[StateBatch, Array]]:
+        return nullcontext(true_games(view))  # its player gets only a view, with the history
+
     @contextmanager
     def _asking(self, state_batch: StateBatch, rows: Array) -> Iterator[View]:
         """Lend a view to the user's code, and put the blame for any error on it."""
         try:
-            with _viewing(state_batch, rows, self._announced_ids(state_batch, rows)) as view:
+            with viewing(state_batch, rows, self._announced_ids(state_batch, rows)) as view:
                 yield view
         except (Exception, SystemExit) as error:
             problem = f"the agent {self.label} raised {type(error).__name__}: {error}"

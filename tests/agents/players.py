@@ -12,6 +12,20 @@ class Lowest:
         return view.action_mask.argmax(axis=1)
 
 
+class Spy(Lowest):
+    """Keeps what `look` makes of each view, and the games that it has heard of."""
+
+    def __init__(self, look=lambda view: view):
+        self.look, self.seen, self.started = look, [], []
+
+    def start(self, game_ids):
+        self.started += game_ids.tolist()
+
+    def act(self, view):
+        self.seen.append(self.look(view))
+        return super().act(view)
+
+
 class Noisy:
     """Draws from its own seed and from both global generators, and prints."""
 

@@ -1,9 +1,9 @@
 import pickle
+import sys
 
-import numpy as np
 import pytest
 
-from tests.agents.players import Fragile, Lowest
+from tests.agents.players import Fragile, Lowest, Spy
 from tests.envs.tables import table_at
 from tests.tiny.game import GAME
 from vexzoo import agents, envs
@@ -11,59 +11,8 @@ from vexzoo import agents, envs
 HANDS = [["1", "3", "4"], ["2", "2", "4"]]
 
 
-class Spy(Lowest):
-    def __init__(self, look=lambda view: view):
-        self.look, self.seen, self.started = look, [], []
-
-    def start(self, game_ids):
-        self.started += game_ids.tolist()
-
-    def act(self, view):
-        self.seen.append(self.look(view))
-        return super().act(view)
-
-
 def tiny(hands=HANDS):
     return table_at(GAME, {"points": [0, 0], "hands": hands})
-
-
-def test_a_view_is_what_the_seats_to_act_know():
-    batch = envs.make_batch(GAME, 5, history=True)
-    batch.reset(seed=1)
-    step = batch.step(batch.random_actions())
-    spy = Spy(lambda view: (view, view.history()))
-    actions = agents.load(spy, batch).act(batch)
-    view, histories = spy.seen[0]
-    assert actions.tolist() == step.action_mask.argmax(axis=1).tolist()
-    assert view.seat.tolist() == step.player.tolist()
-    assert view.game_id.tolist() == batch.game_id.tolist()
-    assert np.array_equal(view.observation, step.observation)
-    assert all(map(np.array_equal, histories, batch.history(step.player)))
-
-
-def test_a_redeal_does_not_depend_on_the_true_secrets():
-    def look(view):
-        batch = view.redeal(seed=[3])
-        first = batch.state()
-        for _ in range(4):
-            batch.step(batch.random_actions())
-        return first.tolist(), batch.state().tolist()
-
-    spy = Spy(look)
-    for theirs in (["2", "2", "4"], ["1", "1", "3"]):
-        env = tiny([HANDS[0], theirs])
-        before = env.position()
-        agents.load(spy, env).act(env)
-        assert env.position() == before
-    assert spy.seen[0] == spy.seen[1]
-
-
-def test_a_view_that_is_kept_gives_nothing_later():
-    env, spy = tiny(), Spy()
-    agents.load(spy, env).act(env)
-    for late in (spy.seen[0].history, spy.seen[0].redeal):
-        with pytest.raises(envs.InputError, match="out of date"):
-            late()
 
 
 def test_start_hears_of_each_game_once_and_before_its_first_action():
@@ -112,3 +61,33 @@ def test_an_answer_that_is_no_legal_action_is_refused(answer):
     player.act = lambda view: answer
     with pytest.raises(agents.AgentError, match="the agent Lowest"):
         agents.load(player, env).act(env)
+
+
+@pytest.mark.parametrize("method", ["start", "act", "evaluate"])
+def test_an_agent_that_exits_causes_an_error(method):
+    env, player = tiny(), Lowest()
+    setattr(player, method, lambda _: sys.exit(0))
+    bot = agents.load(player, env)
+    with pytest.raises(agents.AgentError, match="Lowest raised SystemExit"):
+        (bot.evaluate if method == "evaluate" else bot.act)(env)
+
+
+def test_a_start_that_failed_is_made_again():
+    env, spy = tiny(), Spy()
+    bot, spy.start = agents.load(spy, env), lambda _: 1 / 0
+    with pytest.raises(agents.AgentError, match="ZeroDivisionError"):
+        bot.act(env)
+    del spy.start
+    bot.act(env)
+    assert len(spy.started) == 1
+
+
+def test_an_error_lists_every_game_with_an_illegal_answer():
+    batch, player = envs.make_batch(GAME, 3), Lowest()
+    batch.restore(tiny().snapshot())
+    player.act = lambda view: [1, 2, 7]
+    with pytest.raises(agents.AgentError, match="action 1 ") as caught:
+        agents.load(player, batch).act(batch)
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert (error.rows, error.actions.tolist()) == ([0, 2], [1, 2, 7])
+    assert "action 7 " in error.problems[1]
