@@ -74,7 +74,7 @@ def add_outer(matrix: Vector, row: Vector, width: int, places: Vector, values: V
 def _add_columns(
     out: Vector, matrix: Vector, width: int, places: Vector, values: Vector, columns: int
 ) -> None:
-    products = values[:, None] * matrix[places[:, None] * width + np.arange(columns)]
+    products = values[: len(places), None] * matrix[places[:, None] * width + np.arange(columns)]
     whole = len(products) - len(products) % 4
     for a, b, c, d in products[:whole].reshape(-1, 4, columns):
         out[:columns] += (a + b) + (c + d)
@@ -85,7 +85,9 @@ def _add_columns(
 def _add_to_columns(
     row: Vector, matrix: Vector, width: int, places: Vector, values: Vector, columns: int
 ) -> None:
-    matrix[places[:, None] * width + np.arange(columns)] += values[:, None] * row[:columns]
+    matrix[places[:, None] * width + np.arange(columns)] += (
+        values[: len(places), None] * row[:columns]
+    )
 
 
 def _splat(builder: Any, value: Any, lanes: int) -> Any:
