@@ -4,11 +4,15 @@ import argparse
 
 from vexzoo.commands.shared import add_json, show_json
 from vexzoo.envs import Replay, load_replay
+from vexzoo.envs.common.outputs import checked_output
 from vexzoo.envs.common.validation import require
 from vexzoo.envs.core.formats.positions import require_seat
 from vexzoo.envs.core.rendering.modes import RENDER_FPS, frames
+from vexzoo.envs.core.rendering.scene import bare_scene
 from vexzoo.envs.core.rules.seats import agent_name
 from vexzoo.web import DEFAULT_PORT, Viewing, serve
+
+OVERWRITE_REMEDY = "choose another name, or add --overwrite"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,9 +20,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seat", type=int, help="show only what this seat saw; the first is 0")
     parser.add_argument("--step", type=int, help="stop after so many actions")
     parser.add_argument("--card-set", metavar="FILE", help="the game's set, if its file has moved")
+    parser.add_argument("--game", help="the replay's game as module:GAME, if it is not installed")
     add_json(parser)
     parser.add_argument("--web", action="store_true", help="step through it in the browser")
     parser.add_argument("--gif", metavar="FILE", help="write an animation")
+    parser.add_argument("--overwrite", action="store_true", help="let --gif replace a file")
     parser.add_argument("--start", type=int, default=0, help="the step at which a GIF begins")
     parser.add_argument("--fps", type=float, default=RENDER_FPS, help="a GIF's steps a second")
     add_server_flags(parser)
@@ -27,16 +33,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def add_server_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="0 picks a free one")
     parser.add_argument("--no-browser", action="store_true", help="only print the table's address")
+    parser.add_argument(
+        "--judge",
+        metavar="AGENT",
+        help="the agent that estimates each seat's chance over the game (default: pretrained)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
     forms = arguments.json + arguments.web + (arguments.gif is not None)
     require(forms <= 1, "give only one of --json, --web and --gif")
-    replay = load_replay(arguments.file, card_set=arguments.card_set)
+    if arguments.gif is not None:
+        checked_output(arguments.gif, arguments.overwrite, OVERWRITE_REMEDY)
+    replay = load_replay(arguments.file, card_set=arguments.card_set, game=arguments.game)
     if arguments.seat is not None:
         require_seat(replay.game_spec.config, "--seat", arguments.seat)
     if arguments.web:
-        viewing = Viewing(replay, arguments.seat, arguments.step or 0)
+        viewing = Viewing(replay, arguments.seat, arguments.step or 0, judge=arguments.judge)
         serve(viewing, arguments.port, not arguments.no_browser)
     elif arguments.gif is not None:
         _animate(replay, arguments)
@@ -49,7 +62,8 @@ def _animate(replay: Replay, arguments: argparse.Namespace) -> None:
     last = len(state_batch.action_history(0))
     require(0 <= arguments.start <= last, f"--start is from 0 to {last}, not {arguments.start}")
     steps = range(arguments.start, last + 1)
-    frames().write_gif(arguments.gif, state_batch, arguments.seat, steps, arguments.fps)
+    labels = replay.agents or ()
+    frames().write_gif(arguments.gif, state_batch, arguments.seat, steps, arguments.fps, labels)
     print(f"Wrote steps {arguments.start} to {last} to {arguments.gif}")
 
 
@@ -65,7 +79,8 @@ def _tell(replay: Replay, arguments: argparse.Namespace) -> None:
     heading += [f"{agent_name(seat)}: {label}" for seat, label in enumerate(replay.agents or [])]
     heading += [replay.note] if replay.note else []
     parts = ["\n".join(map(printable, heading)), replay.env_at(0).text(viewer), "\n".join(story)]
-    print(*parts, env.text(viewer), sep="\n\n")
+    ending = bare_scene(env.state_batch, 0, arguments.seat).ending
+    print(*parts, f"{env.text(viewer)}\n{ending}".rstrip(), sep="\n\n")
 
 
 def printable(text: str) -> str:

@@ -1,68 +1,113 @@
-"""What the browser is sent: one scene as data, and a game's rules."""
+"""What the browser is sent: a view of the game as data, and the game's rules."""
 
 import base64
-import re
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 from markdown_it import MarkdownIt
 
-from vexzoo.envs.common.validation import plain, require
-from vexzoo.envs.core.rendering.canvas import HEIGHT, WIDTH, Spot
+from vexzoo.envs.core.rendering.canvas import HEIGHT, WIDTH, Canvas, Choice, Spot
 from vexzoo.envs.core.rendering.frames import as_png, paint
 from vexzoo.envs.core.rendering.scene import Scene
+from vexzoo.envs.core.rules.seats import agent_name
 from vexzoo.envs.core.spec.actions import decode
-from vexzoo.envs.core.spec.game import Game
+from vexzoo.envs.core.spec.game_spec import GameSpec
+from vexzoo.envs.descriptions import rules_of
+from vexzoo.web.drafts import Draft
+from vexzoo.web.sitting import Sitting
+from vexzoo.web.viewing import Viewing
 
-_HERE = Path(__file__).resolve().parent
-# A wheel carries the games' pages inside this package; a clone has them in its docs.
-_RULE_FOLDERS = _HERE / "rules", _HERE.parents[1] / "docs" / "games"
+
+def view_data(
+    viewing: Viewing, seat: int | None, step: int, draft: Draft | None, sharp: bool = False
+) -> dict[str, Any]:
+    """All that the page shows of a step. With a `draft`, the person is building a move there."""
+    game_spec = viewing.env.game_spec
+    data = scene_data(viewing.scene(seat, step), sharp, draft) | {
+        "game": viewing.game_id,
+        "title": game_spec.game.title,
+        "note": viewing.note,
+        "players": [agent_name(each) for each in range(game_spec.num_players)],
+        "labels": viewing.labels,
+        "person": viewing.person,
+        "seat": seat,
+        "step": step,
+        "steps": viewing.steps,
+        "keeps_secrets": viewing.keeps_secrets,
+        "sitting": None,
+    }
+    if isinstance(viewing, Sitting):
+        data["sitting"] = {
+            "turn": viewing.turn,
+            "may_move": bool(viewing.legal),
+            "advisers": [adviser.label for adviser in viewing.advisers],
+            "problem": viewing.problem,
+            "saved_to": viewing.saved_to and str(viewing.saved_to),
+        }
+    return data
 
 
-def scene_data(scene: Scene, sharp: bool = False) -> dict[str, Any]:
-    """All that the page shows of a scene. With `sharp`, the picture has twice the pixels."""
+def scene_data(scene: Scene, sharp: bool = False, draft: Draft | None = None) -> dict[str, Any]:
+    """With `sharp`, the picture has twice the pixels."""
+    if draft is not None:
+        scene = replace(scene, state_batch=draft.state_batch)
     game_spec, canvas = scene.game_spec, paint(scene)
     png = as_png(canvas.sharp if sharp else canvas.image())
-    actions = {decode(game_spec.config, action): action for action in scene.legal}
+    legal = {decode(game_spec.config, action): action for action in scene.legal}
     kinds = [move.name.lower().replace("_", " ") for move in game_spec.blocks]
-    results = scene.state_batch.results(scene.state_batch.rows)
+    results = scene.state_batch.results_of(0)
     return {
         "picture": f"data:image/png;base64,{base64.b64encode(png).decode()}",
         "text": scene.text,
         "status": scene.status,
-        "spots": [_spot_data(spot, actions) for spot in canvas.spots],
+        "spots": [_spot_data(scene, spot, legal, draft) for spot in canvas.spots],
+        "combinations": _combinations(canvas, legal),
+        "instruction": canvas.instruction,
         "moves": [
             {
                 "action": action,
                 "kind": kinds[move],
-                "name": game_spec.action_name(scene.state, action),
+                "name": scene.action_label(action),
+                "goes_on": draft is not None and draft.goes_on_after(action),
             }
-            for (move, _), action in actions.items()
+            for (move, _), action in legal.items()
         ],
+        "draft": draft and {"steps": [step._asdict() for step in draft.steps], "last": draft.last},
         "log": [{"seat": int(row[1]), "text": game_spec.event_text(row)} for row in scene.events],
         "results": None
         if scene.to_act is not None
-        else {key: plain(results[key])[0] for key in ("shares", "scores")},
+        else {key: results[key] for key in ("shares", "scores")},
     }
 
 
-def _spot_data(spot: Spot, actions: dict[tuple[int, int], int]) -> dict[str, Any]:
+def _spot_data(
+    scene: Scene, spot: Spot, legal: dict[Choice, int], draft: Draft | None
+) -> dict[str, Any]:
+    """A click means one of `actions`. The spot shows as picked when one of its `own` is."""
     x, y, width, height = spot.box
+    shares = x / WIDTH, y / HEIGHT, width / WIDTH, height / HEIGHT
+    picked = {decode(scene.config, each): each for each in (draft.actions if draft else [])}
+    known = legal | picked
     return {
-        "box": [
-            round(share, 4) for share in (x / WIDTH, y / HEIGHT, width / WIDTH, height / HEIGHT)
-        ],
+        "box": [round(share, 4) for share in shares],
         "tip": spot.tip,
-        "actions": [actions[choice] for choice in spot.choices if choice in actions],
+        "actions": sorted({legal[each] for each in spot.choices + spot.stand_ins if each in legal}),
+        "own": [known[each] for each in spot.choices if each in known],
+        "piece": spot.piece,
     }
 
 
-def rules_html(game: Game) -> str:
-    """The game's page of the docs, without its links and images, which lead nowhere here."""
-    pages = [page for each in _RULE_FOLDERS if (page := each / f"{game.name}.md").is_file()]
-    require(pages, f"{game.name} has no page of rules")
+def _combinations(canvas: Canvas, legal: dict[Choice, int]) -> list[dict[str, Any]]:
+    return [
+        {"pieces": pieces, "actions": actions}
+        for pieces, choices in canvas.combinations.items()
+        if (actions := [legal[each] for each in choices if each in legal])
+    ]
+
+
+def rules_html(game_spec: GameSpec) -> str:
+    """The rules for a player, without links and images, which would lead to other hosts."""
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
     for token in ("link_open", "link_close", "image"):
         markdown.add_render_rule(token, lambda *_: "")
-    source = re.sub(r"<!--.*?-->", "", pages[0].read_text(encoding="utf-8"), flags=re.DOTALL)
-    return str(markdown.render(source))
+    return str(markdown.render(rules_of(game_spec)))

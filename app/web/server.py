@@ -9,16 +9,17 @@ import webbrowser
 from pathlib import Path
 from typing import Any
 
-from flask import Flask, Response, abort, jsonify, request
+from flask import Flask, Response, abort, jsonify, request, send_from_directory
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from vexzoo.envs import InputError
+from vexzoo.envs.common.reading import parse_json
 from vexzoo.envs.common.validation import quoted, require
-from vexzoo.envs.core.rendering.scene import scene_of
-from vexzoo.envs.core.rules.seats import agent_name
-from vexzoo.web.pages import rules_html, scene_data
-from vexzoo.web.sitting import Sitting, Viewing
+from vexzoo.web.drafts import Draft
+from vexzoo.web.pages import rules_html, view_data
+from vexzoo.web.sitting import Sitting
+from vexzoo.web.viewing import Viewing, chance_curves
 
 LOOPBACK = "127.0.0.1"
 # Any port, so that an SSH tunnel works. A page of another site cannot send these names.
@@ -30,6 +31,9 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _LARGEST_REQUEST = 4096
+_STATIC = Path(__file__).with_name("static")
+# Not the system's table, which on some machines calls a script plain text.
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 
 def _refuse_strangers() -> None:
@@ -58,11 +62,29 @@ def _query_number(name: str, default: int, highest: int) -> int:
     return int(text)
 
 
-def _posted_number(name: str, count: int) -> int:
-    number = request.get_json().get(name)
+def _query_actions(name: str) -> list[int]:
+    text = request.args.get(name, "")
+    fits = re.fullmatch(r"([0-9]{1,9}(,[0-9]{1,9})*)?", text)
+    require(fits, f"{name} is actions with commas between them, not {quoted(text)}")
+    return [int(each) for each in text.split(",") if each]
+
+
+def _posted() -> dict[str, Any]:
+    if not request.is_json:  # which a form on another site cannot send
+        abort(415, "send JSON, as application/json")
+    posted: dict[str, Any] = parse_json(request.get_data(), "the request")
+    require(isinstance(posted, dict), "send a JSON object")
+    return posted
+
+
+def _checked_number(name: str, number: Any, count: int) -> int:
     fits = type(number) is int and 0 <= number < count
     require(fits, f"{name} is from 0 to {count - 1}, not {quoted(number)}")
     return int(number)
+
+
+def _static_file(filename: str) -> Response:
+    return send_from_directory(_STATIC, filename, mimetype=_TYPES.get(Path(filename).suffix))
 
 
 class _Routes:
@@ -74,31 +96,19 @@ class _Routes:
         self._lock = threading.Lock()
 
     def view(self) -> dict[str, Any]:
-        viewing = self._viewing
+        viewing, sharp = self._viewing, "sharp" in request.args
         with self._lock:
-            seat = self._chosen_seat()
-            opening = viewing.steps if isinstance(viewing, Sitting) else viewing.first_step
-            step = _query_number("step", opening, viewing.steps)
-            scene = scene_of(viewing.env.state_batch, 0, seat, step)
-            data = scene_data(scene, sharp="sharp" in request.args) | {
-                "title": self._game_spec.game.title,
-                "note": viewing.note,
-                "players": [agent_name(each) for each in range(self._game_spec.num_players)],
-                "labels": viewing.labels,
-                "seat": seat,
-                "step": step,
-                "steps": viewing.steps,
-                "keeps_secrets": viewing.keeps_secrets,
-                "sitting": None,
-            }
-            if isinstance(viewing, Sitting):
-                data["sitting"] = {
-                    "turn": viewing.turn,
-                    "may_move": bool(viewing.legal),
-                    "advisers": [adviser.label for adviser in viewing.advisers],
-                    "problem": viewing.problem,
-                }
-            return data
+            seat, step = viewing.seat, viewing.opening_step
+            # What a page asks of an earlier game means nothing in this one.
+            is_this_game = request.args.get("game", viewing.game_id) == viewing.game_id
+            if is_this_game:
+                seat, step = self._chosen_seat(), _query_number("step", step, viewing.steps)
+            draft = None
+            if is_this_game and "draft" in request.args:
+                step, draft = viewing.steps, self._chosen_draft()
+            elif isinstance(viewing, Sitting) and viewing.legal and step == viewing.steps:
+                draft = viewing.draft()
+            return view_data(viewing, seat, step, draft, sharp)
 
     def _chosen_seat(self) -> int | None:
         seat = self._viewing.seat
@@ -109,8 +119,14 @@ class _Routes:
             abort(403, "the other views open when the game is over")
         return seat
 
+    def _chosen_draft(self) -> Draft:
+        draft = self._sitting_at(request.args.get("turn")).draft(_query_actions("draft"))
+        if "without" not in request.args:
+            return draft
+        return draft.without(_query_number("without", 0, len(draft.actions) - 1))
+
     def rules(self) -> dict[str, Any]:
-        return {"html": rules_html(self._game_spec.game)}
+        return {"html": rules_html(self._game_spec)}
 
     def replay(self) -> Response:
         name = f"{self._game_spec.game.name}-replay.json"
@@ -122,44 +138,68 @@ class _Routes:
         response.headers.set("Content-Disposition", "attachment", filename=name)
         return response
 
-    def _sitting_at_turn(self) -> Sitting:
-        if not isinstance(self._viewing, Sitting):
+    def chances(self) -> dict[str, Any]:
+        with self._lock:
+            if self._viewing.keeps_secrets:
+                abort(403, "the others' chances tell of their cards, so they open after the game")
+            replay = self._viewing.replay()
+        # Outside the lock, as a judge may take long, and the person can step on meanwhile.
+        judge = self._viewing.judge
+        return {"judge": judge and judge.label, "curves": judge and chance_curves(replay, judge)}
+
+    def _sitting_at(self, turn: Any) -> Sitting:
+        viewing = self._viewing
+        if isinstance(turn, str) and not turn.startswith(viewing.game_id):
+            abort(409, "a new game has begun, so nothing was played")
+        if not isinstance(viewing, Sitting):
             abort(403, "a replay can only be watched")
-        posted = request.get_json()
-        require(isinstance(posted, dict), "send a JSON object")
-        if posted.get("turn") != self._viewing.turn:
+        if turn != viewing.turn:
             abort(409, "the game has moved on since then, so nothing was played")
-        return self._viewing
+        return viewing
+
+    def _posted_steps(self, posted: dict[str, Any]) -> list[int]:
+        steps = posted.get("draft", [])
+        require(isinstance(steps, list), f"draft is a list of actions, not {quoted(steps)}")
+        return [_checked_number("action", each, self._game_spec.num_actions) for each in steps]
 
     def move(self) -> dict[str, Any]:
+        """Play the actions of `draft`, if there are any, and then `action`."""
+        posted = _posted()
         with self._lock:
-            sitting = self._sitting_at_turn()
-            before = sitting.steps
-            sitting.move(_posted_number("action", self._game_spec.num_actions))
-            return {"step": before + 1}
+            sitting = self._sitting_at(posted.get("turn"))
+            last = _checked_number("action", posted.get("action"), self._game_spec.num_actions)
+            actions = [*self._posted_steps(posted), last]
+            step = sitting.steps + len(actions)
+            sitting.move(*actions)
+            return {"step": step}
 
     def hint(self) -> dict[str, Any]:
+        posted = _posted()
         with self._lock:
-            sitting = self._sitting_at_turn()
-            adviser = sitting.advisers[_posted_number("adviser", len(sitting.advisers))]
-            return {"advice": [each._asdict() for each in sitting.hint(adviser)]}
+            sitting = self._sitting_at(posted.get("turn"))
+            require(sitting.advisers, "no agent gives hints at this table")
+            place = _checked_number("adviser", posted.get("adviser"), len(sitting.advisers))
+            hint = sitting.consult(sitting.advisers[place], self._posted_steps(posted))
+            return hint._asdict() | {"advice": [each._asdict() for each in hint.advice]}
 
     def deal(self) -> dict[str, Any]:
+        posted = _posted()
         with self._lock:
-            self._sitting_at_turn().deal_again()
-            return {"step": 0}
+            self._sitting_at(posted.get("turn")).deal_again()
+            return {"step": 0, "game": self._viewing.game_id}
 
 
 def make_app(viewing: Viewing) -> Flask:
-    app = Flask(__name__)
+    app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
     app.before_request(_refuse_strangers)
     app.after_request(_add_headers)
     for kind in (HTTPException, InputError):
         app.register_error_handler(kind, _refusal)
     routes = _Routes(viewing)
-    app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
-    for method, names in (("GET", "view rules replay"), ("POST", "move hint deal")):
+    app.add_url_rule("/", "page", lambda: _static_file("index.html"))
+    app.add_url_rule("/static/<path:filename>", "static", _static_file)
+    for method, names in (("GET", "view rules replay chances"), ("POST", "move hint deal")):
         for name in names.split():
             app.add_url_rule(f"/api/{name}", name, getattr(routes, name), methods=[method])
     return app
@@ -171,7 +211,6 @@ class _QuietHandler(WSGIRequestHandler):
 
 
 def open_server(viewing: Viewing, port: int) -> BaseWSGIServer:
-    require(0 <= port < 2**16, f"a port is from 0 to 65535, not {port}")
     # Bound here, as Werkzeug would end the process over a port in use.
     try:
         listener = socket.create_server((LOOPBACK, port))

@@ -24,7 +24,7 @@ from vexzoo.envs.authoring.drawing import (
 from vexzoo.envs.havic.actions import Move
 from vexzoo.envs.havic.board import active_seat, first_alike, first_of, ready
 from vexzoo.envs.havic.state import RESOURCES, EventKind, Family, Phase
-from vexzoo.envs.havic.text import peon_marks, peon_numbers
+from vexzoo.envs.havic.text import peon_marks, peon_numbers, use_text
 
 _FILLS = {
     Family.PROPERTY: colours.YELLOW,
@@ -113,11 +113,12 @@ def _draw_hand(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
     counts = (side.hand if is_open else side.shown).tolist()
     kinds = [kind for kind, copies in enumerate(counts) if copies]
     hidden = side.hand_size - sum(counts)
+    may_play = seat == scene.state.player and scene.state.phase in (Phase.PROPERTY, Phase.MAIN)
     inside = panel(canvas, box, f"Hand: {counted(side.hand_size, 'card')}")
     cells = inside.pack(len(kinds) + hidden, 124 if is_open or kinds else 64, inside.height)
     for kind, cell in zip(kinds, cells, strict=False):
         family, index = _family_and_index(scene, kind)
-        choices = [(_PLAYS[family], index)] if seat == scene.state.player else []
+        choices = [(_PLAYS[family], index)] if may_play else []
         card = replace(_card(scene, kind, counts[kind]), choices=choices)
         priced = family != Family.PROPERTY
         cost = draw_card(canvas, cell, card, footer=min(18, cell.height / 4) * priced)
@@ -143,9 +144,9 @@ def _draw_articles(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
     for index, kind in enumerate(range(first_of(config, Family.ARTICLE), config.num_kinds)):
         if side.in_play[kind]:
             card = _card(scene, kind, side.in_play[kind])
-            text = f"{card.text.removeprefix('article, ')}; {ready(side, kind)} ready"
+            text = f"use: {use_text(scene.cards, kind)}; {ready(side, kind)} ready"
             fill = card.fill if ready(side, kind) else colours.GREY
-            card = replace(card, text=text, fill=fill)
+            card = replace(card, text=text, fill=fill, tip="")
             cards.append(replace(card, choices=[(move, index)], marked=kind in touched))
     label, room = box.inset(8, 0).cut_left(70, 4)
     canvas.text(label, "Articles" if cards else "No articles", 12, FAINT, align="left")
@@ -155,7 +156,7 @@ def _draw_articles(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
 def _peon_choices(scene: Scene, seat: int, slot: int) -> list[Choice]:
     own = Move.ATTACK, Move.BLOCK, Move.AIM_OWN_PEON
     moves = own if seat == scene.state.player else (Move.HIT, Move.AIM_ENEMY_PEON)
-    return [(move, first_alike(scene.state.sides[seat], slot)) for move in moves]
+    return [(move, slot) for move in moves]
 
 
 def _peon_card(scene: Scene, seat: int, slot: int) -> Card:
@@ -176,6 +177,7 @@ def _peon_card(scene: Scene, seat: int, slot: int) -> Card:
         text=", ".join(marks),
         tip=f"Damage/toughness: {peon_numbers(scene.config, peon)}\n{card.tip}",
         choices=_peon_choices(scene, seat, slot),
+        stand_ins=_peon_choices(scene, seat, first_alike(state.sides[seat], slot)),
         marked=is_new or (seat, peon.kind, slot) in named,
     )
 
@@ -191,14 +193,17 @@ def _draw_peons(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
 
 
 def _draw_hospital(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
-    hospital = scene.state.sides[seat].hospital
+    state, hospital = scene.state, scene.state.sides[seat].hospital
     arrivals = _just(scene, seat, EventKind.FELL, EventKind.DISCARDED, EventKind.DESTROYED)
     played = _just(scene, seat, EventKind.PLAYED)
     cards = []
     for kind in (kind for kind in range(scene.config.num_kinds) if hospital[kind]):
         family, index = _family_and_index(scene, kind)
-        returnable = family == Family.PEON and seat == scene.state.player
-        choices = [(Move.AIM_HOSPITAL, index)] if returnable else []
+        choices: list[Choice] = []
+        if seat == state.player and family == Family.PEON:
+            choices = [(Move.AIM_HOSPITAL, index)]
+        elif seat == state.player and state.phase == Phase.TARGET and kind == state.card:
+            choices = [(_PLAYS[family], index)]  # the effect that is being aimed
         marked = kind in arrivals or (family == Family.EFFECT and kind in played)
         cards.append(replace(_card(scene, kind, hospital[kind]), choices=choices, marked=marked))
     draw_cards(canvas, panel(canvas, box, "Hospital"), cards, 174, 22, 12)

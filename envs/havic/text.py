@@ -1,9 +1,10 @@
 """Havic in words: actions, events and the table."""
 
-from vexzoo.envs.authoring import HIDDEN, Event, agent_name, counted, listed, status_line
+from vexzoo.envs.authoring import HIDDEN, NOTHING, Event, agent_name, counted, listed, status_line
 from vexzoo.envs.havic.actions import Move, card_named
 from vexzoo.envs.havic.board import active_seat, blockers_on, damage_of, damage_to_assign, ready
 from vexzoo.envs.havic.card_set import ArticleCard, CardSet, EffectCard
+from vexzoo.envs.havic.combat import next_attacker
 from vexzoo.envs.havic.state import (
     DAZED,
     RESOURCES,
@@ -119,7 +120,7 @@ def _end_of_block(state: State, config: Config, cards: CardSet) -> str:
     attackers = state.sides[active_seat(state)].peons
     blockers, _ = blockers_on(config, state.sides[state.player], state.focus)
     outcome = f"is blocked by {counted(blockers, 'peon')}" if blockers else "is not blocked"
-    is_last = not attackers["attacking"][state.focus + 1 :].any()
+    is_last = next_attacker(state.sides[active_seat(state)], state.focus + 1) == NOTHING
     name = f"{cards.names[attackers[state.focus].kind]} #{state.focus}"
     return f"{'finish blocking' if is_last else 'go to the next attacker'}: {name} {outcome}"
 
@@ -131,7 +132,7 @@ def action_label(state: State, config: Config, cards: CardSet, move: int, index:
     if move == Move.PASS and state.phase == Phase.BLOCK:
         return _end_of_block(state, config, cards)
     if move == Move.PASS and state.phase == Phase.ATTACK:
-        attackers = int(state.sides[state.player].peons["attacking"].sum())
+        attackers = sum(bool(peon.attacking) for peon in state.sides[state.player].peons)
         return f"finish: attack with {counted(attackers, 'peon')}"
     ends_card_play = move == Move.ATTACK and state.phase == Phase.MAIN
     name = action_name(state, config, cards, move, index)

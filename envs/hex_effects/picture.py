@@ -172,6 +172,22 @@ def _draw_discards(canvas: Canvas, box: Rect, scene: Scene) -> None:
 
 def _hand_choices(scene: Scene, kind: int) -> list[Choice]:
     state, config = scene.state, scene.config
+    match state.phase:
+        case Phase.MAIN:
+            return [*_plays(scene, kind), (Move.OFFER, kind)]
+        case Phase.PARTNER | Phase.WANT if kind == state.offered:
+            return [(Move.OFFER, kind)]
+        case Phase.ANSWER if kind == state.wanted:
+            return [(Move.ACCEPT, 0)]
+        case Phase.JINX if kind == config.jinx:
+            return [(Move.JINX, 0)]
+        case Phase.ALCHEMY | Phase.DISCARD | Phase.LIMIT if not state.paid[kind]:
+            return [(Move.DISCARD, kind)]
+    return []
+
+
+def _plays(scene: Scene, kind: int) -> list[Choice]:
+    config = scene.config
     rivals, hexes = range(1, config.num_players), range(config.num_hexes)
     choices: list[Choice] = []
     if kind in hexes:
@@ -183,11 +199,7 @@ def _hand_choices(scene: Scene, kind: int) -> list[Choice]:
         choices += [(Move.DISASTER, index) for index in range(len(rivals) * len(hexes))]
     elif kind == config.snake_oil:
         choices += [(Move.SNAKE_OIL, hex_) for hex_ in hexes]
-    else:
-        choices.append((Move.JINX, 0))
-    choices += [(Move.ACCEPT, 0)] if kind == state.wanted else []
-    choices += [(Move.DISCARD, kind)] if state.phase != Phase.UNCOVER else []
-    return [*choices, (Move.OFFER, kind)]
+    return choices
 
 
 def _draw_open_hand(canvas: Canvas, box: Rect, scene: Scene) -> None:
@@ -201,5 +213,9 @@ def _draw_open_hand(canvas: Canvas, box: Rect, scene: Scene) -> None:
     for kind, copies in _seen_cards(scene, holder):
         choices = [(Move.TAKE, kind)] if taking else _hand_choices(scene, kind)
         cards.append(replace(_card(scene, kind, copies), choices=choices if acts else []))
+    for kind in range(scene.config.num_kinds):
+        if acts and state.paid[kind]:
+            name, choices = _card(scene, kind).name, [(Move.DISCARD, kind)]
+            cards.append(Card(name, "Paid for the alchemy", colours.GREY, choices=choices))
     heading = f"The hand of {agent_name(holder)}" + f", shown to {agent_name(seat)}" * bool(taking)
     draw_cards(canvas, panel(canvas, box, heading), cards, 200, 86, 14)

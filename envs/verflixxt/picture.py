@@ -22,7 +22,7 @@ from vexzoo.envs.authoring.drawing import (
     seat_token,
 )
 from vexzoo.envs.verflixxt.actions import Move
-from vexzoo.envs.verflixxt.board import finish_of, first_pawn, hat_on, is_path, owner_of
+from vexzoo.envs.verflixxt.board import finish_of, first_pawn, hat_on, is_home, is_path, owner_of
 from vexzoo.envs.verflixxt.card_set import card_names, tile_names
 from vexzoo.envs.verflixxt.scoring import score
 from vexzoo.envs.verflixxt.state import CURSED_CAP, HAPPY_HAT, START, EventKind, Face, Phase
@@ -124,7 +124,8 @@ def _draw_place(canvas: Canvas, box: Rect, scene: Scene, place: int) -> None:
         _draw_pawn(canvas, cell, scene, pawn, pawns)
     for guard, cell in zip(guards, cells[len(pawns) :], strict=True):
         _draw_tower(canvas, cell.part(0.1, 0.25, 0.8, 0.75), str(guard))
-        canvas.spot(cell, f"Guard {guard}", [(Move.GUARD, each) for each in guards])
+        first = [(Move.GUARD, guards[0])]
+        canvas.spot(cell, f"Guard {guard}", [(Move.GUARD, guard)], stand_ins=first)
         if any(event.a == guard for event in scene.just(EventKind.MOVED_GUARD)):
             canvas.mark(cell)
 
@@ -141,16 +142,14 @@ def _draw_hat(canvas: Canvas, box: Rect, hat: int) -> None:
 
 def _pawn_choices(scene: Scene, pawn: int, company: list[int]) -> list[Choice]:
     state, seat, hat = scene.state, owner_of(pawn), hat_on(scene.state, pawn)
-    if state.phase == Phase.HAT:
-        if state.arrived not in company or pawn == state.arrived:
+    if state.phase == Phase.HAT and pawn != state.arrived:
+        if state.arrived not in company:
             return []
         places = places_from(scene.config, state.player, seat)
         return [(Move.GIVE_HAT, places) if hat == NOTHING else (Move.TAKE_HAT, hat)]
     if seat != state.player:
         return []
-    # Of pawns that are alike only the first is on offer, and a click on any of them means it.
-    alike = [each for each in company if owner_of(each) == seat and hat_on(state, each) == hat]
-    choices: list[Choice] = [(Move.PAWN, alike[0] - first_pawn(seat))]
+    choices: list[Choice] = [(Move.PAWN, pawn - first_pawn(seat))]
     return [*choices, (Move.REVERSE, 0)] if hat == CURSED_CAP else choices
 
 
@@ -162,10 +161,26 @@ def _draw_pawn(canvas: Canvas, box: Rect, scene: Scene, pawn: int, company: list
     if hat != NOTHING:
         _draw_hat(canvas, body.part(0.05, -0.33, 0.9, 0.55), hat)
         tip += f", with {HAT_NAMES[hat]}"
-    canvas.spot(box, tip, _pawn_choices(scene, pawn, company))
+    # Of pawns that are alike only the first may move or get a hat, and any of them stands for it.
+    first = next(
+        each
+        for each in company
+        if (owner_of(each), hat_on(scene.state, each)) == (owner_of(pawn), hat)
+    )
+    choices = _pawn_choices(scene, first, company)
+    canvas.spot(box, tip, choices if pawn == first else [], stand_ins=choices)
     moved = [event.a for event in scene.just(EventKind.MOVED_PAWN)]
     if pawn in moved + [event.b for event in scene.just(EventKind.GOT_HAT)]:
         canvas.mark(box)
+
+
+def _value_in_play(scene: Scene) -> Card:
+    state, config = scene.state, scene.config
+    if not config.with_cards:
+        return Card(str(state.value))
+    kinds = [k for k in range(config.num_card_kinds) if config.cards[k].value == state.value]
+    fill = colours.YELLOW if state.may_double else colours.ORANGE
+    return Card(str(state.value), fill=fill, choices=[(Move.CARD, kind) for kind in kinds])
 
 
 def _draw_supplies(canvas: Canvas, box: Rect, scene: Scene) -> None:
@@ -173,10 +188,7 @@ def _draw_supplies(canvas: Canvas, box: Rect, scene: Scene) -> None:
     value, rest = box.cut_left(104, 8)
     value = panel(canvas, value, "Card in play" if config.with_cards else "Die")
     if state.phase == Phase.MOVE and scene.to_act is not None:
-        fill = colours.YELLOW if state.may_double else colours.ORANGE
-        draw_card(
-            canvas, value, Card(str(state.value), fill=fill if config.with_cards else WHITE), 24
-        )
+        draw_card(canvas, value, _value_in_play(scene), 24)
     if config.with_cards:
         discs, rest = rest.cut_left(250, 8)
         left = config.discs[state.discs_taken : config.num_discs]
@@ -227,18 +239,30 @@ def _card(scene: Scene, kind: int, playable: bool = False) -> Card:
     )
 
 
+def _draw_sums(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
+    """What the seat's score is made of."""
+    state, config = scene.state, scene.config
+    lines = [f"Tiles {state.standings[seat].tile_points:+}", f"Discs {state.disc_points[seat]:+}"]
+    hats = [hat for hat, wearer in enumerate(state.wearers) if owner_of(wearer) == seat]
+    if home := [hat for hat in hats if is_home(state, state.wearers[hat])]:
+        lines.append(f"Hats {sum(config.hat_points[hat] for hat in home):+}")
+    canvas.text(box, "\n".join(lines), 13, align="right", top=True)
+    canvas.spot(box, f"{', '.join(lines)}\nA hat counts once its wearer is home.")
+
+
 def _draw_seat(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
     state, config = scene.state, scene.config
     inside = seat_panel(canvas, scene, box, seat, f"{score(state, config, seat):.0f} pts")
     if config.with_cards:
         top, inside = inside.cut_top(44, 4)
-        hand, discs = top.cut_left(104, 6)
+        hand, sums = top.cut_left(96, 4)
         held = [kind for kind in state.hands[seat] if kind != NOTHING]
         cards = [face_down("?")] * len(held)
         if scene.sees_hand_of(seat):
-            cards = [_card(scene, kind, seat == state.player) for kind in held]
-        draw_cards(canvas, hand, cards, 50, 44, 20)
-        canvas.text(discs, f"Discs +{state.disc_points[seat]}", 13, align="right")
+            playable = seat == state.player and state.phase in (Phase.CARD, Phase.DOUBLE)
+            cards = [_card(scene, kind, playable) for kind in held]
+        draw_cards(canvas, hand, cards, 46, 44, 20)
+        _draw_sums(canvas, sums, scene, seat)
     taken = {event.a for event in scene.just(EventKind.TOOK_TILE) if event.seat == seat}
     tiles = [
         _tile(scene, kind, marked=kind in taken and copy == 0)

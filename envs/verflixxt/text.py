@@ -107,7 +107,12 @@ def move_goes_on(before: State, after: State) -> bool:
 
 
 def ending_text(state: State, config: Config, cards: CardSet) -> str:
-    return "All pawns are home, so the most points win."
+    hats = [
+        f"{HAT_NAMES[hat]} {config.hat_points[hat]:+} for {agent_name(owner_of(wearer))}"
+        for hat, wearer in enumerate(state.wearers)
+        if config.with_cards
+    ]
+    return f"All pawns are home{''.join(f'; {hat}' for hat in hats)}."
 
 
 def _distance(tiles: int, off_the_course: int) -> str:

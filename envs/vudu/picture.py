@@ -32,9 +32,9 @@ from vexzoo.envs.authoring.drawing import (
 from vexzoo.envs.vudu.actions import Move
 from vexzoo.envs.vudu.card_set import Edition
 from vexzoo.envs.vudu.curses import is_permanent, slip_chance
-from vexzoo.envs.vudu.dice import showing
+from vexzoo.envs.vudu.dice import all_dice, pick_for, picked, showing
 from vexzoo.envs.vudu.picture_faces import draw_face, draw_target
-from vexzoo.envs.vudu.state import FACES, Breaking, EventKind
+from vexzoo.envs.vudu.state import FACES, Breaking, EventKind, Phase
 from vexzoo.envs.vudu.text import EFFECT_TEXTS
 
 _FILLS = {
@@ -42,6 +42,13 @@ _FILLS = {
     Breaking.STUBBORN: colours.ORANGE,
     Breaking.CONTAGIOUS: colours.LILAC,
     Breaking.PERMANENT: colours.GREY,
+}
+
+_DICE_INSTRUCTIONS = {
+    Phase.ROLL: "Pick two dice to pay for a draw, or dice to roll again: that costs one of them.",
+    Phase.SPEND: "Pick two dice to pay for a draw.",
+    Phase.REROLL: "Pick the dice to roll again.",
+    Phase.TURN_DIE: "Pick the die to turn.",
 }
 
 
@@ -158,22 +165,39 @@ def _draw_target_badge(canvas: Canvas, box: Rect, words: str) -> None:
     canvas.spot(box, "The Target\nNo curse can be aimed at its holder.")
 
 
+def _dice_choices(scene: Scene, pick: int) -> list[Choice]:
+    """What these dice can be picked for. Of like dice, actions name the first ones."""
+    state, config = scene.state, scene.config
+    kept = pick_for(state, picked(state, all_dice(state) & ~pick))
+    first = pick_for(state, picked(state, pick))
+    choices: list[Choice] = [(Move.REROLL, kept)]
+    for pair in range(config.num_pairs):
+        if config.pairs[pair] == first:
+            choices += [(Move.DRAW_CURSE, pair), (Move.DRAW_ARTIFACT, pair)]
+    for die in range(state.num_dice):
+        if first == 1 << die:
+            choices += [(Move.TURN_DIE, die * FACES + face) for face in range(FACES)]
+    return choices
+
+
 def _draw_dice(canvas: Canvas, box: Rect, scene: Scene) -> None:
     state = scene.state
     inside = panel(canvas, box, f"Unspent dice of {agent_name(state.turn)}")
-    picks = range(1 << int(state.num_dice))
+    if scene.legal and state.phase in _DICE_INSTRUCTIONS:
+        dice = range(state.num_dice)
+        moves = {
+            tuple(die for die in dice if pick >> die & 1): _dice_choices(scene, pick)
+            for pick in range(1, all_dice(state) + 1)
+        }
+        canvas.combine(_DICE_INSTRUCTIONS[Phase(state.phase)], moves)
     for die, cell in enumerate(inside.pack(state.num_dice, 72, 78, 6)):
         face = state.dice[die]
-        # Like dice stand for each other, and only the first of them are on offer.
-        first = state.dice.tolist().index(face)
-        choices: list[Choice] = [(Move.REROLL, kept) for kept in picks if kept >> first & 1]
-        choices += [(Move.TURN_DIE, first * FACES + other) for other in range(FACES)]
         name = scene.cards.faces[face]
         canvas.rectangle(cell, WHITE, INK, 2, 12)
         label, icon = cell.inset(4, 5).cut_bottom(18, 2)
         draw_face(canvas, icon.square(), face)
         canvas.text(label, name, 13)
-        canvas.spot(cell, name, choices)
+        canvas.spot(cell, name, piece=die)
     if scene.just(EventKind.ROLLED, EventKind.TURNED_DIE):
         canvas.mark(box)
 
@@ -182,7 +206,8 @@ def _draw_curse_in_play(canvas: Canvas, box: Rect, scene: Scene) -> None:
     state = scene.state
     inside = panel(canvas, box, "Curse in play")
     if state.curse != NOTHING:
-        draw_card(canvas, inside, _held_curse(scene, state.curse))
+        choices = [(Move.CAST, state.curse)]
+        draw_card(canvas, inside, replace(_held_curse(scene, state.curse), choices=choices))
     elif state.target == NOBODY:
         _draw_target_badge(canvas, inside.cut_bottom(30)[0], "Nobody holds the Target")
 

@@ -1,9 +1,11 @@
 import io
 import itertools
 import json
+from dataclasses import replace
 
 import pytest
 
+from tests.envs.scenes import played
 from vexzoo import envs
 from vexzoo.cli import main
 from vexzoo.envs.registry import make_game_spec
@@ -62,6 +64,9 @@ def test_a_game_can_start_from_a_position_written_by_hand(monkeypatch, capsys, t
         (["--opponents", "random", "random"], "one for each, not 2"),
         (["--opponents", "clever"], "unknown agent 'clever'"),
         (["--hints", "clever"], "unknown agent 'clever'"),
+        (["--step=3"], "--step goes with --resume"),
+        (["--judge=heuristic"], "heuristic estimates no chances"),
+        (["--out="], "the file to write"),
         (["--position=missing.json"], "cannot read the position"),
         (["--opponents", f"{__name__}:Broken"], "raised RuntimeError: no idea"),
     ],
@@ -72,26 +77,105 @@ def test_bad_input_gets_one_line(monkeypatch, capsys, flags, problem):
     assert problem in line
 
 
-def test_the_default_agent_is_pretrained_only_where_it_fits(monkeypatch):
+def test_the_default_agent_is_pretrained_only_where_it_fits():
     assert default_agent(make_game_spec("verflixxt", edition="base", num_players=5)) == "heuristic"
-    monkeypatch.setattr("vexzoo.agents.load", lambda agent, game_spec: None)
     assert default_agent(make_game_spec("verflixxt")) == "pretrained"
 
 
-def test_a_later_game_does_not_overwrite_the_replay_of_the_first(tmp_path):
+def test_later_games_replace_no_replay(tmp_path):
     game_spec = make_game_spec("verflixxt", max_steps=20)
     sitting = Sitting(game_spec, 0, ["random"], ["random"], seed=1, out=tmp_path / "game.json")
+    (tmp_path / "game-2.json").write_text("an earlier result")
     while sitting.legal:
         sitting.move(sitting.legal[0])
     sitting.deal_again()
     sitting.move(sitting.legal[0])
-    first, second = (envs.load_replay(tmp_path / name) for name in ("game.json", "game-2.json"))
+    first, second = (envs.load_replay(tmp_path / name) for name in ("game.json", "game-3.json"))
     assert (len(first), first.seed) == (20, 1) and second.seed != 1
+    assert (tmp_path / "game-2.json").read_text() == "an earlier result"
 
 
-def test_a_replay_that_cannot_be_saved_is_reported_and_the_game_goes_on(tmp_path):
-    (tmp_path / "file").touch()
-    out = tmp_path / "file" / "game.json"
-    sitting = Sitting(make_game_spec("verflixxt"), 0, ["random"], ["random"], seed=1, out=out)
+def test_an_earlier_game_is_replaced_only_when_asked(monkeypatch, capsys, tmp_path):
+    flags = ["verflixxt", *AGENTS, f"--out={(out := tmp_path / 'game.json')}"]
+    assert play(monkeypatch, [1] * 9, *flags) == 0
+    earlier = out.read_text()
+    assert play(monkeypatch, [1], *flags) == 2
+    assert "exists already" in capsys.readouterr().err and out.read_text() == earlier
+    with pytest.raises(envs.InputError, match="overwrite=True"):
+        Sitting(make_game_spec("verflixxt"), out=out)
+    assert play(monkeypatch, [1], *flags, "--overwrite") == 0
+    assert len(out.read_text()) < len(earlier) and list(tmp_path.iterdir()) == [out]
+
+
+def test_a_place_that_cannot_be_written_is_refused_or_else_reported_later(tmp_path):
+    def sit():
+        out = tmp_path / "folder" / "game.json"
+        return Sitting(make_game_spec("verflixxt"), 0, ["random"], ["random"], seed=1, out=out)
+
+    sitting = sit()
+    (tmp_path / "folder").touch()
     sitting.move(sitting.legal[0])
     assert "cannot save the replay" in sitting.problem and sitting.legal
+    with pytest.raises(envs.InputError, match="cannot write"):
+        sit()
+
+
+def resume(monkeypatch, typed, path, *words):
+    return play(monkeypatch, typed, f"--resume={path}", "--hints=heuristic", *words)
+
+
+def test_a_game_that_is_stopped_and_resumed_is_the_same_game(monkeypatch, capsys, tmp_path):
+    whole, parts = tmp_path / "whole.json", tmp_path / "parts.json"
+    for out, moves in (whole, 12), (parts, 5):
+        play(monkeypatch, [1] * moves, "verflixxt", *AGENTS, "--seat=2", f"--out={out}")
+    assert resume(monkeypatch, [1] * 7, parts, f"--out={parts}") == 0
+    assert parts.read_text() == whole.read_text()
+
+    # From an earlier step the file's later moves would be lost.
+    assert resume(monkeypatch, [1], parts, "--step=3", f"--out={parts}") == 2
+    assert "exists already" in capsys.readouterr().err
+    other = tmp_path / "other.json"
+    assert resume(monkeypatch, [1], parts, "--step=3", "--seat=0", f"--out={other}") == 0
+    branch, trunk = envs.load_replay(other), envs.load_replay(whole)
+    assert branch.actions[:3] == trunk.actions[:3] and len(branch) < len(trunk)
+    assert [label.split()[0] for label in branch.agents] == [
+        "human",
+        "heuristic",
+        "pretrained",
+        "heuristic",
+    ]
+    assert Sitting.resume(branch, advisers=["random"]).labels == branch.agents
+    assert branch.note == "Up to step 3 the seats were: heuristic, heuristic, human, heuristic."
+
+
+@pytest.mark.parametrize(
+    ("flags", "problem"),
+    [
+        ([], "the game is over after step 8"),
+        (["--step=9"], "has 8 steps"),
+        (["--step=2"], "'tests.app.test_play:Broken' is not one of vexzoo's own"),
+        (["--step=2", "havic"], "havic"),
+        (["--step=2", "-o", "num_players=3"], "keeps its options"),
+        (["--position=any.json"], "only one of"),
+    ],
+)
+def test_a_replay_that_cannot_be_resumed_gets_one_line(
+    monkeypatch, capsys, tmp_path, flags, problem
+):
+    replay = played(envs.make("verflixxt", max_steps=8)).replay()
+    replace(replay, agents=["human", *["tests.app.test_play:Broken"] * 3]).save(
+        tmp_path / "game.json"
+    )
+    assert resume(monkeypatch, [], tmp_path / "game.json", *flags) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert problem in line
+
+
+def test_a_game_from_outside_is_played_resumed_and_told(monkeypatch, capsys, tmp_path):
+    game, out = "tests.tiny.game:WITHOUT_HEURISTIC", tmp_path / "game.json"
+    assert play(monkeypatch, ["h", 1], game, f"--out={out}") == 0
+    assert "No agent gives hints" in capsys.readouterr().out
+    assert play(monkeypatch, [1] * 99, game, f"--resume={out}", "--step=0") == 0
+    assert "player_1 (random):" in capsys.readouterr().out
+    assert main(["replay", str(out), f"--game={game}"]) == 0
+    assert "player_0: human" in capsys.readouterr().out

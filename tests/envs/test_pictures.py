@@ -12,7 +12,7 @@ from tests.envs.tables import play, table_at
 from tests.tiny.game import GAME as TINY
 from vexzoo import envs, training
 from vexzoo.cli import main
-from vexzoo.envs.core.rendering import lettering as drawing_text
+from vexzoo.envs.core.rendering import fonts
 from vexzoo.envs.core.rendering.canvas import HEIGHT, MARK, WIDTH, Canvas
 from vexzoo.envs.core.rendering.frames import MOST_FRAMES, paint, write_gif
 from vexzoo.envs.core.rendering.rectangles import Rect
@@ -22,7 +22,7 @@ from vexzoo.envs.havic.actions import Move as HavicMove
 from vexzoo.envs.verflixxt.actions import Move
 
 # The moves that stand for no piece or card, and so are offered in words alone.
-WORDS_ALONE = {"PASS", "END_TURN", "ACCEPT", "SHOUT_NO", "REROLL"}
+WORDS_ALONE = {"PASS", "END_TURN", "ACCEPT", "SHOUT_NO"}
 
 
 def pixels(scene):
@@ -80,8 +80,9 @@ def test_every_move_with_a_piece_or_card_can_be_clicked(game, monkeypatch):
             situations = {(move, int(now.state_batch.states[0].phase)) for move, _ in choices}
             if situations - met:
                 met |= situations
-                spots = paint(scene_of(now.state_batch, 0, int(now.state_batch.players[0]))).spots
-                assert choices <= {choice for spot in spots for choice in spot.choices}
+                canvas = paint(scene_of(now.state_batch, 0, int(now.state_batch.players[0])))
+                drawn = [*(spot.choices for spot in canvas.spots), *canvas.combinations.values()]
+                assert choices <= set(itertools.chain(*drawn))
     assert len(met) >= 5
 
 
@@ -146,10 +147,36 @@ def test_text_stays_in_its_box(text):
     assert canvas.cut_off == [text]
 
 
-def test_letters_that_no_font_has_are_spelt_in_latin_ones(monkeypatch):
-    monkeypatch.setattr(drawing_text, "_system_font_with", lambda letters: None)
-    assert drawing_text.font_for("Vudù Ведьма μάγος", False)[1] == "Vudù Ведьма μάγος"
-    assert drawing_text.font_for("Vudù カード", False)[1] == "Vudù kado"
+@pytest.fixture
+def only_stix(monkeypatch):
+    """STIX comes with Matplotlib, and has one Japanese letter, の, which DejaVu Sans lacks."""
+    monkeypatch.setattr(fonts, "_FALLBACK_FAMILIES", ["STIXGeneral"])
+    caches = fonts._fallbacks, fonts._spelling, fonts._advance, fonts.line_width
+    for cache in caches:
+        cache.cache_clear()
+    yield
+    for cache in caches:
+        cache.cache_clear()
+
+
+def test_each_letter_is_drawn_one_way_whatever_stands_beside_it(only_stix):
+    def ink(text):
+        mask = Image.new("L", (300, 60))
+        fonts.write_line(mask, fonts.Font(20, bold=False), fonts.settable(text), 10, 30)
+        return mask
+
+    assert fonts.settable("Vudù Ведьма μάγος") == "Vudù Ведьма μάγος"
+    assert fonts.settable("#1 のカード") == "#1 のkado"
+    font, alone = fonts.Font(20, bold=False), ink("の")
+    start = 10 + round(
+        (fonts.line_width(font, "#1 の") - fonts.line_width(font, "の")) * fonts.SCALE
+    )
+    numbered = ink("#1 の").crop((start - 10, 0, start + 290, 60))
+    numbered.paste(0, (0, 0, 9, 60))
+    assert alone.getbbox() == pytest.approx(numbered.getbbox(), abs=1)
+    assert ink("#1").getbbox()[1::2] == pytest.approx(
+        ink("#1 の").crop((0, 0, start, 60)).getbbox()[1::2], abs=1
+    )
 
 
 @pytest.mark.parametrize("game", [*envs.GAMES, TINY])
@@ -253,6 +280,10 @@ def test_a_gif_has_a_frame_for_each_step_from_the_seats_view(tmp_path):
 
     assert distance(2, 7) < min(distance(2, 6), distance(None, 7), 3)
 
+    earlier, again = gif.read_bytes(), ["replay", replay, "--gif", str(gif), "--step=0"]
+    assert (main(again), gif.read_bytes()) == (2, earlier)
+    assert main([*again, "--overwrite"]) == 0 and gif.read_bytes() != earlier
+
 
 @pytest.mark.parametrize(
     ("flags", "problem"),
@@ -260,6 +291,8 @@ def test_a_gif_has_a_frame_for_each_step_from_the_seats_view(tmp_path):
         (["--start=10"], "--start is from 0 to 9"),
         (["--fps=0"], "0.1 to 50"),
         (["--web"], "only one"),
+        (["--gif="], "the file to write"),
+        (["--gif=."], "it is a folder"),
     ],
 )
 def test_a_bad_gif_is_refused_and_nothing_is_written(tmp_path, capsys, flags, problem):

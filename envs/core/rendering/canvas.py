@@ -1,11 +1,12 @@
 """The canvas that every game's `picture.py` draws on, and its colours."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from PIL import Image, ImageDraw
 
-from vexzoo.envs.core.rendering.lettering import SCALE, fits, lettering
+from vexzoo.envs.core.rendering.fonts import SCALE
+from vexzoo.envs.core.rendering.lettering import fits, lettering
 from vexzoo.envs.core.rendering.rectangles import Point, Rect
 
 WIDTH, HEIGHT = 1280, 800
@@ -25,6 +26,12 @@ class Spot(NamedTuple):
     box: Rect
     tip: str
     choices: tuple[Choice, ...]
+    stand_ins: tuple[Choice, ...]  # the moves of an interchangeable piece, which a click means too
+    piece: int | None  # its number, if it is picked together with others; see `Canvas.combine`
+
+
+def _plain(choices: Iterable[Choice]) -> tuple[Choice, ...]:
+    return tuple((int(move), int(index)) for move, index in choices)
 
 
 def _corners(box: Rect) -> tuple[int, int, int, int]:
@@ -37,6 +44,8 @@ class Canvas:
     def __init__(self) -> None:
         self.sharp = Image.new("RGB", (WIDTH * SCALE, HEIGHT * SCALE), TABLE)
         self.spots: list[Spot] = []  # later ones lie on top
+        self.combinations: dict[tuple[int, ...], tuple[Choice, ...]] = {}
+        self.instruction = ""  # for picking the pieces of a combination
         self.cut_off: list[str] = []  # the texts that did not fit
         self._pen = ImageDraw.Draw(self.sharp)
 
@@ -99,5 +108,18 @@ class Canvas:
         corner = Rect(box.right - 5, box.y - 7, 12, 12)
         self.polygon(corner, [(0.5, 0), (1, 0.5), (0.5, 1), (0, 0.5)], MARK, WHITE)
 
-    def spot(self, box: Rect, tip: str, choices: Iterable[Choice] = ()) -> None:
-        self.spots.append(Spot(box, tip, tuple((int(m), int(index)) for m, index in choices)))
+    def spot(
+        self,
+        box: Rect,
+        tip: str,
+        choices: Iterable[Choice] = (),
+        *,
+        stand_ins: Iterable[Choice] = (),
+        piece: int | None = None,
+    ) -> None:
+        self.spots.append(Spot(box, tip, _plain(choices), _plain(stand_ins), piece))
+
+    def combine(self, instruction: str, moves: Mapping[tuple[int, ...], Iterable[Choice]]) -> None:
+        """Say which moves each set of pieces stands for, when just those are picked."""
+        self.instruction = instruction
+        self.combinations = {pieces: _plain(choices) for pieces, choices in moves.items()}

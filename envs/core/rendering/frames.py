@@ -1,9 +1,8 @@
 """Whole pictures: a game's own drawing between a heading and the last move, and GIFs of them."""
 
-import importlib
-import importlib.util
 import io
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import replace
 
 from PIL import Image
 
@@ -14,7 +13,6 @@ from vexzoo.envs.core.rendering.canvas import FAINT, HEIGHT, INK, MARK, WHITE, W
 from vexzoo.envs.core.rendering.rectangles import Rect
 from vexzoo.envs.core.rendering.scene import Scene, scene_of
 from vexzoo.envs.core.rules.seats import agent_name
-from vexzoo.envs.core.spec.game import Game
 
 MOST_FRAMES = 1000  # Pillow holds them all in memory, at a megabyte each
 _LONGEST_STORY = 300  # letters
@@ -23,13 +21,6 @@ _GIF_COLOURS = 96
 
 def _draw_text_view(canvas: Canvas, box: Rect, scene: Scene) -> None:
     canvas.text(box, scene.text, 22, align="left", top=True)
-
-
-def _artist(game: Game) -> Callable[[Canvas, Rect, Scene], None]:
-    """`draw` in the `picture.py` of the game's folder. A game without one shows its text view."""
-    module = f"{game.state.__module__.rpartition('.')[0]}.picture"
-    found = importlib.util.find_spec(module)
-    return importlib.import_module(module).draw if found else _draw_text_view
 
 
 def _draw_heading(canvas: Canvas, box: Rect, scene: Scene) -> None:
@@ -60,7 +51,8 @@ def paint(scene: Scene) -> Canvas:
     heading, rest = Rect(0, 0, WIDTH, HEIGHT).cut_top(42, 10)
     footer, body = rest.inset(12, 0).cut_bottom(42, 4)
     _draw_heading(canvas, heading, scene)
-    _artist(scene.game_spec.game)(canvas, body, scene)
+    draw = scene.game_spec.game.load_picture() or _draw_text_view
+    draw(canvas, body, scene)
     _draw_last_move(canvas, footer, scene)
     return canvas
 
@@ -72,9 +64,14 @@ def as_png(image: Image.Image) -> bytes:
 
 
 def write_gif(
-    path: PathLike, state_batch: StateBatch, seat: int | None, steps: range, fps: float
+    path: PathLike,
+    state_batch: StateBatch,
+    seat: int | None,
+    steps: range,
+    fps: float,
+    labels: Sequence[str] = (),
 ) -> None:
-    """Animate these steps of the history of a table's first game."""
+    """Animate these steps of the first game of a batch. `labels` name the seats' agents."""
     require(
         len(steps) <= MOST_FRAMES,
         f"a GIF holds at most {MOST_FRAMES} steps, not {len(steps)}: pick a part of the game",
@@ -82,7 +79,7 @@ def write_gif(
     require(0.1 <= fps <= 50, f"a GIF shows 0.1 to 50 steps a second, not {fps}")
 
     def frame(step: int) -> Image.Image:
-        return paint(scene_of(state_batch, 0, seat, step)).image()
+        return paint(replace(scene_of(state_batch, 0, seat, step), labels=labels)).image()
 
     # With one palette for all frames, each needs to store only what changed.
     samples = [*steps[:: max(1, len(steps) // 4)], steps[-1]]

@@ -20,7 +20,7 @@ RENDER_FPS = 2
 
 
 def frames() -> ModuleType:
-    """`drawing_frames`, or the error that says what to install."""
+    """The module `frames`, or the error that says what to install."""
     return import_extra("vexzoo.envs.core.rendering.frames", "pictures", "drawing a game")
 
 
@@ -32,7 +32,7 @@ def picture(scene: Scene) -> "Image":
 def render(
     state_batch: StateBatch, row: int, seat: int, fps: float = RENDER_FPS
 ) -> str | Array | None:
-    """One game as a seat sees it, in the render mode of the table's options."""
+    """One game as a seat sees it, in the render mode of its options."""
     match state_batch.game_spec.options.render_mode:
         case "ansi":
             return bare_scene(state_batch, row, seat).text

@@ -40,6 +40,7 @@ class Card:
     copies: int = 1
     tip: str = ""  # said after the name and the text when the pointer rests on it
     choices: Sequence[Choice] = ()
+    stand_ins: Sequence[Choice] = ()  # as in `Spot`
     marked: bool = False
     ink: str = INK
 
@@ -70,7 +71,8 @@ def draw_card(canvas: Canvas, box: Rect, card: Card, size: float = 13, footer: f
 
 def note_card(canvas: Canvas, box: Rect, card: Card) -> None:
     """Give a card that has been drawn its tip, its moves and its mark."""
-    canvas.spot(box, "\n".join(filter(None, (card.title, card.text, card.tip))), card.choices)
+    tip = "\n".join(filter(None, (card.title, card.text, card.tip)))
+    canvas.spot(box, tip, card.choices, stand_ins=card.stand_ins)
     if card.marked:
         canvas.mark(box)
 
@@ -114,11 +116,16 @@ def seat_panel(
     if stressed:
         canvas.rectangle(heading, INK)
     ink = WHITE if stressed else INK
-    token, words = heading.inset(6, 4).cut_left(22, 5)
+    token, words = heading.inset(6, 1).cut_left(22, 5)
     seat_token(canvas, token, seat)
-    name = ("★ " if won else "") + agent_name(seat) + (" (you)" if scene.seat == seat else "")
+    name = ("★ " if won else "") + agent_name(seat) + (" (you)" if scene.person == seat else "")
+    label = scene.labels[seat] if scene.labels and scene.person != seat else ""
     points, words = words.cut_right(words.width * 0.34 if score else 0)
+    if label:
+        words, below = words.cut_top(16)
+        short = label.partition(" (")[0] or label  # a remark in brackets is left to the tip
+        canvas.text(below, short, 11, ink, align="left", top=True)
     canvas.text(words, name, 14, ink, bold=True, align="left")
     canvas.text(points, score, 15, ink, bold=True, align="right")
-    canvas.spot(heading, f"{agent_name(seat)}\n{score}".strip(), choices)
+    canvas.spot(heading, "\n".join(filter(None, (name, label, score))), choices)
     return rest.inset(8, 6)

@@ -1,17 +1,16 @@
 """A moment of a game as one seat sees it: all that a picture or a page is made from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from vexzoo.envs.core.engine import drivers
-from vexzoo.envs.core.engine.flow import begin
 from vexzoo.envs.core.engine.state_batch import StateBatch
-from vexzoo.envs.core.rules.events import Event, events_reported, new_log
-from vexzoo.envs.core.spec.actions import sorted_actions
+from vexzoo.envs.core.rules.events import Event
+from vexzoo.envs.core.spec.actions import decode, sorted_actions
 from vexzoo.envs.core.spec.game_spec import GameSpec
-from vexzoo.envs.core.spec.records import Array, Status, as_bytes
+from vexzoo.envs.core.spec.records import Array, Status
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +19,8 @@ class Scene:
     seat: int | None  # whose view it is; None with all hands open
     events: Array  # the seat's history
     last_move: Array  # its last rows: those of the latest run of decisions by one seat
+    labels: Sequence[str] = ()  # of the seats' agents, if they are known
+    person: int | None = None  # the seat that is called "you"
 
     @property
     def game_spec(self) -> GameSpec:
@@ -53,9 +54,27 @@ class Scene:
         return self.game_spec.game.text_view(self.state, self.config, self.cards, self.seat)
 
     @property
+    def ending(self) -> str:
+        """Why the game is over, as a sentence; empty if it is not, or if the game does not say."""
+        ending_text = self.game_spec.game.ending_text
+        if self.state.ending == Status.TRUNCATED:
+            return f"It reached max_steps={self.config.max_steps}."
+        if ending_text is None or self.state.ending in (Status.RUNNING, Status.FORFEIT):
+            return ""
+        return ending_text(self.state, self.config, self.cards)
+
+    @property
     def status(self) -> str:
-        """Who is to do what, or how the game ended: the last line of every text view."""
-        return self.text.rpartition("\n")[2]
+        """Who is to do what, which is the last line of a text view, or how the game ended."""
+        last_line = self.text.rpartition("\n")[2]
+        return f"{last_line} {self.ending}".rstrip()
+
+    def action_label(self, action: int) -> str:
+        """A legal action in words for a person, with what it costs."""
+        game = self.game_spec.game
+        move, index = map(int, decode(self.config, action))
+        wording = game.action_label or game.action_name
+        return wording(self.state, self.config, self.cards, move, index)
 
     def sees_hand_of(self, seat: int) -> bool:
         return self.seat is None or self.seat == seat
@@ -68,7 +87,7 @@ class Scene:
 def bare_scene(state_batch: StateBatch, row: int, seat: int | None) -> Scene:
     """The game as it stands, with nothing of its past."""
     alone = StateBatch(state_batch.game_spec, 1)
-    alone.put(alone.rows, as_bytes(state_batch.states)[row : row + 1])
+    alone.branch_from(state_batch, state_batch.rows[row : row + 1])
     nothing = np.empty((0, len(Event._fields)), np.int32)
     return Scene(alone, seat, nothing, nothing)
 
@@ -77,7 +96,7 @@ def scene_of(state_batch: StateBatch, row: int, seat: int | None, step: int | No
     """The game as it stands, or as it stood after the first `step` decisions of its history."""
     if not state_batch.keeps_history:
         return bare_scene(state_batch, row, seat)
-    past = _rewound(state_batch, row)
+    past = state_batch.rewound(row)
     actions = state_batch.action_history(row)[:step]
     runs, mover = [], None
     for done, action in enumerate(actions.astype(np.int64)[:, None]):
@@ -87,24 +106,6 @@ def scene_of(state_batch: StateBatch, row: int, seat: int | None, step: int | No
         past.play(past.rows, action)
     events = past.history(0, seat)
     # A run that has reported nothing yet leaves the mark on the one before it.
-    counts = (_count_events(past, actions[:start]) for start in reversed(runs))
+    counts = (past.event_count(0, start) for start in reversed(runs))
     earlier = next((count for count in counts if count < len(events)), len(events))
     return Scene(past, seat, events, events[earlier:])
-
-
-def _rewound(state_batch: StateBatch, row: int) -> StateBatch:
-    past = StateBatch(state_batch.game_spec, 1, history=True)
-    initial_state = as_bytes(state_batch.initial_states)[row : row + 1]
-    as_bytes(past.states)[:] = initial_state
-    begin(past.states[0], state_batch.game_spec.config, np.zeros(0, np.int16))
-    past.put(past.rows, as_bytes(past.states))
-    as_bytes(past.initial_states)[:] = initial_state  # so that the deal's own events are told too
-    return past
-
-
-def _count_events(state_batch: StateBatch, actions: Array) -> int:
-    log = new_log(0)
-    drivers.replay_events(
-        state_batch.initial_states, state_batch.game_spec.configs, 0, actions, log
-    )
-    return events_reported(log)

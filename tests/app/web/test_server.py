@@ -1,15 +1,18 @@
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
 
-from tests.envs.scenes import played, redealt, views
-from vexzoo import envs
+from tests.envs.scenes import played, redealt, renamed, views
+from tests.tiny.game import GAME as TINY
+from tests.tiny.game import WITHOUT_HEURISTIC
+from vexzoo import agents, envs
 from vexzoo.cli import main
 from vexzoo.envs.registry import make_game_spec
-from vexzoo.web import Sitting, Viewing
+from vexzoo.web import Sitting, Viewing, serve
 from vexzoo.web.pages import rules_html, scene_data
 from vexzoo.web.server import make_app, open_server
 
@@ -47,15 +50,15 @@ def test_the_answer_to_the_browser_is_the_same_whatever_the_hidden_cards_are():
         sitting = Sitting(
             env.game_spec, seat, ["heuristic"], ["heuristic"], position=env.position()
         )
-        answers.append(client_of(sitting).get("/api/view").text.replace(sitting.turn, ""))
+        answers.append(client_of(sitting).get("/api/view").text.replace(sitting.game_id, ""))
     assert answers[0] == answers[1]
 
 
 def test_secrets_are_kept_until_the_game_is_over(tmp_path):
     sitting = sit(seat=2, max_steps=30)
     client = client_of(sitting)
-    secret = ["/api/view?seat=all", "/api/view?seat=0&step=0", "/api/replay"]
-    assert [client.get(path).status_code for path in secret] == [403] * 3
+    secret = ["/api/view?seat=all", "/api/view?seat=0&step=0", "/api/replay", "/api/chances"]
+    assert [client.get(path).status_code for path in secret] == [403] * 4
     opening = client.get("/api/view?step=0").json
     assert sitting.steps > 0  # another seat began
     assert opening["moves"] == [] and not any(spot["actions"] for spot in opening["spots"])
@@ -64,7 +67,7 @@ def test_secrets_are_kept_until_the_game_is_over(tmp_path):
 
     while sitting.legal:
         assert move(client, sitting).status_code == 200
-    assert [client.get(path).status_code for path in secret] == [200] * 3
+    assert [client.get(path).status_code for path in secret] == [200] * 4
     (tmp_path / "game.json").write_bytes(client.get("/api/replay").data)
     replay = envs.load_replay(tmp_path / "game.json")
     assert replay.env_at().position() == sitting.env.position()
@@ -81,6 +84,7 @@ def test_an_illegal_or_stale_move_is_explained_and_changes_nothing(on_illegal):
     for changes, status, words in [
         ({"action": illegal}, 400, "is illegal for player_1; legal:"),
         ({"turn": old_turn}, 409, "moved on"),
+        ({"turn": sit().turn}, 409, "a new game has begun"),
         *(({"action": bad}, 400, "action is from 0 to") for bad in (-1, 10**30, "1", True, None)),
     ]:
         answer = move(client, sitting, **changes)
@@ -143,28 +147,81 @@ def test_the_server_listens_on_loopback_and_a_port_in_use_is_explained(capsys):
 
 
 @pytest.mark.parametrize("game", envs.GAMES)
-def test_the_rules_are_the_games_page_and_load_nothing(game):
-    html = rules_html(make_game_spec(game).game)
-    assert "<h1>" in html and "<table>" in html
+def test_the_rules_have_the_cards_in_play_and_load_nothing(game):
+    html = rules_html(make_game_spec(game))
+    assert "<h1>" in html and "<table>" in html and "observation" not in html.lower()
+    if game != "verflixxt":  # whose cards have no names
+        html = rules_html(renamed(game, "![{}](x) <img> [a](b)"))
+        assert "![1](x) &lt;img&gt; [a](b)" in html
     assert not any(unwanted in html for unwanted in ("<img", "<a ", "!--"))
 
 
-def test_hints_give_visits_or_probabilities_and_change_no_move():
+def test_hints_change_no_move():
     def sitting():
-        return Sitting(make_game_spec("verflixxt"), 1, ["random"], ["search:40", "random"], seed=4)
+        return Sitting(make_game_spec("verflixxt"), 1, ["random"], ["random"], seed=4)
 
     asked, unasked = sitting(), sitting()
-    search, random = asked.advisers
-    visits = [int(advice.figure.split()[0]) for advice in asked.hint(search)]
-    assert (len(visits), sum(visits)) == (len(asked.legal), 40)
-    assert visits == sorted(visits, reverse=True)
-    assert asked.hint(random)[0].action in asked.legal
-
-    odds = np.zeros((1, asked.env.game_spec.num_actions))
-    odds[0, asked.legal[:2]] = 0.25, 0.75
-    random.probabilities = lambda state_batch, rows: odds
-    assert asked.hint(random)[:2] == [(asked.legal[1], "75.0%"), (asked.legal[0], "25.0%")]
     for _ in range(4):
+        assert asked.hint(asked.advisers[0])[0].action in asked.legal
         for each in (asked, unasked):
             each.move(each.legal[0])
     assert asked.env.position() == unasked.env.position()
+
+
+def test_files_have_their_types_whatever_the_system_says(monkeypatch):
+    monkeypatch.setattr("mimetypes.guess_type", lambda *_: ("text/plain", None))
+    client = client_of(sit())
+    types = [client.get(path).mimetype for path in ("/", "/static/table.js", "/static/table.css")]
+    assert types == ["text/html", "text/javascript", "text/css"]
+    assert client.get("/static/../server.py").status_code == 404
+
+
+class BySeat:
+    def act(self, view):
+        return view.action_mask.argmax(axis=1)
+
+    def evaluate(self, view):
+        mask = view.action_mask
+        return agents.Evaluation(mask / mask.sum(axis=1, keepdims=True), view.seat / 4)
+
+
+def test_a_seats_chances_come_from_its_own_decisions_and_end_with_the_result():
+    replay = played(envs.make(TINY)).replay()
+    answer = client_of(Viewing(replay, judge=BySeat())).get("/api/chances").json
+    to_act = [env.agent_selection for env in replay.envs()][:-1]
+    assert answer["judge"] == "BySeat" and len(set(to_act)) > 1
+    for seat, share in enumerate(replay.results["shares"]):
+        own = [[step, seat / 4] for step, agent in enumerate(to_act) if agent == f"player_{seat}"]
+        assert answer["curves"][seat] == [*own, [len(replay), share]]
+    assert client_of(Viewing(replay)).get("/api/chances").json == {"judge": None, "curves": None}
+
+
+def test_a_game_with_no_picture_heuristic_or_policy_can_be_played():
+    sitting = Sitting(envs.make(WITHOUT_HEURISTIC), seed=0)
+    client = client_of(sitting)
+    assert set(sitting.labels) == {"human", "random"} and sitting.advisers == []
+    assert client.post("/api/hint", json={"turn": sitting.turn, "adviser": 0}).status_code == 400
+    while moves := client.get("/api/view").json["moves"]:
+        assert move(client, sitting, action=moves[0]["action"]).status_code == 200
+    assert client.get("/api/view").json["results"]["scores"] == sitting.env.results()["scores"]
+
+
+ODD = [-1, 1.5, "x", b"x", 10**30, [[]], {"a": 1}, np.zeros(2), object()]
+
+
+@pytest.mark.parametrize("odd", ODD, ids=lambda odd: type(odd).__name__)
+def test_odd_arguments_are_refused(odd):
+    env = played(envs.make(TINY), steps=2)
+    replay, sitting = env.replay(), Sitting(env, 0, ["random"], ["random"])
+    calls = [partial(each, odd) for each in (Viewing, Sitting, Sitting.resume, serve)]
+    calls += [partial(each, odd) for each in (sitting.move, sitting.hint)]
+    calls += [partial(Viewing, replay, **{name: odd}) for name in ("seat", "step", "judge")]
+    calls += [partial(Sitting.resume, replay, **{name: odd}) for name in ("step", "seat")]
+    for name in ("seat", "opponents", "advisers", "env", "seed", "position", "overwrite"):
+        calls.append(partial(Sitting, env, **{name: odd}))
+    calls += [partial(serve, sitting, port=odd), partial(serve, sitting, 0, odd)]
+    if not isinstance(odd, str | bytes):
+        calls.append(partial(Sitting, env, out=odd))
+    for call in calls:
+        with pytest.raises(envs.InputError):
+            call()
