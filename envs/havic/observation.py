@@ -70,19 +70,18 @@ def observe(state: State, config: Config, seat: int, out: Floats) -> None:
         row = field_of(out, config, Field.IN_USE)
         row[IN_USE.card] = _number_of(config, state.card)
         row[IN_USE.picks] = COPY_SCALE * state.picks
-        row[IN_USE.does + config.cards[state.card].verb] = (
-            POINT_SCALE * config.cards[state.card].amount
-        )
+        card = config.cards[state.card]
+        row[IN_USE.does + card.verb] = POINT_SCALE * card.amount
     elif state.phase >= Phase.ATTACK.value:
         _write_fight(state, config, field_of(out, config, Field.FIGHT))
     _write_properties(config, own, field_of(out, config, Field.PROPERTIES))
     returning = state.phase == Phase.TARGET and config.cards[state.card].verb == Verb.RETURN
     _write_peon_cards(config, own, returning and state.player == seat, out)
     _write_effects_and_articles(config, own, enemy, out)
-    _write_enemy_cards(
-        config, enemy, Family.PROPERTY, field_of(out, config, Field.ENEMY_PROPERTIES)
-    )
-    _write_enemy_cards(config, enemy, Family.ARTICLE, field_of(out, config, Field.ENEMY_ARTICLES))
+    rows = field_of(out, config, Field.ENEMY_PROPERTIES)
+    _write_enemy_cards(config, enemy, Family.PROPERTY, rows)
+    rows = field_of(out, config, Field.ENEMY_ARTICLES)
+    _write_enemy_cards(config, enemy, Family.ARTICLE, rows)
 
 
 @compiled
@@ -302,13 +301,9 @@ def _write_enemy_cards(config: Config, enemy: Side, family: int, rows: Floats) -
 
 @compiled
 def privileged_state(state: State, config: Config, seat: int, out: Floats) -> None:
-    kinds = config.num_kinds
-    write_counts(
-        field_of(out, config, Field.ENEMY_HAND), state.sides[1 - seat].hand, kinds, COPY_SCALE
-    )
+    kinds, enemy = config.num_kinds, state.sides[1 - seat]
+    write_counts(field_of(out, config, Field.ENEMY_HAND), enemy.hand, kinds, COPY_SCALE)
     for place in range(SEATS):
-        side, row = (
-            state.sides[seat ^ place],
-            field_of(out, config, Field.PILES)[place * DECK_SIZE :],
-        )
+        side = state.sides[seat ^ place]
+        row = field_of(out, config, Field.PILES)[place * DECK_SIZE :]
         write_pile(row, side.pile, side.pile_size, kinds)

@@ -69,9 +69,8 @@ def observe(state: State, config: Config, seat: int, out: Floats) -> None:
     width = CARD.width + PREVIEW.width * (config.num_pawns + 1)
     for held in range(hand_size(state, seat)):
         card = state.hands[seat, held]
-        _write_card(
-            state, config, seat, card, field_of(out, config, Field.MY_CARDS)[card * width :]
-        )
+        row = field_of(out, config, Field.MY_CARDS)[card * width :]
+        _write_card(state, config, seat, card, row)
     discards = field_of(out, config, Field.DISCARDS)
     for kind in range(config.num_card_kinds):
         discards[kind] = state.discards[kind] / config.cards[kind].copies

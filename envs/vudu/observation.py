@@ -113,7 +113,8 @@ def _mark_curses(config: Config, counts: Ints, mark: float, out: Floats) -> None
 def _write_seat(state: State, config: Config, viewer: int, places: int, out: Floats) -> None:
     """The field OPPONENTS follows ME, so together they have one row for each seat."""
     seat = seat_after(config, viewer, places)
-    row = field_of(out, config, Field.ME)[places * SEAT.width :]
+    rows = field_of(out, config, Field.ME)
+    row = rows[places * SEAT.width :]
     row[SEAT.points] = state.points[seat] / config.goal
     row[SEAT.milestone] = state.milestone[seat] / config.goal
     row[SEAT.has_target] = int(state.target == seat)
@@ -133,9 +134,7 @@ def _write_seat(state: State, config: Config, viewer: int, places: int, out: Flo
             points = config.curses[curse].breaking_points
             caster = places_from(config, viewer, state.casters[curse])
             row[SEAT.pays_me if caster == 0 else SEAT.pays_others] += chance * points
-            field_of(out, config, Field.ME)[caster * SEAT.width + SEAT.expected_gain] += (
-                chance * points
-            )
+            rows[caster * SEAT.width + SEAT.expected_gain] += chance * points
         _write_active_curse(state, config, viewer, places, place, out)
 
 
@@ -146,9 +145,8 @@ def _write_active_curse(
     curse = state.suffered[seat_after(config, viewer, places), place]
     victim, age = (places + 1) / config.num_players, AGE_SCALE * (place + 1)
     if is_permanent(config, curse):
-        row = field_of(out, config, Field.PERMANENTS)[
-            (curse - config.num_curses) * PERMANENT.width :
-        ]
+        start = (curse - config.num_curses) * PERMANENT.width
+        row = field_of(out, config, Field.PERMANENTS)[start:]
         row[PERMANENT.victim] = victim
         row[PERMANENT.age] = age
         return
