@@ -108,9 +108,8 @@ def _list_treatments(state: State, config: Config, legal_actions: LegalActions) 
         add_legal_if(treats, legal_actions, config, Move.TREAT, kind - config.num_hexes)
     if me.hand[config.snake_oil] > 0:
         for hex_ in range(config.num_hexes):
-            add_legal_if(
-                includes(me.shadow.untreated, hex_), legal_actions, config, Move.SNAKE_OIL, hex_
-            )
+            untreated = includes(me.shadow.untreated, hex_)
+            add_legal_if(untreated, legal_actions, config, Move.SNAKE_OIL, hex_)
     if kinds_to_pay_with(state, config, False) >= ALCHEMY_CARDS:
         add_legal(legal_actions, config, Move.HEX_ALCHEMY)
 

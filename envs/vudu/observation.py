@@ -238,11 +238,9 @@ def privileged_state(state: State, config: Config, seat: int, out: Floats) -> No
     _write_hands(config, curses, kinds, seat, 1.0, field_of(out, config, Field.CURSE_HANDS))
     write_pile(field_of(out, config, Field.CURSE_PILE), curses.pile, curses.pile_size, kinds)
     artifacts, kinds = state.artifacts, config.num_artifact_kinds
-    _write_hands(
-        config, artifacts, kinds, seat, CARD_SCALE, field_of(out, config, Field.ARTIFACT_HANDS)
-    )
-    write_pile(
-        field_of(out, config, Field.ARTIFACT_PILE), artifacts.pile, artifacts.pile_size, kinds
-    )
+    rows = field_of(out, config, Field.ARTIFACT_HANDS)
+    _write_hands(config, artifacts, kinds, seat, CARD_SCALE, rows)
+    row = field_of(out, config, Field.ARTIFACT_PILE)
+    write_pile(row, artifacts.pile, artifacts.pile_size, kinds)
     row = field_of(out, config, Field.PERMANENT_PILE)
     write_pile(row, state.permanents, state.permanents_left, config.num_permanents)
