@@ -19,6 +19,7 @@ from vexzoo.agents.loading import AgentLike, Description, load
 from vexzoo.agents.policy.agent import PolicyAgent
 from vexzoo.agents.policy.files import POLICY_FILE, seed_folders
 from vexzoo.agents.policy.loading import TRANSFER_NOTE
+from vexzoo.agents.search.agent import SearchAgent
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.importing import import_typed_object
 from vexzoo.envs.common.validation import find, quoted, require
@@ -166,7 +167,8 @@ def _fingerprint(agent: AgentLike, made: Agent) -> str:
     digest, described = hashlib.sha256(), _described(agent)
     settings = {} if described is None else described.settings
     paths = [str(value) for value in settings.values()]
-    made = getattr(made, "policy", None) or made  # the guide of a search
+    if isinstance(made, SearchAgent):
+        made = made.policy or made
     if isinstance(made, PolicyAgent):
         for _, weights in sorted(made.network.weights.items()):
             digest.update(weights.tobytes())
