@@ -11,15 +11,10 @@ from vexzoo.agents.loops import (
     play_by_heuristic,
     play_randomly,
 )
-from vexzoo.envs.core.engine.state_batch import StateBatch, rng_states
-from vexzoo.envs.core.rules.chance import spread_seed
+from vexzoo.envs.core.engine.state_batch import StateBatch
+from vexzoo.envs.core.rules.chance import rng_states, spread_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
-
-
-def heuristic_version(game_spec: GameSpec) -> int:
-    """Load the game's heuristic, and return the version that results carry for it."""
-    return heuristic_of(game_spec.game).version
 
 
 class RandomAgent(Agent):

@@ -29,9 +29,8 @@ def choose_by_heuristic(
     states: Array, configs: Array, legal_actions: Array, rows: Array, actions: Array
 ) -> None:
     for place in range(len(rows)):
-        actions[place] = heuristic_action(
-            states[rows[place]], configs[0], legal_actions[rows[place]]
-        )
+        row = rows[place]
+        actions[place] = heuristic_action(states[row], configs[0], legal_actions[row])
 
 
 @entry
@@ -47,16 +46,10 @@ def play_randomly(
 ) -> None:
     for place in range(len(rows)):
         row = rows[place]
-        while goes_on(states[row], legal_actions[row], seats[place]):
-            action = random_legal_action(rng[0], legal_actions[row])
-            advance(
-                states[row],
-                configs[0],
-                action,
-                legal_actions[row],
-                action_histories[row],
-                rewards[row],
-            )
+        state, legal = states[row], legal_actions[row]
+        while goes_on(state, legal, seats[place]):
+            action = random_legal_action(rng[0], legal)
+            advance(state, configs[0], action, legal, action_histories[row], rewards[row])
 
 
 @entry
@@ -71,13 +64,7 @@ def play_by_heuristic(
 ) -> None:
     for place in range(len(rows)):
         row = rows[place]
-        while goes_on(states[row], legal_actions[row], seats[place]):
-            action = heuristic_action(states[row], configs[0], legal_actions[row])
-            advance(
-                states[row],
-                configs[0],
-                action,
-                legal_actions[row],
-                action_histories[row],
-                rewards[row],
-            )
+        state, legal = states[row], legal_actions[row]
+        while goes_on(state, legal, seats[place]):
+            action = heuristic_action(state, configs[0], legal)
+            advance(state, configs[0], action, legal, action_histories[row], rewards[row])

@@ -5,8 +5,6 @@ from vexzoo.envs.core.spec.actions import LegalActions
 from vexzoo.envs.core.spec.game import Game, Heuristic, bind
 from vexzoo.envs.core.spec.records import Floats, GameConfig, GameState
 
-PLAYOUT_ROUNDS: dict[type, int] = {}
-
 
 @slot
 def choose(state: GameState, config: GameConfig, legal_actions: LegalActions) -> int:
@@ -27,5 +25,4 @@ def heuristic_of(game: Game) -> Heuristic:
     heuristic = game.load_heuristic()
     bind(choose, game.state, heuristic.choose)
     bind(estimate, game.state, heuristic.estimate)
-    PLAYOUT_ROUNDS[game.state] = heuristic.playout_rounds
     return heuristic
