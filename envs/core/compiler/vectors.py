@@ -48,10 +48,12 @@ def list_nonzero(inputs: Vector, least: float, first: int, places: Vector, value
 def add_rows(out: Vector, matrix: Vector, width: int, places: Vector, values: Vector) -> None:
     """out += sparse row @ matrix."""
     start = 0
-    while width - start >= 64:
+    while width - start >= 64 and width - start != 96:
         _add_columns(out[start:], matrix[start:], width, places, values, 64)
         start += 64
-    if width - start == 48:
+    if width - start == 96:
+        _add_columns(out[start:], matrix[start:], width, places, values, 96)
+    elif width - start == 48:
         _add_columns(out[start:], matrix[start:], width, places, values, 48)
     elif width - start == 32:
         _add_columns(out[start:], matrix[start:], width, places, values, 32)
@@ -90,15 +92,16 @@ def _add_to_columns(
     )
 
 
-def _splat(builder: Any, value: Any, lanes: int) -> Any:
+def _splat(builder: Any, value: Any) -> Any:
+    lanes = WIDTH_STEP
     empty = ir.Constant(ir.VectorType(value.type, lanes), None)
     first = builder.insert_element(empty, value, _INT32(0))
     return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT32, lanes), None))
 
 
-def _vector_at(builder: Any, array: Any, start: Any, lanes: int) -> Any:
+def _vector_at(builder: Any, array: Any, start: Any) -> Any:
     first = builder.gep(array.data, [start])
-    return builder.bitcast(first, ir.VectorType(array.data.type.pointee, lanes).as_pointer())
+    return builder.bitcast(first, ir.VectorType(array.data.type.pointee, WIDTH_STEP).as_pointer())
 
 
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
@@ -124,13 +127,13 @@ def _lower_list_nonzero(context: Any, builder: Any, signature: Any, arguments: A
     lanes = WIDTH_STEP
     zeros = ir.Constant(ir.VectorType(_FLOAT, lanes), None)
     ramp = ir.Constant(ir.VectorType(_INT32, lanes), list(range(lanes)))
-    floor = _splat(builder, builder.fptrunc(least, _FLOAT), lanes)
-    end, offset = (_splat(builder, builder.trunc(n, _INT32), lanes) for n in (inputs.nitems, first))
+    floor = _splat(builder, builder.fptrunc(least, _FLOAT))
+    end, offset = (_splat(builder, builder.trunc(n, _INT32)) for n in (inputs.nitems, first))
     total = cgutils.alloca_once_value(builder, _INT64(0))
     with cgutils.for_range_slice(builder, _INT64(0), inputs.nitems, _INT64(lanes)) as (start, _):
-        indices = builder.add(_splat(builder, builder.trunc(start, _INT32), lanes), ramp)
+        indices = builder.add(_splat(builder, builder.trunc(start, _INT32)), ramp)
         inside = builder.icmp_signed("<", indices, end)
-        source = _vector_at(builder, inputs, start, lanes), _INT32(4), inside, zeros
+        source = _vector_at(builder, inputs, start), _INT32(4), inside, zeros
         block = _call(builder, f"llvm.masked.load.v{lanes}f32.p0", zeros.type, *source)
         kept = builder.and_(
             builder.fcmp_ordered("!=", block, zeros), builder.fcmp_ordered(">", block, floor)
@@ -141,7 +144,7 @@ def _lower_list_nonzero(context: Any, builder: Any, signature: Any, arguments: A
             name = f"llvm.experimental.vector.compress.v{lanes}{suffix}"
             rest = ir.Constant(items.type, ir.Undefined)
             packed = _call(builder, name, items.type, items, kept, rest)
-            builder.store(packed, _vector_at(builder, target, count, lanes), align=4)
+            builder.store(packed, _vector_at(builder, target, count), align=4)
         found = builder.ctpop(builder.bitcast(kept, ir.IntType(lanes)))
         builder.store(builder.add(count, builder.zext(found, _INT64)), total)
     return builder.load(total)
@@ -149,7 +152,10 @@ def _lower_list_nonzero(context: Any, builder: Any, signature: Any, arguments: A
 
 def _lowers(function: Any) -> Callable[[Callable[..., None]], None]:
     """Register the code for some columns. It gets the dense row, the count of the sparse one, and
-    a function from an index in that to its value and its row of the matrix."""
+    a function from an index in that to its value and its row of the matrix.
+
+    A row is a list of vectors, as LLVM takes one of 48 floats apart into scalars.
+    """
 
     def typer(row: Any, matrix: Any, width: Any, places: Any, values: Any, columns: Any) -> Any:
         return types.none if isinstance(columns, types.IntegerLiteral) else None
@@ -159,16 +165,19 @@ def _lowers(function: Any) -> Callable[[Callable[..., None]], None]:
             row, matrix, width, places, values, _ = _arguments(
                 context, builder, signature, arguments
             )
-            lanes = signature.args[-1].literal_value
+            offsets = [_INT64(at) for at in range(0, signature.args[-1].literal_value, WIDTH_STEP)]
 
-            def entry_at(index: Any) -> tuple[Any, Any]:
+            def vectors(array: Any, start: Any) -> list[Any]:
+                return [_vector_at(builder, array, builder.add(start, at)) for at in offsets]
+
+            def entry_at(index: Any) -> tuple[Any, list[Any]]:
                 place, value = (
                     builder.load(builder.gep(a.data, [index])) for a in (places, values)
                 )
                 start = builder.mul(builder.zext(place, _INT64), width)
-                return _splat(builder, value, lanes), _vector_at(builder, matrix, start, lanes)
+                return _splat(builder, value), vectors(matrix, start)
 
-            emit(builder, _vector_at(builder, row, _INT64(0), lanes), places.nitems, entry_at)
+            emit(builder, vectors(row, _INT64(0)), places.nitems, entry_at)
             return context.get_dummy_value()
 
         type_callable(function)(lambda _: typer)
@@ -177,27 +186,33 @@ def _lowers(function: Any) -> Callable[[Callable[..., None]], None]:
     return register
 
 
-@_lowers(_add_columns)
-def _emit_add_columns(builder: Any, out: Any, count: Any, entry_at: Any) -> None:
-    def product(index: Any) -> Any:
-        value, weights = entry_at(index)
-        return builder.fmul(value, builder.load(weights, align=4))
+def _add_to(builder: Any, target: Any, vector: Any) -> None:
+    builder.store(builder.fadd(builder.load(target, align=4), vector), target, align=4)
 
-    total = cgutils.alloca_once_value(builder, builder.load(out, align=4))
+
+@_lowers(_add_columns)
+def _emit_add_columns(builder: Any, out: list[Any], count: Any, entry_at: Any) -> None:
+    def products(index: Any) -> list[Any]:
+        value, row = entry_at(index)
+        return [builder.fmul(value, builder.load(weights, align=4)) for weights in row]
+
+    totals = [cgutils.alloca_once_value(builder, builder.load(each, align=4)) for each in out]
     whole = builder.and_(count, _INT64(-4))
     with cgutils.for_range_slice(builder, _INT64(0), whole, _INT64(4)) as (index, _):
-        a, b, c, d = (product(builder.add(index, _INT64(further))) for further in range(4))
-        four = builder.fadd(builder.fadd(a, b), builder.fadd(c, d))
-        builder.store(builder.fadd(builder.load(total), four), total)
+        four = [products(builder.add(index, _INT64(further))) for further in range(4)]
+        for total, a, b, c, d in zip(totals, *four, strict=True):
+            _add_to(builder, total, builder.fadd(builder.fadd(a, b), builder.fadd(c, d)))
     with cgutils.for_range_slice(builder, whole, count, _INT64(1)) as (index, _):
-        builder.store(builder.fadd(builder.load(total), product(index)), total)
-    builder.store(builder.load(total), out, align=4)
+        for total, product in zip(totals, products(index), strict=True):
+            _add_to(builder, total, product)
+    for total, target in zip(totals, out, strict=True):
+        builder.store(builder.load(total), target, align=4)
 
 
 @_lowers(_add_to_columns)
-def _emit_add_to_columns(builder: Any, row: Any, count: Any, entry_at: Any) -> None:
-    factors = builder.load(row, align=4)
+def _emit_add_to_columns(builder: Any, row: list[Any], count: Any, entry_at: Any) -> None:
+    factors = [builder.load(each, align=4) for each in row]
     with cgutils.for_range(builder, count) as loop:
-        value, target = entry_at(loop.index)
-        total = builder.fadd(builder.load(target, align=4), builder.fmul(value, factors))
-        builder.store(total, target, align=4)
+        value, targets = entry_at(loop.index)
+        for target, factor in zip(targets, factors, strict=True):
+            _add_to(builder, target, builder.fmul(value, factor))
