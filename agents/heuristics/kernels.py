@@ -1,8 +1,8 @@
 """What a game's heuristic gives: a choice of action, and a guess at who will win."""
 
-from vexzoo.envs.core.compiler.jit import slot
+from vexzoo.envs.core.compiler.jit import implement, slot
 from vexzoo.envs.core.spec.actions import LegalActions
-from vexzoo.envs.core.spec.game import Game, Heuristic, bind
+from vexzoo.envs.core.spec.game import Game, Heuristic
 from vexzoo.envs.core.spec.records import Floats, GameConfig, GameState
 
 
@@ -23,6 +23,6 @@ def estimate(state: GameState, config: GameConfig, strengths: Floats) -> None:
 def heuristic_of(game: Game) -> Heuristic:
     """The game's heuristic, ready for compiled code to call. `InputError` if it has none."""
     heuristic = game.load_heuristic()
-    bind(choose, game.state, heuristic.choose)
-    bind(estimate, game.state, heuristic.estimate)
+    implement(choose, game.state, heuristic.choose)
+    implement(estimate, game.state, heuristic.estimate)
     return heuristic

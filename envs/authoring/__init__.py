@@ -15,8 +15,8 @@ from vexzoo.envs.common.validation import (
     require_distinct,
     word_of,
 )
+from vexzoo.envs.core.compiler.integers import add_counts, lowest_of
 from vexzoo.envs.core.compiler.jit import compiled
-from vexzoo.envs.core.compiler.lanes import add_counts, lowest_of
 from vexzoo.envs.core.compiler.memory import (
     blank,
     clear,

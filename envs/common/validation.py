@@ -115,6 +115,8 @@ def checked_integers(
     what: str, values: Any, count: int, error: type[InputError] = InputError
 ) -> Array:
     """One int64 for each of `count` games."""
+    if isinstance(values, range) and values[count:]:  # NumPy would write all of it out
+        raise error(f"{what} must be {count} integers, not {quoted(values)}")
     try:
         array = np.asarray(values)
     except ValueError:

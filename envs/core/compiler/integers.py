@@ -4,24 +4,49 @@ import threading
 from typing import Any
 
 import numpy as np
-from numba.core import types
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from vexzoo.envs.common.arrays import Array
-from vexzoo.envs.core.compiler.memory import compile_as
+from vexzoo.envs.common.arrays import Array, Ints
+from vexzoo.envs.core.compiler.intrinsics import with_intrinsic
 
 _without_jit = threading.Lock()
 
 
+def _lowest_of(context: Any, members: Any) -> Any:
+    return trailing_zeros.__wrapped__(context, types.int64)
+
+
+@with_intrinsic(_lowest_of)
+def lowest_of(members: int) -> int:
+    """The lowest member of a set of bits. Walking a set with it spares a branch for each gap."""
+    return (members & -members).bit_length() - 1
+
+
+def _multiply_add(_: Any, value: Any, factor: Any, term: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.add(builder.mul(arguments[0], arguments[1]), arguments[2])
+
+    return types.uint64(types.uint64, types.uint64, types.uint64), emit
+
+
+@with_intrinsic(_multiply_add)
 def multiply_add(value: np.uint64, factor: np.uint64, term: np.uint64) -> np.uint64:
     """`value * factor + term` modulo 2**64, of which NumPy would warn."""
     return np.uint64((int(value) * int(factor) + int(term)) % 2**64)
 
 
-@compile_as(multiply_add, lambda value, factor, term: types.uint64, *[types.uint64] * 3)
-def _lower_multiply_add(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.add(builder.mul(arguments[0], arguments[1]), arguments[2])
+def _fetch_add(_: Any, counters: Any, index: Any, amount: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = context.make_array(counters)(context, builder, arguments[0]).data
+        counter = builder.gep(first, [arguments[1]])
+        return builder.atomic_rmw("add", counter, arguments[2], "monotonic")
+
+    return types.int64(types.int64[::1], types.int64, types.int64), emit
 
 
+@with_intrinsic(_fetch_add)
 def fetch_add(counters: Array, index: int, amount: int) -> int:
     """Add to one of a row of int64 atomically, and return what it was."""
     with _without_jit:
@@ -29,8 +54,26 @@ def fetch_add(counters: Array, index: int, amount: int) -> int:
         return int(counters[index]) - amount
 
 
-@compile_as(fetch_add, lambda counters, index, amount: types.int64, types.Array, *[types.int64] * 2)
-def _lower_fetch_add(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    counters = context.make_array(signature.args[0])(context, builder, arguments[0])
-    counter = builder.gep(counters.data, [arguments[1]])
-    return builder.atomic_rmw("add", counter, arguments[2], "monotonic")
+def _add_counts(_: Any, totals: Any, counts: Any, length: Any, sign: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        rows = [context.make_array(row)(context, builder, each) for each in arguments[:2]]
+        if context.enable_boundscheck:
+            last = cgutils.intp_t(length.literal_value - 1)
+            for each in rows:
+                cgutils.do_boundscheck(context, builder, last, each.nitems)
+        vector = ir.VectorType(ir.IntType(16), length.literal_value).as_pointer()
+        target, source = (builder.bitcast(each.data, vector) for each in rows)
+        combine = builder.add if sign.literal_value > 0 else builder.sub
+        result = combine(builder.load(target, align=2), builder.load(source, align=2))
+        builder.store(result, target, align=2)
+
+    row = types.int16[::1]
+    are_constant = all(isinstance(each, types.IntegerLiteral) for each in (length, sign))
+    return (types.none(row, row, length, sign), emit) if are_constant else None
+
+
+@with_intrinsic(_add_counts)
+def add_counts(totals: Ints, counts: Ints, length: int, sign: int) -> None:
+    """Add or subtract a whole row at once. The length must be a constant, as for scratch space."""
+    for kind in range(length):
+        totals[kind] += sign * counts[kind]

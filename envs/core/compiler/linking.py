@@ -4,6 +4,7 @@ Left alone, Numba optimises and emits each function together with all its callee
 that lies five calls deep is compiled five times over.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import binding
@@ -11,7 +12,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.typed_passes import NativeLowering
 
-from vexzoo.envs.core.compiler.indexing import PlainIndexLowering
+from vexzoo.envs.core.compiler.lowering import Lowering
 
 
 class InnerLibrary(JITCodeLibrary):  # type: ignore[misc]
@@ -21,6 +22,7 @@ class InnerLibrary(JITCodeLibrary):  # type: ignore[misc]
         pass
 
     def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
         self._finalized = True
 
     def bitcode(self) -> bytes:
@@ -46,26 +48,38 @@ class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
 
 
 class _Compiler(Compiler):  # type: ignore[misc]
-    def _pipelines_into(self, library: Any) -> Any:
+    library_class: Any
+
+    def __init__(self, symbol_for: Callable[[Any], str], *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._symbol_for = symbol_for
+
+    def define_pipelines(self) -> Any:
         state = self.state
-        state.library = library(state.targetctx.codegen(), state.func_id.func_qualname)
+        # Numba tells functions and record types apart by counters of the process. So two games
+        # that were compiled in two processes can share a symbol, and one runs the other's rules.
+        state.func_id.unique_id = self._symbol_for(state.args)
+        state.library = self.library_class(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
         (pipeline,) = super().define_pipelines()
         pipeline.passes = [
-            (PlainIndexLowering if step is NativeLowering else step, name)
-            for step, name in pipeline.passes
+            (Lowering if step is NativeLowering else step, name) for step, name in pipeline.passes
         ]
         return [pipeline]
 
 
 class InnerCompiler(_Compiler):
+    library_class = InnerLibrary
+
     def define_pipelines(self) -> Any:
         self.state.flags.no_compile = True
-        return self._pipelines_into(InnerLibrary)
+        return super().define_pipelines()
 
 
 class EntryCompiler(_Compiler):
+    library_class = _EntryLibrary
+
     def define_pipelines(self) -> Any:
         # No entry point is given one array twice to write to, so a write forces no reload.
         self.state.flags.noalias = True
-        return self._pipelines_into(_EntryLibrary)
+        return super().define_pipelines()

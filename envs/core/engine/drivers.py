@@ -1,7 +1,7 @@
 """The compiled loops over a state batch's games. They check nothing: their callers do."""
 
 from vexzoo.envs.core.compiler.jit import compiled, entry
-from vexzoo.envs.core.compiler.memory import clear, copy_of, int_scratch, overwrite, prefetch
+from vexzoo.envs.core.compiler.memory import clear, copy_of, int_scratch, overwrite
 from vexzoo.envs.core.engine.flow import (
     advance,
     apply,
@@ -135,8 +135,6 @@ def observe(
     """Write each game's view for its seat, or for the seat to act where that is `NOBODY`."""
     for place in range(len(rows)):
         row = rows[place]
-        if place + 1 < len(rows):
-            prefetch(states[rows[place + 1]])
         seat = states[row].player if seats[place] == NOBODY else seats[place]
         clear(observations[place])
         clear(masks[place])

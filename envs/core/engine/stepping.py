@@ -5,7 +5,7 @@ thread needs Python's lock only to begin and to end.
 """
 
 from vexzoo.envs.core.compiler.jit import entry
-from vexzoo.envs.core.compiler.memory import blank_rows, overwrite
+from vexzoo.envs.core.compiler.memory import clear, overwrite
 from vexzoo.envs.core.engine.drivers import deal_one, observe_one, play_one
 from vexzoo.envs.core.engine.flow import allow_last_step, is_running
 from vexzoo.envs.core.engine.threads import claim
@@ -41,8 +41,9 @@ def step_games(
         start, end = claim(shares, thread)
         if start == end:
             return
-        blank_rows(observations, start, end)
-        blank_rows(masks, start, end)
+        for row in range(start, end):
+            clear(observations[row])
+            clear(masks[row])
         for row in range(start, end):
             state, legal, history = states[row], legal_actions[row], action_histories[row]
             play_one(state, config, legal, history, due[row], actions[row], skip_forced)

@@ -5,8 +5,8 @@ with a size; its top card is the last, and the places beyond hold 0, so that equ
 equal records.
 """
 
+from vexzoo.envs.core.compiler.integers import lowest_of
 from vexzoo.envs.core.compiler.jit import compiled
-from vexzoo.envs.core.compiler.lanes import BY_LANES, LANES, held_in_lanes, lowest_of
 from vexzoo.envs.core.rules.chance import below, shuffle
 from vexzoo.envs.core.spec.records import NOTHING, GameState, Ints
 
@@ -25,13 +25,8 @@ def total(counts: Ints, kinds: int) -> int:
 def kinds_held(counts: Ints, first: int, end: int) -> int:
     """The set of the kinds from `first` on that are held, with `first` as bit 0. At most 62."""
     held, first, end = 0, int(first), int(end)
-    if BY_LANES and end >= LANES:
-        for start in range(first, end, LANES):
-            block = min(start, end - LANES)
-            held |= held_in_lanes(counts, block) >> (start - block) << (start - first)
-    else:
-        for kind in range(first, end):
-            held |= int(counts[kind] > 0) << (kind - first)
+    for kind in range(first, end):
+        held |= int(counts[kind] > 0) << (kind - first)
     return held
 
 

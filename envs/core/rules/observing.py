@@ -3,20 +3,14 @@
 import numpy as np
 
 from vexzoo.envs.core.compiler.jit import compiled
-from vexzoo.envs.core.compiler.lanes import BY_LANES, LANES, write_lanes
 from vexzoo.envs.core.spec.records import Floats, Ints
 
 
 @compiled
 def write_counts(row: Floats, counts: Ints, kinds: int, scale: float) -> None:
     """Write `scale` times each count."""
-    if BY_LANES and kinds >= LANES:
-        # The last block overlaps the one before.
-        for start in range(0, kinds, LANES):
-            write_lanes(row, counts, min(start, kinds - LANES), np.float32(scale))
-    else:
-        for kind in range(kinds):
-            row[kind] = float(np.float32(scale) * np.float32(counts[kind]))
+    for kind in range(kinds):
+        row[kind] = float(np.float32(scale) * np.float32(counts[kind]))
 
 
 @compiled

@@ -26,19 +26,6 @@ NAME_PATTERN = r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}"  # names go into env ids and f
 
 _KERNELS = ("reset", "legal", "step", "observe", "privileged_state", "redeal", "potential", "score")
 
-# Compiled code tells games apart by their state record, so each record has one set of functions.
-_bound: dict[tuple[Callable[..., Any], type], Callable[..., Any]] = {}
-
-
-def bind(slot: Callable[..., Any], state: type, function: Callable[..., Any]) -> None:
-    """Make `function` what `slot` does for this state record, once and for all."""
-    require(
-        _bound.setdefault((slot, state), function) is function,
-        f"{state.__module__}.{state.__qualname__} has another {slot.__name__}() already: "
-        "give this game a subclass of it as its state",
-    )
-    implement(slot, state, function)
-
 
 @dataclass(frozen=True, kw_only=True)
 class Heuristic:
@@ -140,7 +127,7 @@ class Game:
             f"{self.name} has a card_set, so it needs a default_set",
         )
         for kernel in _KERNELS:
-            bind(getattr(kernels, kernel), self.state, getattr(self, kernel))
+            implement(getattr(kernels, kernel), self.state, getattr(self, kernel))
 
     def __repr__(self) -> str:
         return f"<Game {self.name}>"

@@ -5,7 +5,14 @@ import numpy as np
 import pytest
 
 from vexzoo.envs import InputError
-from vexzoo.envs.common.validation import checked_count, checked_flag, plain, quoted, unknown
+from vexzoo.envs.common.validation import (
+    checked_count,
+    checked_flag,
+    checked_integers,
+    plain,
+    quoted,
+    unknown,
+)
 
 DEEP = functools.reduce(lambda inner, _: [inner], range(5000), [])
 CIRCLE = []
@@ -53,3 +60,9 @@ def test_a_flag_is_no_word_or_array():
     for value in ("false", 2, np.ones(2)):
         with pytest.raises(InputError, match="x must be True or False"):
             checked_flag("x", value)
+
+
+def test_a_huge_range_is_not_written_out():
+    assert checked_integers("actions", range(3), 3).tolist() == [0, 1, 2]
+    with pytest.raises(InputError, match="actions must be 3 integers, not range"):
+        checked_integers("actions", range(10**30), 3)

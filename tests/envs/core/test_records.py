@@ -4,8 +4,8 @@ from typing import Annotated
 import numpy as np
 import pytest
 
+from vexzoo.envs.core.compiler.integers import add_counts
 from vexzoo.envs.core.compiler.jit import entry
-from vexzoo.envs.core.compiler.lanes import add_counts
 from vexzoo.envs.core.rules.cards import list_kinds
 from vexzoo.envs.core.rules.observing import write_counts
 from vexzoo.envs.core.spec.records import Ints, Record, dtype_of, new_records
