@@ -4,10 +4,13 @@ import ast
 import dataclasses
 import inspect
 import re
+from enum import IntEnum
 from pathlib import Path
 
 import pytest
 
+from tests.tiny.game import GAME as TINY
+from vexzoo import envs
 from vexzoo.envs import authoring, testing
 from vexzoo.envs.authoring import drawing
 
@@ -60,3 +63,22 @@ def test_the_walk_through_quotes_leduc_as_it_is():
     page = (ROOT / "docs" / "adding-a-game.md").read_text(encoding="utf-8")
     excerpts = re.findall(r"```py\n(.*?)```", page, re.DOTALL)
     assert excerpts and [each for each in excerpts if each not in source] == []
+
+
+class Solitaire(authoring.GameOptions):
+    num_players: int = 1
+    max_steps: authoring.MaxSteps = 9
+
+
+@pytest.mark.parametrize(
+    ("changes", "problem"),
+    [
+        ({"options": Solitaire}, "2 to 8 seats"),
+        ({"blocks": lambda _: {1: authoring.Block(4, "")}}, "from 0 up"),
+        ({"observation_fields": lambda _: {-1: authoring.ObservationField(1, "")}}, "0 to 63"),
+        ({"endings": IntEnum("Ending", ["WON"], start=0)}, "endings start at 1"),
+    ],
+)
+def test_a_declaration_that_the_engine_cannot_hold_is_refused(changes, problem):
+    with pytest.raises(envs.InputError, match=problem):
+        envs.make(dataclasses.replace(TINY, **changes))

@@ -19,7 +19,15 @@ from vexzoo.envs.core.spec.actions import decode
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.core.spec.observation import Layout
 from vexzoo.envs.core.spec.options import HOUSEKEEPING, GameOptions
-from vexzoo.envs.core.spec.records import MAX_ACTIONS, Array, Status, new_records
+from vexzoo.envs.core.spec.records import (
+    MAX_ACTIONS,
+    MAX_FIELDS,
+    MAX_MOVE_KINDS,
+    MAX_PLAYERS,
+    Array,
+    Status,
+    new_records,
+)
 
 
 class GameSpec:
@@ -40,17 +48,35 @@ class GameSpec:
             raise InputError(f"{options.card_set or game.name}: {error}") from None
 
         self.blocks = dict(sorted(game.blocks(config).items()))
+        self.layout = Layout(game.observation_fields(config))
+        self._require_engine_limits()
         starts = [0, *itertools.accumulate(int(block.count) for block in self.blocks.values())]
         self.num_actions = starts[-1]
         self.action_ranges = {move: range(*starts[move : move + 2]) for move in self.blocks}
-        self.layout = Layout(game.observation_fields(config))
         require(
             max(self.num_actions, self.layout.state_size) <= MAX_ACTIONS,
-            f"{options.card_set} needs over {MAX_ACTIONS:,} actions or floats: use fewer kinds",
+            f"{options.card_set or game.name} needs over {MAX_ACTIONS:,} actions or floats: "
+            "use fewer kinds",
         )
         config.first_action[: len(starts)] = starts
         for name, where in self.layout.slices.items():
             config.first_float[name] = where.start
+
+    def _require_engine_limits(self) -> None:
+        """Refuse a declaration that would make compiled code index outside its rows."""
+        moves, name = list(self.blocks), self.game.name
+        require(
+            2 <= self.num_players <= MAX_PLAYERS, f"{name}: a game has 2 to {MAX_PLAYERS} seats"
+        )
+        require(
+            0 < len(moves) <= MAX_MOVE_KINDS and moves == list(range(len(moves))),
+            f"{name}: give a block for each of 1 to {MAX_MOVE_KINDS} kinds of move, from 0 up",
+        )
+        require(
+            all(0 <= field < MAX_FIELDS for field in self.layout.slices),
+            f"{name}: number the observation's fields from 0 to {MAX_FIELDS - 1}",
+        )
+        require(all(ending > 0 for ending in self.game.endings), f"{name}: endings start at 1")
 
     @classmethod
     def of(cls, game: Game, options: Mapping[str, Any]) -> "GameSpec":
