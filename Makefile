@@ -24,7 +24,7 @@ test-lowest: export VEXZOO_CACHE_DIR := $(CURDIR)/build/lowest-cache
 test-lowest:
 	$(PYTHON) -m venv --clear .venv-lowest
 	$(PYTHON) -m tests.lowest_versions $(KEEP) >.venv-lowest/constraints.txt
-	.venv-lowest/bin/pip install --quiet --no-compile -c .venv-lowest/constraints.txt -e ".[dev]"
+	.venv-lowest/bin/pip install --quiet --no-compile -c .venv-lowest/constraints.txt -e ".[test]"
 	.venv-lowest/bin/pytest --ignore tests/envs/test_registry.py \
 		-k 'not pettingzoo_makes and not environments.md' $(or $(TESTS),-n auto --dist loadgroup)
 

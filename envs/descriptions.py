@@ -5,6 +5,7 @@ from typing import Any
 
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.reading import read_text
+from vexzoo.envs.common.validation import checked_flag
 from vexzoo.envs.core.formats.markdown import markdown_table
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.core.spec.game_spec import GameSpec
@@ -25,7 +26,7 @@ def observation_layout(
 
     With `privileged`, the fields that only `state()` has follow.
     """
-    return layout_of(make_game_spec(game, **options), privileged)
+    return layout_of(make_game_spec(game, **options), checked_flag("privileged", privileged))
 
 
 def layout_of(game_spec: GameSpec, privileged: bool = False) -> dict[str, FieldLayout]:
