@@ -6,7 +6,7 @@ INSTALLED := .venv/installed-dev
 .PHONY: train test test-wheel test-lowest soak lint links
 
 train: .venv/installed-train
-	$(BIN)/vexzoo train verflixxt
+	$(BIN)/vexzoo train verflixxt --config quick
 
 # A cache of the tests' own, which each game's own process fills: the engine test relies on that.
 test test-wheel: export VEXZOO_CACHE_DIR := $(CURDIR)/build/test-cache
