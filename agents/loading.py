@@ -47,6 +47,17 @@ class Description:
         label = typed.pop("label", text)
         return cls(name.strip(), label, {key: read_value(value) for key, value in typed.items()})
 
+    def class_takes(self, parameter: str) -> bool:
+        """Whether this is a user's `module:Class`, which it imports, with such a parameter."""
+        if not is_import_path(self.name) or self.name.startswith("search:"):
+            return False
+        try:
+            return (
+                parameter in inspect.signature(import_typed_object(self.name, "agent")).parameters
+            )
+        except (TypeError, ValueError):  # making the agent will say what is wrong with it
+            return False
+
 
 def game_spec_of(env: Any) -> GameSpec:
     """The game, set and options of an env of any kind, wrapped or not, or of a batch."""
@@ -112,8 +123,8 @@ def _build(maker: Any, described: Description, *arguments: Any) -> Agent:
 def _make_player(described: Description, seed: int | None) -> Player:
     maker = import_typed_object(described.name, "agent")
     try:
-        takes_seed = "seed" in inspect.signature(maker).parameters
-        player: Player = maker(**({"seed": seed} if takes_seed else {}) | described.settings)
+        seeding = {"seed": seed} if described.class_takes("seed") else {}
+        player: Player = maker(**seeding | described.settings)
     except (Exception, SystemExit) as error:
         problem = f"cannot make the agent {described.name}: {type(error).__name__}: {error}"
         raise InputError(problem) from error

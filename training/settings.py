@@ -1,22 +1,26 @@
 """The settings of each kind of run. Each is a keyword in Python and a flag of the command."""
 
 import functools
+import math
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
 import pydantic
-from pydantic import Field
+from pydantic import Field, JsonValue
 
-from vexzoo.agents.policy.files import Width
+from vexzoo.agents.policy.files import MAX_LAYERS, Width
 from vexzoo.agents.policy.loading import SHIPPED_MODULES
 from vexzoo.agents.policy.network import NetworkSpec
-from vexzoo.agents.policy.rows import ROWS
+from vexzoo.agents.policy.rows import ROWS, weight_shapes
+from vexzoo.benchmarks.arenas.matches import MOST_GAMES
 from vexzoo.envs.common.validation import Model, between, unknown
 from vexzoo.envs.core.spec.game_spec import GameSpec
+from vexzoo.envs.core.spec.records import size_of
 from vexzoo.training.wrappers.pools import DEFAULT_POOL
 
 OUR_NETWORKS = (ROWS, "mlp", *SHIPPED_MODULES)
-MAX_LAYERS = 32
+_FLOAT = 4  # bytes
+_COPIES_OF_WEIGHTS = 6  # as learnt, their gradients, Adam's two, and two for playing
 
 Widths = Annotated[list[Width], Field(min_length=1, max_length=MAX_LAYERS)]
 Count = Annotated[int, between(1, 10**12)]
@@ -51,7 +55,9 @@ class Settings(Model):
     max_grad_norm: Weight = Field(0.5, description="gradients are clipped to this norm")
     checkpoints: Size = Field(10, description="how often the run is saved and evaluated")
     eval_games: Size = Field(400, description="games against each opponent at a checkpoint")
-    final_games: Count = Field(4000, description="games against each opponent at the end")
+    final_games: Annotated[int, between(1, MOST_GAMES)] = Field(
+        4000, description="games against each opponent at the end"
+    )
     temperature: Weight = Field(
         0.0, description="of the policy, as it is evaluated and saved; at 0 it plays greedily"
     )
@@ -59,16 +65,39 @@ class Settings(Model):
         1, description="threads of torch, and of lookahead's trials"
     )
     device: str = Field("cpu", description="where torch learns: cpu, cuda, cuda:1")
-    sb3: dict[str, Any] = Field({}, description="any other argument of the SB3 learner")
+    sb3: dict[str, JsonValue] = Field({}, description="any other argument of the SB3 learner")
 
     def network_spec(self, game_spec: GameSpec) -> NetworkSpec:
         return NetworkSpec.of(game_spec, self.context, [] if self.network == "mlp" else self.scorer)
+
+    def memory_needed(self, game_spec: GameSpec) -> int:
+        """The least that a run takes, in bytes, so that one too large is refused at once."""
+        floats = self._largest_batch() * game_spec.layout.observation_size
+        if self.network in OUR_NETWORKS:
+            spec = self.network_spec(game_spec)
+            floats += _COPIES_OF_WEIGHTS * sum(map(math.prod, weight_shapes(spec).values()))
+            floats += self._largest_batch() * 2 * sum(spec.torso + spec.policy_head)
+        return _FLOAT * floats
+
+    def _largest_batch(self) -> int:
+        return self.batch_size
+
+
+def _bytes_a_decision(game_spec: GameSpec) -> int:
+    return _FLOAT * (game_spec.layout.observation_size + game_spec.num_actions)
 
 
 class OnPolicySettings(Settings):
     n_steps: Size = Field(16, description="steps of each game between updates")
     n_epochs: Size = Field(1, description="passes over each rollout")
     gae_lambda: Share = Field(0.85, description="the lambda of advantage estimation")
+
+    def memory_needed(self, game_spec: GameSpec) -> int:
+        decisions = self.num_envs * (self.n_steps + game_spec.num_players)
+        return super().memory_needed(game_spec) + decisions * _bytes_a_decision(game_spec)
+
+    def _largest_batch(self) -> int:
+        return min(self.batch_size, self.num_envs * self.n_steps)
 
 
 class PPOSettings(OnPolicySettings):
@@ -100,6 +129,10 @@ class DQNSettings(Settings):
     )
     exploration_final_eps: Share = Field(0.05, description="and in the end")
 
+    def memory_needed(self, game_spec: GameSpec) -> int:
+        decisions = 2 * self.buffer_size + self.num_envs * self.n_steps * game_spec.num_players
+        return super().memory_needed(game_spec) + decisions * _bytes_a_decision(game_spec)
+
 
 class LookaheadSettings(OnPolicySettings):
     learner = "vexzoo.training.algorithms.lookahead:Lookahead"
@@ -118,6 +151,10 @@ class LookaheadSettings(OnPolicySettings):
     reach: Annotated[float, between(1e-6, 1e6)] = Field(
         6.0, description="an action whose logit is this far behind is tried 37 times in 100"
     )
+
+    def memory_needed(self, game_spec: GameSpec) -> int:
+        a_trial = size_of(game_spec.game.state) + _bytes_a_decision(game_spec)
+        return super().memory_needed(game_spec) + self.num_envs * self.trials * a_trial
 
 
 class LeagueSettings(Settings):
@@ -146,6 +183,7 @@ LEARNERS: dict[str, type[Settings]] = {
 
 @functools.cache
 def _in_a_league(kind: type[Settings]) -> type[Settings]:
+    """A learner's settings and the league's. The learner's own defaults stay, but `opponents`."""
     own = LeagueSettings.model_fields
     fields: dict[str, Any] = {
         name: (each.annotation, each) for name, each in kind.model_fields.items()

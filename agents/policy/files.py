@@ -23,6 +23,8 @@ from vexzoo.envs.core.spec.records import Array
 POLICY_FORMAT = 2
 POLICY_FILE = "policy.safetensors"  # in a run folder
 
+MAX_LAYERS = 32
+
 Width = Annotated[int, between(1, 8192)]
 
 
@@ -32,8 +34,8 @@ class Header(Model):
     format: str
     format_version: int
     rules: dict[str, Any]
-    context: Annotated[list[Width], Field(min_length=1)]  # the widths of the torso
-    scorer: list[Width]  # and of the policy head
+    context: Annotated[list[Width], Field(min_length=1, max_length=MAX_LAYERS)]  # the torso's
+    scorer: Annotated[list[Width], Field(max_length=MAX_LAYERS)]  # the policy head's
     checksum: str
     warm_start: str | None  # the agent that it began by imitating
     training: dict[str, Any]  # the command, seed, steps and time that made it
@@ -47,7 +49,9 @@ class Header(Model):
         options, settings = self.rules.get("options"), self.training.get("settings")
         reward = options.get("reward") if isinstance(options, dict) else None
         gamma = settings.get("gamma") if isinstance(settings, dict) else None
-        return reward, gamma if isinstance(gamma, float) else 1.0
+        return reward if isinstance(reward, str) else None, gamma if isinstance(
+            gamma, float
+        ) else 1.0
 
 
 def seed_folders(folder: Path) -> list[Path]:
@@ -56,8 +60,11 @@ def seed_folders(folder: Path) -> list[Path]:
     return sorted(runs, key=lambda run: int(run.name[5:]))
 
 
-def is_finite(weights: Mapping[str, Array]) -> bool:
-    return all(np.isfinite(each).all() for each in weights.values())
+def has_diverged(network_name: str, weights: Mapping[str, Array]) -> bool:
+    """A user's module may hold infinities on purpose, as an attention mask does."""
+    if network_name == ROWS:
+        return not all(np.isfinite(each).all() for each in weights.values())
+    return any(np.isnan(each).any() for each in weights.values())
 
 
 def _checksum(weights: Mapping[str, Array]) -> str:
@@ -90,7 +97,7 @@ def save_policy(
 
 
 def _policy_file(path: Path) -> Path:
-    if path.suffix == ".zip":
+    if path.suffix == ".zip" and path.is_file():
         name = POLICY_FILE if path.name == "model.zip" else f"{path.stem}.safetensors"
         raise InputError(f"{path} is SB3's file, for resuming: name {path.with_name(name)}")
     if not path.is_dir():
@@ -115,5 +122,7 @@ def read_policy(path: Path) -> tuple[Header, dict[str, Array]]:
     check_format(data, "policy", POLICY_FORMAT, str(path))
     header = Header.checked(data, str(path))
     require(_checksum(weights) == header.checksum, f"{path} is damaged: its checksum is wrong")
-    require(is_finite(weights), f"{path} has weights that are NaN or infinite")
+    require(
+        not has_diverged(header.network, weights), f"{path} has weights that are NaN or infinite"
+    )
     return header, weights

@@ -1,6 +1,6 @@
 """Making an agent from a policy file: a user's, or one that ships with the package."""
 
-import math
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from vexzoo.agents.policy.files import Header, read_policy
 from vexzoo.agents.policy.network import Network, NetworkSpec
 from vexzoo.agents.policy.rows import ROWS, RowsWeights, weight_shapes
 from vexzoo.envs.common.errors import InputError, import_extra
-from vexzoo.envs.common.importing import import_typed_object
+from vexzoo.envs.common.importing import import_typed_object, is_import_path
 from vexzoo.envs.common.validation import quoted, require
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.options import HOUSEKEEPING
@@ -28,6 +28,12 @@ def with_warm_start(label: str, teacher: str | None) -> str:
     """The label for tables, which always tell of a warm start."""
     note = "" if teacher is None else f" (warm start: {teacher})"
     return label.removesuffix(note) + note
+
+
+def as_teacher(label: str) -> str:
+    """A teacher's label in its pupil's: without its own warm start, but with its transfer."""
+    own = label.removesuffix(TRANSFER_NOTE).partition(" (warm start")[0]
+    return own + TRANSFER_NOTE * label.endswith(TRANSFER_NOTE)
 
 
 def load_policy(
@@ -97,8 +103,12 @@ def _network(
     game_spec: GameSpec, header: Header, weights: Mapping[str, Array], path: Path, named: Any
 ) -> Network:
     spec = NetworkSpec.of(game_spec, header.context, header.scorer)
+    spaces = [spec.observation_size, spec.num_actions]
     misfit = f"the weights in {path} do not fit this game's spaces"
-    require(header.spaces in (None, [spec.observation_size, spec.num_actions]), misfit)
+    require(
+        header.spaces in (None, spaces),
+        f"{misfit}: its floats and actions are {quoted(header.spaces)}, and here they are {spaces}",
+    )
     is_ours = header.network == ROWS or header.network in SHIPPED_MODULES
     require(named is None or not is_ours, f"{path} has one of our networks: leave out network=")
     if header.network == ROWS:
@@ -106,17 +116,15 @@ def _network(
         require(shapes == weight_shapes(spec), misfit)
         return RowsWeights(spec, weights)
     require(
-        is_ours or isinstance(named, str),
+        is_ours or is_import_path(named),
         f"{path} has the network {quoted(header.network)}, which we import only if you name it: "
         "add ,network=MODULE:CLASS",
     )
     import_extra("torch", "train", f"the network of {path}")
-    from vexzoo.agents.policy.modules import FrozenModule, built_module, load_weights
+    from vexzoo.agents.policy.modules import restored_module
 
     kind = import_typed_object(named or SHIPPED_MODULES[header.network], "network")
-    module = built_module(kind, spec, named or header.network)
-    load_weights(module, weights, str(path))
-    return FrozenModule(header.network, spec, module.eval())
+    return restored_module(kind, spec, named or header.network, weights, str(path))
 
 
 def _agent(
@@ -130,7 +138,7 @@ def _agent(
 ) -> PolicyAgent:
     temperature = header.temperature if temperature is None else temperature
     require(
-        type(temperature) in (int, float) and 0 <= temperature < math.inf,
+        type(temperature) in (int, float) and 0 <= temperature <= sys.float_info.max,
         f"temperature must be a number of at least 0, not {quoted(temperature)}",
     )
     label = with_warm_start(label.removesuffix(TRANSFER_NOTE), header.warm_start)

@@ -1,7 +1,8 @@
 """Any torch module as a policy's network. Of all the agents' code, only this needs torch."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,10 +12,10 @@ from torch import Tensor, nn
 
 from vexzoo.agents.policy.network import NetworkSpec, Outputs, listed_actions, masks_of
 from vexzoo.envs.common.errors import InputError
-from vexzoo.envs.common.validation import quoted, require
+from vexzoo.envs.common.validation import require
 from vexzoo.envs.core.spec.records import Array
 
-_PROBES = 3  # observations that a new module is tried on
+_PROBES = 5  # observations that a new module is tried on
 
 
 def has_memory(module: nn.Module) -> bool:
@@ -37,37 +38,65 @@ def run_module(
     return logits, values, state
 
 
+def masks_for_module(legal_actions: Array) -> Array:
+    """Where only a value is wanted, all actions are allowed: a mean over none would be NaN."""
+    masks: Array = masks_of(legal_actions) | (legal_actions[:, :1] == 0)
+    return masks
+
+
 def built_module(kind: Any, spec: NetworkSpec, name: str) -> nn.Module:
     """An instance of the class `kind` that has answered in the right shapes."""
     is_module = isinstance(kind, type) and issubclass(kind, nn.Module)
     require(is_module, f"the network {name} must be a subclass of torch.nn.Module")
-    try:
-        module: nn.Module = kind(spec)
-        probe = copy.deepcopy(module).eval()  # so that trying it leaves no trace
-        given = [torch.zeros(_PROBES, spec.observation_size)]
-        given.append(torch.ones(_PROBES, spec.num_actions, dtype=torch.bool))
-        given += [initial_state(probe, _PROBES)] * has_memory(probe)
-        answer = probe(*given)
-        weights_of(module)
-    except (Exception, SystemExit) as error:
-        raise InputError(f"the network {name} raised {type(error).__name__}: {error}") from error
-    wanted = {"logits": (_PROBES, spec.num_actions), "values": (_PROBES,)}
+    inputs = [torch.zeros(_PROBES, spec.observation_size)]
+    inputs.append(torch.ones(_PROBES, spec.num_actions, dtype=torch.bool))
+    wanted = {"logits": [_PROBES, spec.num_actions], "values": [_PROBES]}
+    with _blaming(name):
+        module: nn.Module = kind(spec).eval()  # so that trying it leaves no trace
+        state = initial_state(module, _PROBES)
     if has_memory(module):
-        wanted["state"] = (_PROBES, *given[2].shape[1:])
-        require(given[2].shape[:1] == (_PROBES,), f"{name}.initial_state(n) must give n rows")
+        wanted["state"] = [_PROBES, *getattr(state, "shape", ())[1:]]
+        _require_shape(state, wanted["state"], f"initial_state({_PROBES}) of the network {name}")
+        inputs.append(state)
+    with _blaming(name), torch.no_grad():
+        answer = module(*inputs)
+        weights_of(copy.deepcopy(module))  # as each snapshot will
     require(
         isinstance(answer, tuple | list) and len(answer) == len(wanted),
         f"the network {name} must return ({', '.join(wanted)})",
     )
     for (what, shape), tensor in zip(wanted.items(), answer, strict=True):
-        is_tensor = isinstance(tensor, Tensor)
-        found = f"{tensor.dtype} of shape {list(tensor.shape)}" if is_tensor else quoted(tensor)
-        require(
-            is_tensor and tensor.shape == shape and tensor.dtype == torch.float32,
-            f"for {_PROBES} observations, the {what} of the network {name} must be float32 "
-            f"of shape {list(shape)}, not {found}",
+        _require_shape(
+            tensor, shape, f"the {what} of the network {name} for {_PROBES} observations"
         )
-    return module
+    return module.train()
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        problem = " ".join(str(error).split())
+        raise InputError(f"the network {name} raised {type(error).__name__}: {problem}") from error
+
+
+def _require_shape(tensor: Any, shape: list[int], what: str) -> None:
+    problem = f"{what} must be one float32 tensor of shape {shape}"
+    require(isinstance(tensor, Tensor), f"{problem}, not a {type(tensor).__name__}")
+    require(
+        list(tensor.shape) == shape and tensor.dtype == torch.float32,
+        f"{problem}, not {tensor.dtype} of shape {list(tensor.shape)}",
+    )
+
+
+def restored_module(
+    kind: Any, spec: NetworkSpec, name: str, weights: Mapping[str, Array], source: str
+) -> "FrozenModule":
+    with torch.random.fork_rng(devices=[]):  # first weights must not use up the caller's draws
+        module = built_module(kind, spec, name)
+    load_weights(module, weights, source)
+    return FrozenModule(name, spec, module.eval())
 
 
 def weights_of(module: nn.Module) -> dict[str, Array]:
@@ -101,10 +130,15 @@ class FrozenModule:
 
     @torch.no_grad()
     def outputs(self, observations: Array, legal_actions: Array, memory: Array) -> Outputs:
-        inputs = observations, masks_of(legal_actions), memory
+        if len(observations) == 0:  # which few modules expect
+            return Outputs(np.zeros((0, 1), np.float32), np.zeros(0, np.float32), memory)
+        inputs = observations, masks_for_module(legal_actions), memory
         answer = run_module(self.module, *(torch.tensor(x, device=self.device) for x in inputs))
         logits, values, memory = (each.cpu().numpy() for each in answer)
         actions, filled = listed_actions(legal_actions)
         listed = np.take_along_axis(logits, actions, axis=1)
-        require(not np.isnan(listed[filled]).any(), f"the network {self.name} gave a logit of NaN")
+        require(
+            not np.isnan(listed[filled]).any(),
+            f"the network {self.name} gave a logit of NaN: it has diverged, or has a fault",
+        )
         return Outputs(np.where(filled, listed, np.float32(-np.inf)), values, memory)

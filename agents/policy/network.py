@@ -7,8 +7,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from vexzoo.envs.core.spec.game_spec import GameSpec
+from vexzoo.envs.core.spec.observation import FieldLayout
 from vexzoo.envs.core.spec.records import Array
-from vexzoo.envs.descriptions import FieldLayout, layout_of
+from vexzoo.envs.descriptions import layout_of
 
 
 @dataclass(frozen=True)

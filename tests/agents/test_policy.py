@@ -1,3 +1,4 @@
+import hashlib
 import json
 import subprocess
 import sys
@@ -8,9 +9,12 @@ import pytest
 import safetensors.numpy
 
 from tests.tiny.game import GAME
+from tests.training.own import as_ray_passes_it
 from vexzoo import agents, benchmarks, envs
-from vexzoo.agents.policy.agent import pretrained_path, read_policy, save_policy
-from vexzoo.agents.policy.network import Network, Wiring
+from vexzoo.agents.policy.files import read_policy, save_policy
+from vexzoo.agents.policy.loading import pretrained_path
+from vexzoo.agents.policy.network import NetworkSpec
+from vexzoo.agents.policy.rows import RowsWeights, weight_shapes
 from vexzoo.envs import InputError
 
 SAMPLE = Path(__file__).parents[1] / "training" / "sample_run" / "policy.safetensors"
@@ -26,13 +30,13 @@ def env():
 
 @pytest.fixture
 def policy(env, tmp_path):
-    """A policy whose score for a card is the points that the card would make."""
-    wiring = Wiring.of(env.game_spec, [1], [1])
-    weights = {name: np.zeros(shape, np.float32) for name, shape in wiring.shapes().items()}
+    """A policy whose logit for a card is the points that the card would make."""
+    spec = NetworkSpec.of(env.game_spec, [1], [1])
+    weights = {name: np.zeros(shape, np.float32) for name, shape in weight_shapes(spec).items()}
     weights["rows.play.weight"][0, 2] = 4.0  # the observation has points / 4
     weights["score.weight"][0, 0] = 1.0
     path = tmp_path / "points.safetensors"
-    save_policy(path, env.game_spec, Network(wiring, weights), None, {})
+    save_policy(path, env.game_spec, RowsWeights(spec, weights), None, {})
     return path
 
 
@@ -47,9 +51,7 @@ def test_each_action_is_scored_from_its_own_row(env, policy):
     agent = agents.load(policy, env)
     odds = np.array([1, 0, np.e**3, np.e**4])
     assert agent.act(env) == 3
-    assert agent.probabilities(env.state_batch, env.state_batch.rows)[0] == pytest.approx(
-        odds / odds.sum()
-    )
+    assert agent.evaluate(env).probabilities[0] == pytest.approx(odds / odds.sum())
 
 
 def test_a_temperature_samples_from_the_softmax_by_the_seed(env, policy):
@@ -60,8 +62,23 @@ def test_a_temperature_samples_from_the_softmax_by_the_seed(env, policy):
     assert np.bincount(first) / 4000 == pytest.approx(odds / odds.sum(), abs=0.025)
     assert 1 not in first
     assert np.array_equal(first, again)
-    with pytest.raises(InputError, match="temperature must be"):
-        agents.load(f"{policy},temperature=-1", env)
+    for temperature in ("-1", "hot", "9" * 400):
+        with pytest.raises(InputError, match="temperature must be"):
+            agents.load(f"{policy},temperature={temperature}", env)
+
+
+def test_a_policy_plays_at_its_own_temperature_unless_it_is_given_one(env, policy):
+    rewrite_header(policy, temperature=0.5)
+    assert agents.load(policy, env).temperature == 0.5
+    assert agents.load(f"{policy},temperature=0", env).temperature == 0
+
+
+def test_a_policy_plays_on_from_read_only_buffers(env, policy):
+    batch = envs.make_batch(GAME, 100)
+    batch.restore(env.snapshot())
+    agent = agents.load(f"{policy},temperature=2", env, 1)
+    twin = as_ray_passes_it(agent)
+    assert np.array_equal(twin.act(batch), agent.act(batch))
 
 
 def test_only_the_rules_count_for_a_policy(policy):
@@ -79,9 +96,12 @@ def test_only_the_rules_count_for_a_policy(policy):
         (lambda path: path.write_bytes(b""), "cut short"),
         (lambda path: path.write_bytes(path.read_bytes()[:-1] + b"x"), "checksum"),
         (lambda path: safetensors.numpy.save_file({}, path), "not a vexzoo policy"),
-        (lambda path: rewrite_header(path, format_version=2), "upgrade vexzoo"),
+        (lambda path: rewrite_header(path, format_version=3), "upgrade vexzoo"),
         (lambda path: rewrite_header(path, scorer=[2]), "do not fit"),
         (lambda path: rewrite_header(path, context=[]), "context"),
+        (lambda path: rewrite_header(path, spaces=[1, 4]), "do not fit"),
+        (lambda path: rewrite_header(path, temperature=-1), "temperature"),
+        (lambda path: safetensors.numpy.save_file({}, path, {"vexzoo": "[" * 600}), "JSON|nested"),
         (lambda path: (path.unlink(), path.mkdir()), "is not a run"),
     ],
 )
@@ -89,6 +109,69 @@ def test_a_damaged_policy_is_named(env, policy, damage, problem):
     damage(policy)
     with pytest.raises(InputError, match=problem):
         agents.load(policy, env)
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_weights_that_are_not_finite_are_refused(env, policy, value):
+    network = agents.load(policy, env).network
+    weights = dict(network.weights) | {"score.bias": np.float32([value])}
+    save_policy(policy, env.game_spec, RowsWeights(network.spec, weights), None, {})
+    with pytest.raises(InputError, match="NaN or infinite"):
+        agents.load(policy, env)
+
+
+def test_a_policy_file_imports_no_module_that_its_user_did_not_name(
+    env, policy, tmp_path, monkeypatch
+):
+    (tmp_path / "planted.py").write_text("raise SystemExit('imported')")
+    monkeypatch.syspath_prepend(tmp_path)
+    rewrite_header(policy, network="planted:Net")
+    with pytest.raises(InputError, match=r"'planted:Net'.*only if you name it.*,network="):
+        agents.load(policy, env)
+    with pytest.raises(InputError, match="SystemExit: imported"):
+        agents.load(f"{policy},network=planted:Net", env)
+
+
+def test_a_transfer_plays_under_other_cards_and_says_so(env, policy, tmp_path):
+    (tmp_path / "set.toml").write_text('game = "tiny"\nhighest_card = 4\ncopies = 7\n')
+    other = envs.make(GAME, card_set=tmp_path / "set.toml")
+    other.reset(options={"position": HAND})
+    with pytest.raises(InputError, match=r"set_hash.*add ,transfer=true"):
+        agents.load(policy, other)
+    description = f"{policy},transfer=true,label=points"
+    agent = agents.load(description, other)
+    assert (agent.label, agent.act(other)) == ("points (transfer)", 3)
+    assert agents.load(description, env).label == "points"
+    with pytest.raises(InputError, match="do not fit this game's spaces"):
+        agents.load(description, envs.make(GAME, num_players=3))
+    with pytest.raises(InputError, match="is for game='tiny'"):
+        agents.load(description, envs.make("verflixxt"))
+
+
+def test_pretrained_transfers_to_other_options():
+    env = envs.make("vudu", clumsiness=1.1)
+    with pytest.raises(InputError, match=r"clumsiness.*add ,transfer=true"):
+        agents.load("pretrained", env)
+    assert agents.load("pretrained,transfer=true", env).label.endswith(" (transfer)")
+
+
+@pytest.mark.parametrize(
+    ("game", "checksum"),
+    [
+        ("verflixxt", "1fc8a56b74b9"),
+        ("hex_effects", "c62ecf706dff"),
+        ("havic", "90605734b6e2"),
+        ("vudu", "2f578ad5fbda"),
+    ],
+)
+def test_version_1_of_pretrained_is_that_of_release_0_1_0(game, checksum):
+    env = envs.make(game)
+    weights = agents.load("pretrained,version=1", env).network.weights
+    content = b"".join(weights[name].tobytes() for name in sorted(weights))
+    assert hashlib.sha256(content).hexdigest().startswith(checksum)
+    for version in ("0", "99", "true", "one"):
+        with pytest.raises(InputError, match="has the versions 1 to"):
+            agents.load(f"pretrained,version={version}", env)
 
 
 def test_a_stored_policy_still_plays(env):

@@ -1,8 +1,13 @@
 """Small runs on the tiny game."""
 
+import csv
+
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.save_util import load_from_zip_file
+
 from tests.tiny.game import GAME
 from vexzoo import training
-from vexzoo.agents.policy.agent import read_policy
+from vexzoo.agents.policy.files import read_policy
 
 SMALL = {
     "steps": 2048,
@@ -14,10 +19,38 @@ SMALL = {
     "eval_games": 20,
     "final_games": 40,
 }
+RATINGS = {"rated_snapshots": 2, "rating_games": 10}
+# A rollout closes its 1,024 decisions, give or take the one that each seat has open.
+TWO_BATCHES_A_ROLLOUT = {"batch_size": 600}
 
 
 def train(out, **settings):
     return training.train(GAME, out=out, **SMALL | settings)
+
+
+def selfplay(out, **settings):
+    return training.selfplay(GAME, out=out, **SMALL | RATINGS | settings)
+
+
+class OnStep(BaseCallback):
+    """Calls `action(callback)`, and stops the run if that returns False."""
+
+    def __init__(self, action):
+        super().__init__()
+        self.action = action
+
+    def _on_step(self):
+        return self.action(self) is not False
+
+
+def logged_steps(folder):
+    with (folder / "progress.csv").open() as file:
+        return [int(row["time/total_timesteps"]) for row in csv.DictReader(file)]
+
+
+def optimiser_steps(folder):
+    _, parameters, _ = load_from_zip_file(folder / "model.zip", load_data=False)
+    return int(parameters["policy.optimizer"]["state"][0]["step"])
 
 
 def weights_of(path):

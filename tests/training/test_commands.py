@@ -16,8 +16,8 @@ SMALL = shlex.split(
 
 
 def test_train_ends_with_a_table_and_its_stored_command_makes_the_same_policy(tmp_path, capsys):
-    flags = ["--opponents", "heuristic", "--sb3", "target_kl=0.5", "--imitate", "random"]
-    flags += ["--imitate-steps", "100", "--final-ent-coef", "0"]
+    flags = ["--opponents", "heuristic,weight=3", "random", "--sb3", "target_kl=0.5"]
+    flags += ["--imitate", "random", "--imitate-steps", "100", "--final-ent-coef", "0"]
     assert main(["train", "verflixxt", *SMALL, *flags, "--out", str(tmp_path / "a")]) == 0
     printed = capsys.readouterr().out
     assert all(word in printed for word in ("warm start: random", "95%", "heuristic", "50.0%"))
@@ -26,8 +26,7 @@ def test_train_ends_with_a_table_and_its_stored_command_makes_the_same_policy(tm
     assert weights_of(tmp_path / "a") == weights_of(tmp_path / "b")
 
 
-def test_selfplay_prints_only_json_and_resumes(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("vexzoo.training.runs.league.draw_cross_table", lambda *_, **__: None)
+def test_selfplay_prints_only_json_and_resumes(tmp_path, capsys):
     flags = ["--rating-games", "2", "--json", "--out", str(tmp_path)]
     assert main(["selfplay", "verflixxt", *SMALL, *flags]) == 0
     first = json.loads(capsys.readouterr().out)
@@ -50,6 +49,9 @@ def test_exploit_reports_the_gain(tmp_path, capsys):
         ("train verflixt", "did you mean 'verflixxt'"),
         ("train verflixxt --steps many", "steps: should be a valid integer"),
         ("train verflixxt --sb3 verbose", "NAME=VALUE"),
+        ("train verflixxt --sb3 target_kl=abc", "target_kl should be a valid number"),
+        ("train verflixxt --opponents random,weight=much", "the weight of 'random'"),
+        ("train verflixxt --config nothing.toml", "cannot read the config"),
         ("train verflixxt --resume a --out b", "different folders"),
         ("train verflixxt --out file/run", "file"),
         ("exploit verflixxt nobody", "unknown agent"),

@@ -1,5 +1,6 @@
 """Learning really learns, and the learners' parts do what they claim."""
 
+import collections
 import dataclasses
 
 import numpy as np
@@ -7,16 +8,16 @@ import pytest
 import torch
 
 from tests.tiny.game import GAME
-from tests.training.runs import SMALL, train
+from tests.training import recall
+from tests.training.runs import RATINGS, SMALL, OnStep, selfplay, train
 from vexzoo import agents, envs, training
-from vexzoo.agents.policy.agent import PolicyAgent
-from vexzoo.agents.policy.network import Wiring
-from vexzoo.training.algorithms.dqn import MaskedDQN
-from vexzoo.training.algorithms.learners import make_learner
+from vexzoo.training import settings
+from vexzoo.training.algorithms.dqn import QLearning
+from vexzoo.training.algorithms.learner import Task
+from vexzoo.training.algorithms.rollout import Rollout
 from vexzoo.training.algorithms.trials import Trials
-from vexzoo.training.networks.rows import ILLEGAL, TrainableNetwork
-from vexzoo.training.runs.league import odds_of
-from vexzoo.training.runs.settings import DQNSettings
+from vexzoo.training.networks.trainable import ILLEGAL
+from vexzoo.training.runs.league import priorities
 from vexzoo.training.wrappers.seat import SeatGames
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
@@ -31,7 +32,9 @@ LEARNERS = {
     ),
     "lookahead": (training.train, {"algo": "lookahead", "opponents": "random"}),
     "lookahead, one leg": (training.train, {"algo": "lookahead", "opponents": "random", "legs": 1}),
-    "selfplay": (training.selfplay, {"rated_snapshots": 2, "rating_games": 10}),
+    "selfplay": (training.selfplay, RATINGS),
+    "selfplay, dqn": (training.selfplay, RATINGS | {"algo": "dqn", "learning_starts": 500}),
+    "selfplay, lookahead": (training.selfplay, RATINGS | {"algo": "lookahead"}),
 }
 
 
@@ -44,7 +47,7 @@ def test_each_learner_gets_better_and_with_flipped_rewards_worse(
 
     def signed_step(games, actions):
         turn = step(games, actions)
-        return dataclasses.replace(turn, rewards=sign * turn.rewards)
+        return dataclasses.replace(turn, seats_rewards=sign * turn.seats_rewards)
 
     def signed_play(trials, *arguments, **keywords):
         leaves = play(trials, *arguments, **keywords)
@@ -52,9 +55,8 @@ def test_each_learner_gets_better_and_with_flipped_rewards_worse(
 
     monkeypatch.setattr(Trials, "play", signed_play)
     monkeypatch.setattr(SeatGames, "step", signed_step)
-    monkeypatch.setattr("vexzoo.training.runs.league.draw_cross_table", lambda *_, **__: None)
-    job, settings = LEARNERS[learner]
-    against_random = job(GAME, out=tmp_path, **LONGER | settings).results[0]
+    job, changes = LEARNERS[learner]
+    against_random = job(GAME, out=tmp_path, **LONGER | changes).results[0]
     assert min(sign * (against_random.low - 0.5), sign * (against_random.high - 0.5)) > 0.02
 
 
@@ -83,7 +85,7 @@ def test_a_teacher_of_the_same_shape_is_copied(algo, tmp_path):
     batch = envs.make_batch(GAME, 50)
     batch.reset(seed=1)
     teacher, pupil = (
-        agents.load(tmp_path / name, batch).probabilities(batch.state_batch, batch.state_batch.rows)
+        agents.load(tmp_path / name, batch).evaluate(batch).probabilities
         for name in ("teacher", "pupil")
     )
     assert pupil == pytest.approx(teacher, abs=1e-5)
@@ -103,36 +105,64 @@ class Flawed:
 
 
 def test_an_exploiter_finds_a_planted_flaw(tmp_path):
-    settings = LONGER | {"imitate": None}
-    flawed = training.exploit(GAME, Flawed(), out=tmp_path / "flawed", **settings).results[0]
-    sound = training.exploit(GAME, "heuristic", out=tmp_path / "sound", **settings).results[0]
+    afresh = LONGER | {"imitate": None}
+    flawed = training.exploit(GAME, Flawed(), out=tmp_path / "flawed", **afresh).results[0]
+    sound = training.exploit(GAME, "heuristic", out=tmp_path / "sound", **afresh).results[0]
     assert flawed.opponent == "Flawed"
     assert flawed.low > max(sound.high, flawed.fair)
 
 
-@pytest.mark.parametrize("game", envs.GAMES)
-@pytest.mark.parametrize("scorer", [[], [8, 8]])
-def test_the_compiled_loops_play_the_network_that_torch_trains(game, scorer):
-    batch = envs.make_batch(game, 32, skip_forced=True)
-    batch.reset(seed=0)
-    for _ in range(20):
-        step = batch.step(batch.random_actions())
-    trainable = TrainableNetwork(Wiring.of(batch.game_spec, [8, 8], scorer))
-    for each in [*trainable.parameters(), *trainable.buffers()]:
-        each.data.normal_(0, 0.3, generator=torch.Generator().manual_seed(each.numel()))
-    with torch.no_grad():
-        scores, _ = trainable(torch.from_numpy(step.observation), step.action_mask)
-    agent = PolicyAgent(batch.game_spec, "policy", 0, trainable.export())
-    odds = agent.probabilities(batch.state_batch, batch.state_batch.rows)
-    assert odds == pytest.approx(scores.softmax(dim=1).numpy(), abs=1e-4)
-    assert np.array_equal(odds[np.arange(32), agent.act(batch)], odds.max(axis=1))
-    assert np.array_equal(scores.numpy() == ILLEGAL, step.action_mask == 0)
+def test_a_teacher_from_other_rules_needs_a_transfer_which_the_label_tells(tmp_path):
+    (tmp_path / "set.toml").write_text('game = "tiny"\nhighest_card = 4\ncopies = 7\n')
+    train(tmp_path / "teacher", imitate="random", imitate_steps=1)
+    options, teacher = {"card_set": tmp_path / "set.toml"}, f"{tmp_path / 'teacher'},label=old"
+    with pytest.raises(envs.InputError, match="transfer=true"):
+        train(tmp_path / "pupil", options=options, imitate=teacher)
+    summary = train(tmp_path / "pupil", options=options, imitate=f"{teacher},transfer=true")
+    assert summary.label == "PPO (warm start: old (transfer))"
+
+
+@pytest.mark.parametrize("algo", settings.LEARNERS)
+def test_selfplay_learns_from_every_seat(algo, tmp_path, monkeypatch):
+    drop, learnt = Rollout.drop, []
+
+    def noting(rollout, places):
+        learnt.extend(rollout._tracks[places].tolist())
+        drop(rollout, places)
+
+    monkeypatch.setattr(Rollout, "drop", noting)
+    selfplay(tmp_path, algo=algo, self_share=1, checkpoints=1, options={"num_players": 3})
+    seats_of_each_game = collections.Counter(track // 3 for track in set(learnt))
+    # A seat that is dealt three equal cards never decides, and the last games are under way.
+    assert np.mean([count == 3 for count in seats_of_each_game.values()]) > 0.7
+    assert len(learnt) >= 2048 - 64 * 3 * 2
+
+
+@pytest.mark.parametrize("job", [train, selfplay])
+def test_training_meets_its_opponents_by_their_weights(job, tmp_path):
+    met = collections.Counter()
+
+    def count(callback):
+        met.update(info["opponent"] for info in callback.locals["infos"] if info)
+
+    league = {"self_share": 0, "opponents_share": 1, "sampling": "even"} if job is selfplay else {}
+    job(tmp_path, opponents={"random": 1, "heuristic": 4}, callback=OnStep(count), **league)
+    assert met["heuristic"] / met.total() == pytest.approx(0.8, abs=0.05)
+
+
+def test_only_a_network_with_a_memory_learns_a_game_that_needs_one(tmp_path):
+    # Against random play, perfect recall wins 3/4, and any policy without a memory wins 1/2.
+    shares = {
+        network: training.train(recall.GAME, out=tmp_path / network, network=network, **LONGER)
+        for network in ("gru", "rows")
+    }
+    assert shares["gru"].results[0].share == pytest.approx(0.75, abs=0.02)
+    assert shares["rows"].results[0].share == pytest.approx(0.5, abs=0.03)
 
 
 def test_dqn_masks_its_exploration_its_choice_and_its_target():
-    settings = DQNSettings(context=[8], scorer=[8], buffer_size=100)
-    learner = make_learner(training.make_vec("verflixxt", 64), settings, seed=0)
-    assert isinstance(learner, MaskedDQN)
+    small = settings.DQNSettings(context=[8], scorer=[8], buffer_size=100)
+    learner = QLearning(Task(training.make_vec("verflixxt", 64), 0, None), small).model
     observations = learner.env.reset()
     masks = learner.env.action_masks()
     chosen = []
@@ -150,5 +180,5 @@ def test_dqn_masks_its_exploration_its_choice_and_its_target():
 
 def test_hard_sampling_prefers_those_who_beat_the_learner_and_forgets_nobody():
     shares = np.array([0.0, 0.25, 1.0])
-    assert odds_of(shares, 0.25, "even") == pytest.approx([1 / 3] * 3)
-    assert odds_of(shares, 0.25, "hard") == pytest.approx(np.array([1, 0.25, 0.01]) / 1.26)
+    assert priorities(shares, 0.25, "even") == pytest.approx([1 / 3] * 3)
+    assert priorities(shares, 0.25, "hard") == pytest.approx(np.array([1, 0.25, 0.01]) / 1.26)

@@ -10,6 +10,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from tests.tiny.game import GAME
+from tests.training.own import as_ray_passes_it
 from vexzoo import agents, envs, training
 
 # Seat 0 plays its last card, and seat 1 then takes the game with a 4.
@@ -165,6 +166,9 @@ def test_a_bad_action_is_refused_and_changes_nothing(action):
         ({"seat": 2}, "seat is from 0 to 1"),
         ({"opponents": []}, "at least one opponent"),
         ({"opponents": "heuristik"}, "did you mean 'heuristic'"),
+        ({"opponents": {"random": 0}}, "all opponents have a weight of 0"),
+        ({"opponents": {"random": float("nan")}}, "must be from 0 to 1e12"),
+        ({"opponents": ["random,weight=true"]}, "must be from 0 to 1e12"),
         ({"players": 2}, "unknown option"),
     ],
 )
@@ -186,6 +190,81 @@ def test_a_users_agent_plays_in_batches_and_gets_its_history():
     env.seed(0)
     env.reset()
     assert opponent.largest > 16
+
+
+@pytest.mark.parametrize(
+    "opponents", [{"random": 0.2, "heuristic": 0.8}, ["random,weight=0.25", "heuristic"]]
+)
+def test_opponents_are_drawn_by_their_weights(opponents):
+    env = training.make_vec(GAME, 2000, opponents=opponents)
+    env.seed(0)
+    env.reset()
+    infos = [info for _ in range(2) for info in env.step(env.action_masks().argmax(axis=1))[3]]
+    met = [info["opponent"] for info in infos if info]
+    assert met.count("random") / len(met) == pytest.approx(0.2, abs=0.03)
+    single = training.make_gym(GAME, opponents={"random": 0, "heuristic": 1})
+    assert {play(single, seed)[2]["opponent"] for seed in range(10)} == {"heuristic"}
+
+
+def test_a_users_class_keeps_a_weight_that_it_takes_itself():
+    weighing = "tests.training.own:Weighing,weight=7"
+    env = training.make_gym(GAME, opponents=[f"{weighing},pool_weight=3", weighing])
+    assert [agent.player.weight for agent in env.games.agents] == [7, 7]
+    assert env.games.odds.tolist() == [0.75, 0.25]
+
+
+class Moody:
+    fails = False
+
+    def act(self, view):
+        assert not self.fails
+        return view.action_mask.argmax(axis=1)
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_after_an_opponents_error_the_learner_cannot_play_in_its_place(batched):
+    opponent, position = Moody(), {"position": LOST}
+    if batched:
+        env, action = training.make_vec(GAME, 2, opponents=opponent, seat=0), np.zeros(2, int)
+    else:
+        env, action = training.make_gym(GAME, opponents=opponent, seat=0), 0
+
+    def reset():
+        (env.set_options(position), env.reset()) if batched else env.reset(options=position)
+
+    reset()
+    opponent.fails = True
+    with pytest.raises(agents.AgentError):
+        env.step(action)
+    opponent.fails = False
+    with pytest.raises(envs.InputError, match=r"call reset\(\)"):
+        env.step(action + 2)  # which the opponent could play
+    reset()
+    assert np.all(env.step(action)[1] == -1.0)
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_an_env_plays_on_from_read_only_buffers(batched):
+    env = training.make_vec(GAME, 4) if batched else training.make_gym(GAME)
+    env.reset()
+    twin = as_ray_passes_it(env)
+    for _ in range(10):
+        action = env.action_masks().argmax(axis=-1)
+        ours, theirs = env.step(action), twin.step(action)
+        assert np.array_equal(ours[0], theirs[0])
+        if not batched and ours[2]:
+            assert np.array_equal(env.reset()[0], twin.reset()[0])
+
+
+def test_gymnasium_and_sb3_find_the_metadata():
+    env = gymnasium.make("vexzoo/verflixxt-v0", render_mode="ansi_list")
+    env.reset(seed=0)
+    env.step(env.unwrapped.action_masks().argmax())
+    assert ["player_0" in frame for frame in env.render()] == [True, True]
+    usual = envs.make(GAME).metadata["render_fps"]
+    assert env.metadata["render_fps"] == training.make_vec(GAME, 2).metadata["render_fps"] == usual
+    env.unwrapped.metadata["render_modes"].clear()
+    assert "ansi" in training.make_gym(GAME).metadata["render_modes"]
 
 
 def test_the_learners_view_is_rendered():

@@ -1,34 +1,44 @@
 """Run folders: what they hold, resuming, seeds and bad input."""
 
-import csv
 import errno
 import itertools
 import json
 import shutil
 import signal
-import subprocess
-import sys
 import tomllib
-import typing
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import torch
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.save_util import load_from_zip_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from torch.optim.optimizer import register_optimizer_step_post_hook
 
-from tests.tiny.game import GAME
-from tests.training.runs import SMALL, contents, train, weights_of
-from vexzoo import agents, envs, training
+from tests.tiny.game import GAME, WITHOUT_HEURISTIC
+from tests.training.runs import (
+    RATINGS,
+    SMALL,
+    TWO_BATCHES_A_ROLLOUT,
+    OnStep,
+    contents,
+    logged_steps,
+    optimiser_steps,
+    train,
+    weights_of,
+)
+from vexzoo import agents, benchmarks, envs, training
 from vexzoo.envs import InputError
-from vexzoo.training.runs import settings
-from vexzoo.training.runs.record import Result, locked, read_record
+from vexzoo.envs.common.outputs import locked
+from vexzoo.training import settings
+from vexzoo.training.runs.configs import COMMANDS, tuned_defaults
+from vexzoo.training.runs.plan import Request
+from vexzoo.training.runs.record import Result, read_record
 from vexzoo.training.runs.run import Run
-from vexzoo.training.runs.settings import checked_settings, tuned_defaults
 from vexzoo.training.runs.summary import pooled, summary_of
-
-ROOT = Path(__file__).parents[2]
+from vexzoo.training.settings import LEARNERS, checked_settings, settings_class
+from vexzoo.training.speed_paths import training_speed_paths
 
 
 @pytest.fixture(scope="module")
@@ -43,25 +53,12 @@ def run(finished, tmp_path, no_pictures):
     return shutil.copytree(finished, tmp_path / "run")
 
 
-def logged_steps(folder):
-    with (folder / "progress.csv").open() as file:
-        return [int(row["time/total_timesteps"]) for row in csv.DictReader(file)]
-
-
-def optimiser_steps(folder):
-    _, parameters, _ = load_from_zip_file(folder / "model.zip", load_data=False)
-    return int(parameters["policy.optimizer"]["state"][0]["step"])
-
-
-def press_ctrl_c_at(monkeypatch, steps):
-    on_step = Run._on_step
-
-    def pressing(run):
-        if run.num_timesteps == steps:
+def ctrl_c_at(steps):
+    def press(callback):
+        if callback.num_timesteps == steps and callback.locals["evaluation"] is None:
             signal.raise_signal(signal.SIGINT)
-        return on_step(run)
 
-    monkeypatch.setattr(Run, "_on_step", pressing)
+    return OnStep(press)
 
 
 def test_the_folder_holds_the_whole_run(finished):
@@ -84,6 +81,15 @@ def test_sb3s_own_file_plays_as_the_policy_does(finished):
     model = MaskablePPO.load(finished / "model.zip")
     chosen, _ = model.predict(step.observation, action_masks=step.action_mask, deterministic=True)
     assert np.array_equal(chosen, agents.load(finished, batch).act(batch))
+
+
+@pytest.mark.parametrize(
+    ("name", "beside"),
+    [("model.zip", "policy.safetensors"), ("checkpoints/step_0.zip", "step_0.safetensors")],
+)
+def test_sb3s_own_file_as_an_agent_points_to_the_policy_beside_it(finished, name, beside):
+    with pytest.raises(InputError, match=f"SB3's file.*{beside}"):
+        agents.load(finished / name, envs.make(GAME))
 
 
 def test_the_same_seed_gives_the_same_policy(finished, tmp_path, no_pictures):
@@ -110,33 +116,49 @@ def test_default_folders_are_numbered_and_the_last_is_resumed(tmp_path, monkeypa
     assert [Path(each).name for each in folders] == ["tiny-ppo", "tiny-ppo-2", "tiny-ppo-2"]
 
 
-def test_ctrl_c_saves_and_resuming_keeps_the_optimiser_and_logs(tmp_path, monkeypatch, no_pictures):
-    press_ctrl_c_at(monkeypatch, 640)
+def test_ctrl_c_saves_and_resuming_keeps_the_optimiser_and_logs(tmp_path, no_pictures):
     with pytest.raises(KeyboardInterrupt, match="saved step 1,024"):
-        train(tmp_path, steps=4096)
-    assert optimiser_steps(tmp_path) == 1024 // 128
+        train(tmp_path, steps=4096, callback=ctrl_c_at(640), **TWO_BATCHES_A_ROLLOUT)
+    assert optimiser_steps(tmp_path) == 2
+    with pytest.raises(KeyboardInterrupt, match="saved step 4,096"):
+        training.train(GAME, out=tmp_path, resume=True, callback=ctrl_c_at(4096))
     assert training.train(GAME, out=tmp_path, resume=True).steps == 4096
-    assert optimiser_steps(tmp_path) == 4096 // 128
+    assert optimiser_steps(tmp_path) == 4 * 2
     assert logged_steps(tmp_path) == [0, 1024, 2048, 3072, 4096]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="no SIGKILL")
-def test_resuming_after_kill_9_in_the_middle_of_a_checkpoint(tmp_path, no_pictures):
-    code = f"""
-import os
-from tests.training.runs import train
-from vexzoo.training.runs.record import Record
-save = Record.save
-Record.save = lambda self, to: os.kill(os.getpid(), 9) if self.steps == 4096 else save(self, to)
-train({str(tmp_path)!r}, steps=4096)
-"""
-    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == -signal.SIGKILL
-    assert read_record(tmp_path).steps == 2048
-    training.train(GAME, out=tmp_path, resume=True)
-    assert optimiser_steps(tmp_path) == 4096 // 128
-    assert logged_steps(tmp_path) == [0, 1024, 2048, 3072, 4096]
-    board = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
-    assert [event.step for event in board.Scalars("eval/random")] == [0, 2048, 4096]
+def test_no_other_process_can_train_a_run_that_is_being_loaded(run, monkeypatch):
+    load = Run.__init__
+
+    def loading_slowly(*arguments):
+        monkeypatch.setattr(Run, "__init__", load)
+        with pytest.raises(InputError, match="another process"):
+            train(run, resume=True, steps=8192)
+        load(*arguments)
+
+    monkeypatch.setattr(Run, "__init__", loading_slowly)
+    assert train(run, resume=True, steps=3072).steps == read_record(run).steps == 3072
+
+
+def test_a_seed_is_locked_by_itself_and_by_its_folder_of_seeds(finished, tmp_path, no_pictures):
+    for name in ("seed_3", "seed_4"):
+        shutil.copytree(finished, tmp_path / name)
+    with locked(tmp_path / "seed_3"):
+        for refused in (tmp_path, tmp_path / "seed_3"):
+            with pytest.raises(InputError, match="another process"):
+                train(refused, resume=True)
+        assert train(tmp_path / "seed_4", resume=True).steps == 2048
+
+
+def test_a_run_that_diverges_stops_and_keeps_its_last_checkpoint(run):
+    def poison(callback):
+        next(callback.model.policy.parameters()).data.fill_(torch.nan)
+
+    before = weights_of(run)
+    with pytest.raises(InputError, match="diverged by step 3,072; step 2,048 is kept"):
+        train(run, resume=True, steps=4096, callback=OnStep(poison))
+    assert (read_record(run).steps, weights_of(run)) == (2048, before)
+    assert training.train(GAME, out=run, resume=True).steps == 4096
 
 
 def test_dqn_resumes(tmp_path, no_pictures):
@@ -178,7 +200,7 @@ def test_resuming_refuses_other_settings(run, changes, problem):
     ("name", "damage", "problem"),
     [
         ("run.json", lambda text: text[:100], "cut short"),
-        ("run.json", lambda text: text.replace(b'_version": 1', b'_version": 2'), "upgrade"),
+        ("run.json", lambda text: text.replace(b'_version": 2', b'_version": 3'), "upgrade"),
         ("run.json", lambda text: text.replace(b'"seed": 3', b'"seed": "x"'), "seed"),
         ("checkpoints/step_2048.zip", lambda data: data[:500], "cannot resume from"),
         ("progress.csv", lambda _: b"what\nis this\n", "is damaged"),
@@ -202,7 +224,15 @@ def test_a_damaged_run_is_named(run, name, damage, problem):
         ({"sb3": {"target_k": 0.1}}, "did you mean 'target_kl'"),
         ({"sb3": {"gamma": 0.1}}, "its own setting"),
         ({"sb3": {"clip_range_vf": -1}}, "SB3 refuses"),
-        ({"batch_size": 1023}, "minibatch of one step"),
+        ({"sb3": {"target_kl": "abc"}}, "target_kl should be a valid number"),
+        ({"sb3": {"stats_window_size": -1}}, "stats_window_size must be"),
+        ({"sb3": {"clip_range_vf": print}}, "not a valid JSON value"),
+        ({"opponents": {"random": -1}}, "the weight of 'random'"),
+        ({"opponents": []}, "at least one opponent"),
+        ({"callback": print}, "takes an SB3 callback"),
+        ({"device": "abacus"}, "cannot use the device 'abacus'"),
+        ({"device": "cuda:99"}, "cannot use the device 'cuda:99'"),
+        ({"resume": "no"}, "True or False"),
         ({"seeds": 0}, "seeds must be"),
         ({"resume": True}, "no run to resume"),
     ],
@@ -213,11 +243,39 @@ def test_bad_settings_write_nothing(tmp_path, settings, problem):
     assert not (tmp_path / "run").exists()
 
 
-def test_several_seeds_give_one_table_and_resume_where_they_stopped(tmp_path, monkeypatch):
-    with monkeypatch.context() as patch:
-        press_ctrl_c_at(patch, 640)
-        with pytest.raises(KeyboardInterrupt):
-            train(tmp_path, seeds=2, seed=5)
+@pytest.mark.parametrize(
+    ("settings", "problem"),
+    [
+        ({"num_envs": 10**6}, "num_envs: should be from 1 to 65536"),
+        ({"seeds": 10**8}, "seeds must be at most 1,000"),
+        ({"context": [10**6]}, "context"),
+        ({"scorer": [8] * 1000}, "at most 32"),
+        ({"eval_games": 10**9}, "eval_games"),
+        ({"final_games": 10**10}, "final_games"),
+        ({"opponents": ["random"] * 10**6}, "at most 1,000 opponents"),
+        ({"algo": "lookahead", "trials": 10**6}, "trials"),
+        ({"num_envs": 65_536, "n_steps": 10**6}, "GB of memory"),
+        ({"context": [8192] * 32}, "GB of memory"),
+        ({"algo": "dqn", "buffer_size": 10**12}, "GB of memory"),
+        ({"algo": "dqn", "batch_size": 10**7, "context": [8192]}, "GB of memory"),
+    ],
+)
+def test_sizes_are_refused_before_torch_is_imported(tmp_path, monkeypatch, settings, problem):
+    monkeypatch.delattr("vexzoo.training.runs.jobs.import_extra")
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=32e9))
+    with pytest.raises(InputError, match=problem):
+        train(tmp_path / "run", **settings)
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_lone_last_step_of_a_rollout_joins_another_minibatch(tmp_path, no_pictures):
+    train(tmp_path, steps=64, num_envs=1, n_steps=4, batch_size=2, checkpoints=1)
+    assert optimiser_steps(tmp_path) > 0  # and the weights are finite, or it would have stopped
+
+
+def test_several_seeds_give_one_table_and_resume_where_they_stopped(tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path, seeds=2, seed=5, callback=ctrl_c_at(640))
     summary = training.train(GAME, out=tmp_path, resume=True, seed=5, seeds=2)
     shares = [read_record(tmp_path / f"seed_{n}").results[0].share for n in (5, 6)]
     assert summary.seeds == [5, 6]
@@ -251,10 +309,24 @@ def test_selfplay_meets_its_league_rates_its_snapshots_and_resumes(tmp_path):
     assert {"ratings.png", "cross_table.png"} <= {path.name for path in tmp_path.iterdir()}
 
 
+@pytest.mark.parametrize("algo", LEARNERS)
+def test_a_game_without_a_heuristic_is_trained_and_evaluated_against_random(
+    algo, tmp_path, no_pictures
+):
+    small = SMALL | {"algo": algo, "steps": 1024, "checkpoints": 1}
+    summary = training.train(WITHOUT_HEURISTIC, out=tmp_path, **small)
+    assert read_record(tmp_path).settings["opponents"] == ["random"]
+    assert [each.opponent for each in summary.results] == ["random"]
+
+
+def test_selfplay_without_a_heuristic_rates_against_random(tmp_path, no_pictures):
+    training.selfplay(WITHOUT_HEURISTIC, out=tmp_path, **SMALL | RATINGS)
+    assert read_record(tmp_path).cross_table.labels == ["step 0", "step 2048", "random"]
+
+
 @pytest.mark.parametrize("game", envs.GAMES)
 def test_each_games_defaults_are_valid(game):
-    algos = typing.get_args(settings.Algo)
-    for command, algo in [("selfplay", "ppo"), *itertools.product(["train", "exploit"], algos)]:
+    for command, algo in itertools.product(COMMANDS, LEARNERS):
         defaults = tuned_defaults(game, command, algo)
         envs.make(game, **defaults.pop("options"))
         assert checked_settings(command, defaults | {"algo": algo}).algo == algo
@@ -263,19 +335,47 @@ def test_each_games_defaults_are_valid(game):
 def test_no_tuned_default_is_skipped_by_every_learner():
     tables = tomllib.loads(Path(settings.__file__).with_name("defaults.toml").read_text())
     named = {name for scope in tables.values() for section in scope.values() for name in section}
-    kinds = settings.SelfPlaySettings, settings.DQNSettings, settings.LookaheadSettings
-    assert named - {name for kind in kinds for name in kind.model_fields} == {"options"}
+    known = {name for algo in LEARNERS for name in settings_class("selfplay", algo).model_fields}
+    assert named - known == {"options"}
 
 
 @pytest.mark.parametrize("game", envs.GAMES)
-def test_an_exploiter_has_the_widths_of_pretrained(game):
-    env, defaults = envs.make(game), tuned_defaults(game, "exploit", "ppo")
-    del defaults["options"]
-    wiring = checked_settings("exploit", defaults).wiring(env.game_spec)
-    assert wiring == agents.load("pretrained", env).network.wiring
+@pytest.mark.parametrize("agent", ["pretrained", "pretrained,version=1"])
+def test_an_exploiter_has_the_widths_of_pretrained(game, agent, tmp_path):
+    request = Request.of("exploit", game, None, None, {"opponents": [agent]})
+    (plan,) = request.new_plans(tmp_path, seeds=None)
+    spec = plan.settings.network_spec(plan.game_spec)
+    assert spec == agents.load(agent, plan.game_spec).network.spec
 
 
-def test_a_stored_run_is_still_read():
+def test_the_speed_of_training_is_measured_on_updates_and_writes_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    updates = []
+    for make in training_speed_paths("tests.tiny.game:GAME", seed=0).values():
+        workload = make()
+        with register_optimizer_step_post_hook(lambda *_: updates.append(1)):
+            assert workload.run() == 512 * 16
+        assert updates.pop()
+        updates.clear()
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_run_in_format_1_is_still_read():
     folder = Path(__file__).with_name("sample_run")
     summary = summary_of(folder, [read_record(folder)])
     assert (summary.label, summary.steps) == ("PPO", 2048)
+
+
+def test_seeds_in_format_2_give_the_same_summary_and_still_play(tmp_path, monkeypatch, no_pictures):
+    shutil.copytree(Path(__file__).with_name("format_2"), tmp_path / "format_2")
+    monkeypatch.chdir(tmp_path)
+    stored = json.loads(Path("format_2/summary.json").read_text())
+    summary = training.train(GAME, out="format_2", resume=True).model_dump()
+    assert stored["format_version"] == read_record(Path("format_2/seed_0")).format_version == 2
+    for key in ("label", "seeds", "steps", "results_by_seed"):
+        assert summary[key] == stored[key]
+    assert summary["results"][0] == pytest.approx(stored["results"][0])
+    for policy in ("seed_0", "gru.safetensors"):
+        assert (
+            benchmarks.versus(envs.make(GAME), f"format_2/{policy}", "random", games=2000).low > 0.5
+        )

@@ -4,43 +4,42 @@ import numpy as np
 import pytest
 from sb3_contrib import MaskablePPO
 
-from tests.training.runs import train
+from tests.training.runs import train, weights_of
 from vexzoo import agents, envs, training
 from vexzoo.envs.core.spec.records import as_bytes
 from vexzoo.training.algorithms.trials import Trials, pick_trials
 
 
-def picks(scores, masks, most, reach, games=1):
-    scores, masks = np.tile(scores, (games, 1)), np.tile(masks, (games, 1))
-    return pick_trials(np.where(masks, scores, -1e8), masks, most, reach, np.random.default_rng(0))
+def picks(logits, most, reach, games=1):
+    return pick_trials(np.tile(logits, (games, 1)), most, reach, np.random.default_rng(0))
 
 
 def test_a_rival_is_tried_the_less_the_further_it_is_behind():
-    _, actions = picks([-2.0, 0.0, 9.0, -4.0, 0.0], [1, 1, 0, 1, 1], 5, 2.0, games=10_000)
-    shares = np.bincount(actions, minlength=5) / 10_000
-    assert shares == pytest.approx([np.exp(-1), 1, 0, np.exp(-2), 1], abs=0.015)
+    picked = picks([-2.0, 0.0, -4.0, 0.0, -np.inf], 5, 2.0, games=10_000)
+    shares = np.bincount(picked[picked >= 0], minlength=5) / 10_000
+    assert shares == pytest.approx([np.exp(-1), 1, np.exp(-2), 1, 0], abs=0.015)
 
 
 def test_the_favourite_is_always_among_the_few_that_are_tried():
-    rows, actions = picks([0.0, 0.0, 0.001, 0.0], [1, 1, 1, 1], 2, 100.0, games=50)
-    assert rows.tolist() == np.repeat(np.arange(50), 2).tolist()
-    assert (actions[::2] == 2).all()
-    assert set(actions[1::2]) == {0, 1, 3}
+    picked = picks([0.0, 0.0, 0.001, 0.0], 2, 100.0, games=50)
+    assert picked.shape == (50, 2)
+    assert (picked[:, 0] == 2).all()
+    assert set(picked[:, 1]) == {0, 1, 3}
 
 
 def test_a_favourite_without_a_rival_is_not_tried():
-    assert len(picks([0.0, -1000.0], [1, 1], 4, 1.0)[0]) == 0
+    assert (picks([0.0, -1000.0], 4, 1.0) == -1).all()
 
 
 @pytest.mark.parametrize("legs", [1, 2, 3, 4])
-def test_copies_of_a_game_share_their_luck_and_leave_the_game_as_it_was(legs):
+def test_copies_of_a_game_share_their_random_numbers_and_leave_the_game_as_it_was(legs):
     env = training.make_vec("vudu", 16, opponents="heuristic", reward="shaped")
     env.seed(0)
     env.reset()
     before = as_bytes(env.games.state_batch.states).copy()
-    rows, policy = np.repeat(np.arange(16), 2), agents.load("heuristic", env.game_spec)
-    trials = Trials(env.games, 2, np.random.default_rng(0))
-    leaves = trials.play(rows, policy.choose(env.games.state_batch, rows), policy, legs)
+    rows, policy = np.repeat(np.arange(16), 2), agents.load("pretrained", env)
+    trials = Trials(env.games, 2 * 16, [0])
+    leaves = trials.play(rows, policy.choose(env.games.state_batch, rows), policy.network, legs)
     assert np.array_equal(leaves.observations[::2], leaves.observations[1::2])
     assert np.array_equal(leaves.rewards[::2], leaves.rewards[1::2])
     assert len(np.unique(leaves.observations, axis=0)) == 16
@@ -61,8 +60,10 @@ def test_an_opponent_that_could_remember_the_copies_is_refused(tmp_path):
 
 
 @pytest.mark.usefixtures("no_pictures")
-def test_a_run_repeats_resumes_and_loads_as_ppo(tmp_path):
-    first, second = (train(tmp_path / name, algo="lookahead") for name in "ab")
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_run_repeats_resumes_and_loads_as_ppo(tmp_path, threads):
+    first, second = (train(tmp_path / name, algo="lookahead", threads=threads) for name in "ab")
+    assert weights_of(tmp_path / "a") == weights_of(tmp_path / "b")
     assert (first.label, first.results) == ("lookahead", second.results)
     longer = train(tmp_path / "a", algo="lookahead", resume=True, steps=2 * first.steps)
     assert (

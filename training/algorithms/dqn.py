@@ -11,7 +11,6 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn, VecE
 
 from vexzoo.agents.policy.network import masks_of
 from vexzoo.envs.common.validation import checked_count, require
-from vexzoo.envs.core.engine.limits import require_memory
 from vexzoo.envs.core.spec.records import Array
 from vexzoo.training.algorithms.learner import Task, sb3_model
 from vexzoo.training.algorithms.policies import MaskedQPolicy
@@ -60,40 +59,48 @@ class QLearning:
     def _store_transitions(self) -> None:
         """Move the decisions whose next `n_steps` rewards are known to the replay buffer."""
         rollout = self.rollout
-        reached, rewards = np.arange(rollout.size), np.zeros(rollout.size, np.float32)
-        for step in range(self.settings.n_steps):
-            going = reached >= 0
-            rewards[going] += rollout.gamma**step * rollout.rewards[reached[going]]
-            reached[going] = rollout.following[reached[going]]
-        places = np.flatnonzero(reached != OPEN)
-        ended = reached[places] == ENDED
-        later = np.where(ended, places, reached[places])
-        discounts = rollout.gamma**self.settings.n_steps * ~ended
+        places, later, rewards, discounts = n_step_transitions(rollout, self.settings.n_steps)
         seen, seen_later = (
             np.hstack([rollout.observations[each], masks_of(rollout.legal_actions[each])])
             for each in (places, later)
         )
-        self._replay.add(seen, rollout.actions[places], seen_later, rewards[places], discounts)
+        self._replay.add(seen, rollout.actions[places], seen_later, rewards, discounts)
         rollout.drop(places)
+
+
+def n_step_transitions(rollout: Rollout, n: int) -> tuple[Array, Array, Array, Array]:
+    """The decisions whose next `n` rewards are known, and for each the one `n` later in its seat,
+    the sum of the discounted rewards between, and the discount of the later one's value.
+
+    Where the game ends first, the discount is 0 and the later decision is the same one.
+    """
+    reached, rewards = np.arange(rollout.size), np.zeros(rollout.size, np.float32)
+    for step in range(n):
+        going = reached >= 0
+        rewards[going] += rollout.gamma**step * rollout.rewards[reached[going]]
+        reached[going] = rollout.following[reached[going]]
+    places = np.flatnonzero(reached != OPEN)
+    ended = reached[places] == ENDED
+    later = np.where(ended, places, reached[places])
+    return places, later, rewards[places], rollout.gamma**n * ~ended
 
 
 class _Replay:
     """SB3's own buffer needs each seat's steps in a column of their own."""
 
     def __init__(self, capacity: int, floats: int, seed: int, device: str) -> None:
-        require_memory(2 * 4 * capacity * floats, "a replay buffer of this buffer_size")
         seen, seen_later = np.zeros((2, capacity, floats), np.float32)
         rewards, discounts = np.zeros((2, capacity, 1), np.float32)
-        self._columns = seen, np.zeros((capacity, 1), np.int64), seen_later, rewards, discounts
+        actions = np.zeros((capacity, 1), np.int64)
+        self._columns: list[Array] = [seen, actions, seen_later, rewards, discounts]
         self._added, self.size = 0, 0
         self._rng, self._device = np.random.default_rng([seed, 1]), device
 
     def add(self, *transitions: Array) -> None:
         count, capacity = len(transitions[0]), len(self._columns[0])
+        places = (self._added + np.arange(count)) % capacity
         for column, new in zip(self._columns, transitions, strict=True):
-            column[(self._added + np.arange(count)) % capacity] = new.reshape(
-                count, column.shape[1]
-            )
+            column[places] = new.reshape(count, column.shape[1])
         self._added += count
         self.size = min(self._added, capacity)
 

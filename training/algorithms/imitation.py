@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.policy.agent import PolicyAgent
+from vexzoo.agents.policy.network import Network
 from vexzoo.envs.core.spec.records import Array
 from vexzoo.training.algorithms.learner import Learner, descend
 from vexzoo.training.algorithms.rollout import Rollout, places_in_lists
@@ -22,7 +23,7 @@ _SMOOTHING = 0.02  # of each label, spread over all legal actions, so that learn
 
 
 def imitate(
-    learner: Learner, teacher: Agent, steps: int, seed: int, report: Callable[[int], None]
+    learner: Learner, teacher: Agent, steps: int, seed: int, report: Callable[[int, int], None]
 ) -> None:
     """Learn the teacher's choices, and the values of playing so. `report` hears of the steps.
 
@@ -30,24 +31,23 @@ def imitate(
     mistakes. A teacher that is a network of the same shape is simply copied.
     """
     network, env = learner.network, learner.rollout.env
-    if isinstance(teacher, PolicyAgent):
-        theirs = teacher.network
-        if (theirs.name, theirs.spec) == (network.name, network.spec):
-            network.copy_from(theirs)
-            return
+    if isinstance(teacher, PolicyAgent) and _shape(teacher.network) == _shape(network.frozen()):
+        network.copy_from(teacher.network)
+        return
     rollout = Rollout(env, network.frozen(), _STEPS_A_ROUND, learner.rollout.gamma, seed)
     labels = rollout.column(np.int64)
     optimizer = torch.optim.Adam(network.parameters(), fused=True)
     network.train()
     rollout.restart()
     for done in range(0, steps, _STEPS_A_ROUND * env.num_envs):
-        report(done)
+        report(done, steps)
         rollout.player.network = network.frozen()
         for _ in range(_STEPS_A_ROUND):
             decisions = rollout.next_decisions()
             legal = decisions.legal_actions
             if len(legal):
-                taught = teacher.choose(env.games.state_batch, decisions.rows)
+                with teacher.lock:
+                    taught = teacher.choose(env.games.state_batch, decisions.rows)
                 labels[decisions.places] = places_in_lists(legal, taught)
             rollout.play(decisions, legal[np.arange(len(legal)), 1 + decisions.logits.argmax(1)])
         optimizer.param_groups[0]["lr"] = _LEARNING_RATE * (1 - done / steps)
@@ -55,6 +55,10 @@ def imitate(
         for batch in rollout.minibatches(closed, _BATCH_SIZE):
             descend(_loss(network, batch, labels, returns), optimizer, max_grad_norm=1.0)
         rollout.drop(closed)
+
+
+def _shape(network: Network) -> tuple[str, dict[str, tuple[int, ...]]]:
+    return network.name, {name: each.shape for name, each in network.weights.items()}
 
 
 def _loss(network: TrainableNetwork, batch: Minibatch, labels: Array, returns: Array) -> Tensor:

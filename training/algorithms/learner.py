@@ -11,7 +11,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.utils import LinearSchedule
 
 from vexzoo.envs.common.errors import InputError
-from vexzoo.envs.common.validation import quoted, require, unknown
+from vexzoo.envs.common.validation import checked_count, quoted, require, unknown
 from vexzoo.envs.core.spec.records import Array
 from vexzoo.training.algorithms.rollout import Decisions, Rollout
 from vexzoo.training.networks.trainable import TrainableNetwork
@@ -80,23 +80,27 @@ def sb3_model(
     }
     names = [name for name in inspect.signature(kind).parameters if not name.startswith("_")]
     arguments = {name: value for name, value in (dict(settings) | fixed).items() if name in names}
+    hints = typing.get_type_hints(kind.__init__)
+    chosen: dict[str, Any] = {"stats_window_size": 1000} | usual
     for name, value in settings.sb3.items():
         require(name not in arguments, f"sb3: {name} is set by the run or by its own setting")
         if name not in names:
             raise unknown("argument of SB3", name, sorted(set(names) - set(arguments)))
-        _require_type(name, value, typing.get_type_hints(kind.__init__)[name])
+        chosen[name] = _checked_argument(name, value, hints[name])
+    checked_count("sb3: stats_window_size", chosen["stats_window_size"], least=0)
     try:
-        return kind(**{"stats_window_size": 1000} | usual | arguments | settings.sb3)
+        return kind(**chosen, **arguments)
     except InputError:
         raise
     except (AssertionError, TypeError, ValueError, MemoryError) as error:
         raise InputError(f"SB3 refuses the settings: {error}") from error
 
 
-def _require_type(name: str, value: Any, hint: Any) -> None:
-    config = pydantic.ConfigDict(strict=True, allow_inf_nan=False, arbitrary_types_allowed=True)
+def _checked_argument(name: str, value: Any, hint: Any) -> Any:
+    """SB3 checks few of its arguments, and would fail on a wrong one in the middle of the run."""
+    config = pydantic.ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
     try:
-        pydantic.TypeAdapter(hint, config=config).validate_python(value)
+        return pydantic.TypeAdapter(hint, config=config).validate_python(value)
     except pydantic.ValidationError as error:
         problem = error.errors()[0]["msg"].removeprefix("Input ")
         raise InputError(f"sb3: {name} {problem}, not {quoted(value)}") from None

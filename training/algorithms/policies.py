@@ -2,9 +2,10 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from gymnasium import spaces
-from sb3_contrib.common.maskable.distributions import MaskableDistribution
+from sb3_contrib.common.maskable.distributions import MaskableCategoricalDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
@@ -16,13 +17,15 @@ from vexzoo.agents.policy.rows import ROWS
 from vexzoo.envs.common.validation import require
 from vexzoo.envs.core.spec.records import Array
 from vexzoo.training.networks.making import make_network
-from vexzoo.training.networks.trainable import ILLEGAL, Minibatch, TrainableNetwork, lists_of
+from vexzoo.training.networks.trainable import Minibatch, TrainableNetwork, lists_of, masked
 
 # Actions differ by far less than outcomes do. At this scale the advantages also serve as logits.
 _VALUE_OF_A_LOGIT = 0.05
 
 
 class _WithNetwork:
+    """The arguments from which an SB3 policy builds its network, here and when it is loaded."""
+
     def __init__(
         self,
         observation_space: spaces.Space[Any],
@@ -61,11 +64,12 @@ class ActorCriticPolicy(_WithNetwork, MaskableActorCriticPolicy):
                 not has_memory(self.network),
                 "SB3's predict keeps no memory for each seat: play this run with agents.load",
             )
-            shape = len(obs), self.spec.num_actions
+            shape = obs.shape[0], self.spec.num_actions
             masks = torch.ones(shape) if masks is None else torch.as_tensor(masks).reshape(shape)
             floats = obs.to(next(self.parameters()).dtype)
             logits, values = self.network(floats, masks.to(obs.device) != 0)
-        return logits.log_softmax(dim=1), values[:, None]
+        precision = torch.promote_types(logits.dtype, torch.float32)  # half would overflow
+        return logits.log_softmax(dim=1, dtype=precision), values[:, None]
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Array | None = None
@@ -84,9 +88,13 @@ class ActorCriticPolicy(_WithNetwork, MaskableActorCriticPolicy):
         entropy = -(log_probabilities.softmax(dim=1) * log_probabilities).sum(dim=1)
         return values, log_probabilities.gather(1, actions[:, None])[:, 0], entropy
 
-    def get_distribution(self, obs: Any, action_masks: Array | None = None) -> MaskableDistribution:
+    def get_distribution(
+        self, obs: Any, action_masks: Array | None = None
+    ) -> MaskableCategoricalDistribution:
         log_probabilities, _ = self._outputs(obs, action_masks)
-        return self.action_dist.proba_distribution(action_logits=log_probabilities)
+        # A new one, as one that the policy held on to would keep it from being copied.
+        distribution = MaskableCategoricalDistribution(self.spec.num_actions)
+        return distribution.proba_distribution(log_probabilities)
 
     def predict_values(self, obs: Any) -> Tensor:
         return self._outputs(obs, None)[1]
@@ -111,21 +119,17 @@ class MaskedQNetwork(QNetwork):
         legal = obs[:, size:] > 0
         if self.in_a_run and obs.is_cpu:
             lists = lists_of(legal.numpy())
-            batch = Minibatch(
-                obs.contiguous().numpy(), torch.arange(len(obs)).numpy(), lists, lists
-            )
+            batch = Minibatch(obs.contiguous().numpy(), np.arange(len(obs)), lists, lists)
             listed, values = self.network.score(batch)
             filled = torch.from_numpy(listed_actions(lists)[1])
             logits = torch.zeros(legal.shape).masked_scatter(legal, listed[filled])
         else:
             logits, values = self.network(obs[:, :size].to(next(self.parameters()).dtype), legal)
-            logits = logits * legal
+            logits = logits.masked_fill(~legal, 0.0)
         choices = legal.sum(dim=1, keepdim=True)
         advantages = logits - logits.sum(dim=1, keepdim=True) / choices.clamp(min=1)
         # A game that is over has no legal action, and only the value of its position.
-        q_values: Tensor = values[:, None] + _VALUE_OF_A_LOGIT * advantages
-        lowest = max(ILLEGAL, torch.finfo(q_values.dtype).min)
-        return q_values.masked_fill(~legal & (choices > 0), lowest)
+        return masked(values[:, None] + _VALUE_OF_A_LOGIT * advantages, legal | (choices == 0))
 
 
 class MaskedQPolicy(_WithNetwork, DQNPolicy):

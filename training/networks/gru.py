@@ -28,6 +28,6 @@ class GruNetwork(TorsoAndHeads):
     def with_memory(self, features: Tensor, sequences: Sequences | None) -> Tensor:
         assert sequences is not None
         states = [self.first_state(sequences)]
-        for step in features.split(sequences.batch_sizes):
+        for step in torch.split(features, sequences.batch_sizes):
             states.append(self.cell(step, states[-1][: len(step)]))
         return features + torch.cat(states[1:])

@@ -17,7 +17,7 @@ def make_network(spec: NetworkSpec, name: str = ROWS, kind: type | None = None) 
         learns = any(each.requires_grad for each in network.parameters())
         require(learns, f"the network {name} has no parameters to learn")
         return network
-    ours = (
-        import_object(SHIPPED_MODULES[name], "network") if name in SHIPPED_MODULES else RowsNetwork
-    )
-    return ours(spec)
+    if name not in SHIPPED_MODULES:
+        return RowsNetwork(spec)
+    shipped: TrainableNetwork = import_object(SHIPPED_MODULES[name], "network")(spec)
+    return shipped

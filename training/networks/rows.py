@@ -14,7 +14,13 @@ from vexzoo.envs import Batch
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
 from vexzoo.training.networks.sparse import sparse_actions, sparse_observations, sparse_product
-from vexzoo.training.networks.trainable import ILLEGAL, Minibatch, Sequences, TrainableNetwork
+from vexzoo.training.networks.trainable import (
+    ILLEGAL,
+    Minibatch,
+    Sequences,
+    TrainableNetwork,
+    masked,
+)
 
 # An input is multiplied by gain / sqrt(its variance + floor). The floor keeps rare inputs small.
 # The whole observation has a lower gain, or its many inputs would drown an action's own few.
@@ -32,10 +38,9 @@ def _first_weights(name: str, shape: tuple[int, ...]) -> Tensor:
 
 def _rows_of(kind: MoveKind, observations: Tensor) -> Tensor:
     """[observation, action of this kind, float]"""
-    rows = [observations[:, floats].unflatten(1, (len(kind.actions), -1)) for floats in kind.fields]
-    return torch.cat(
-        [observations.new_zeros(observations.shape[0], len(kind.actions), 0), *rows], 2
-    )
+    count = len(kind.actions)
+    rows = [torch.unflatten(observations[:, floats], 1, (count, -1)) for floats in kind.fields]
+    return torch.cat([observations.new_zeros(observations.shape[0], count, 0), *rows], dim=2)
 
 
 class TorsoAndHeads(TrainableNetwork):
@@ -91,6 +96,10 @@ class TorsoAndHeads(TrainableNetwork):
         of_actions = biases.index_select(0, self.tensor(self._kind_of_action))
         return matrix, self._learnt("actions") + of_actions
 
+    def _by_kind(self, matrix: Tensor) -> list[tuple[MoveKind, Tensor]]:
+        parts = torch.split(matrix, [kind.width for kind in self._kinds])
+        return list(zip(self._kinds, parts, strict=True))
+
     def _after_first_layer(self, hidden: Tensor) -> Tensor:
         for depth in range(1, len(self.spec.torso)):
             hidden = self._linear(f"context.{depth}", hidden.relu())
@@ -109,13 +118,12 @@ class TorsoAndHeads(TrainableNetwork):
         """The logits of all actions, and the values."""
         if self._kinds:
             matrix, biases = self._head_input()
-            pairs = zip(self._kinds, matrix.split([k.width for k in self._kinds]), strict=True)
+            pairs = self._by_kind(matrix)
             own = torch.cat([_rows_of(kind, observations) @ part for kind, part in pairs], dim=1)
             logits = self._logits(own + biases + self._linear("scorer.0", features)[:, None])
         else:
             logits = self._linear("score", features)
-        lowest = max(ILLEGAL, torch.finfo(logits.dtype).min)
-        return logits.masked_fill(masks == 0, lowest), self._linear("value", features)[:, 0]
+        return masked(logits, masks != 0), self._linear("value", features)[:, 0]
 
     def with_memory(self, features: Tensor, sequences: Sequences | None) -> Tensor:
         return features
@@ -136,9 +144,7 @@ class TorsoAndHeads(TrainableNetwork):
             listed = self._logits(sparse_product(sparse_actions(*rows), stacked))
             logits = torch.full(filled.shape, ILLEGAL).masked_scatter(filled, listed)
         else:
-            logits = (
-                self._linear("score", features).gather(1, actions).masked_fill(~filled, ILLEGAL)
-            )
+            logits = masked(self._linear("score", features).gather(1, actions), filled)
         return logits, self._linear("value", features)[:, 0]
 
     @torch.no_grad()
@@ -174,8 +180,7 @@ class RowsNetwork(TorsoAndHeads):
         folded[f"{_TORSO_INPUT}.weight"] = matrix.T
         if self._kinds:
             matrix, folded["actions"] = self._head_input()
-            parts = matrix.split([kind.width for kind in self._kinds])
-            for kind, part in zip(self._kinds, parts, strict=True):
+            for kind, part in self._by_kind(matrix):
                 folded[f"rows.{kind.name}.weight"] = part.T
                 folded[f"rows.{kind.name}.bias"] = torch.zeros(part.shape[1])  # it is in `actions`
         arrays = {name: each.detach().float().cpu().numpy().copy() for name, each in folded.items()}

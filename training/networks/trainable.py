@@ -13,13 +13,18 @@ from vexzoo.agents.policy.modules import (
     has_memory,
     initial_state,
     load_weights,
+    masks_for_module,
     run_module,
 )
-from vexzoo.agents.policy.network import Network, NetworkSpec, listed_actions, masks_of
+from vexzoo.agents.policy.network import Network, NetworkSpec, listed_actions
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
 
 ILLEGAL = -1e8  # the logit of an illegal action; finite, so that 0 × it is 0
+
+
+def masked(logits: Tensor, legal: Tensor) -> Tensor:
+    return logits.masked_fill(~legal, max(ILLEGAL, torch.finfo(logits.dtype).min))
 
 
 @dataclass(frozen=True)
@@ -67,12 +72,13 @@ class TrainableNetwork(nn.Module):
     def score(self, batch: Minibatch) -> tuple[Tensor, Tensor]:
         """The logits of the scored actions, in their order and then `ILLEGAL`, and the values."""
         observations = self.tensor(batch.store[batch.places, : self.spec.observation_size])
-        masks = self.tensor(masks_of(batch.legal_actions))
+        masks = self.tensor(masks_for_module(batch.legal_actions))
         if batch.sequences is None:
             logits, values = self(observations, masks)
         else:
             sizes, state, steps = batch.sequences.batch_sizes, self.first_state(batch.sequences), []
-            for seen, legal in zip(observations.split(sizes), masks.split(sizes), strict=True):
+            by_step = torch.split(observations, sizes), torch.split(masks, sizes)
+            for seen, legal in zip(*by_step, strict=True):
                 *outputs, state = run_module(self, seen, legal, state[: len(seen)])
                 steps.append(outputs)
             logits, values = (torch.cat(each) for each in zip(*steps, strict=True))
@@ -96,7 +102,7 @@ class TrainableNetwork(nn.Module):
         return FrozenModule(self.name, self.spec, module, str(self.device))
 
     def copy_from(self, network: Network) -> None:
-        """Become the same function as a network of the same name and spec."""
+        """Become the same function as a network with the same name and shapes."""
         load_weights(self.stored, network.weights, "the policy to imitate")
 
 
@@ -112,8 +118,8 @@ class UserNetwork(TrainableNetwork):
     def forward(
         self, observation: Tensor, action_mask: Tensor, *state: Tensor
     ) -> tuple[Tensor, ...]:
-        logits, *rest = self.module(observation, action_mask, *state)
-        return logits.masked_fill(~action_mask, ILLEGAL), *rest
+        logits, *rest = self.module(observation, action_mask != 0, *state)
+        return masked(logits, action_mask != 0), *rest
 
 
 class UserNetworkWithMemory(UserNetwork):

@@ -11,6 +11,7 @@ from vexzoo.training.settings import settings_class
 
 COMMANDS = ("train", "selfplay", "exploit")
 SHIPPED = ("quick", "full")
+_MAY_BE_NONE = ("imitate", "final_ent_coef")  # TOML has no null, so they take "none"
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -42,8 +43,13 @@ def read_config(config: PathLike, game: str, command: str, algo: Any) -> dict[st
         beside = os.path.join(path.parent, card_set)  # noqa: PTH118  (Path's raise on odd names)
         options["card_set"] = beside if os.path.isfile(beside) else card_set  # noqa: PTH113
     values |= tables[command] | {"options": options}
-    if values.get("imitate") == "none":  # TOML has no null
-        values["imitate"] = None
+    values |= {name: None for name in _MAY_BE_NONE if values.get(name) == "none"}
+    for name in ("opponents", "imitate"):  # anything but text would pass for a user's object
+        listed = values[name] if isinstance(values.get(name), list | dict) else [values.get(name)]
+        require(
+            all(each is None or isinstance(each, str) for each in listed),
+            f"{path}: {name} takes agents' descriptions, not {quoted(values.get(name))}",
+        )
     if algo is not None:
         its_own = settings_class(command, values.get("algo", "ppo")).model_fields.keys()
         unused = its_own - settings_class(command, algo).model_fields.keys()
@@ -54,7 +60,11 @@ def read_config(config: PathLike, game: str, command: str, algo: Any) -> dict[st
 def _section(table: Any, path: Path, name: str) -> dict[str, Any]:
     """Keys may be spelt as the flags are, and a whole number as 2e6."""
     require(isinstance(table, Mapping), f"{path}: {name} must be a table, not {quoted(table)}")
-    return {key.replace("-", "_"): whole_if_whole(value) for key, value in table.items()}
+    section: dict[str, Any] = {}
+    for key, value in table.items():
+        require(key.replace("-", "_") not in section, f"{path}: {quoted(key)} is there twice")
+        section[key.replace("-", "_")] = whole_if_whole(value)
+    return section
 
 
 def whole_if_whole(value: Any) -> Any:

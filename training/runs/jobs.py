@@ -1,7 +1,7 @@
 """`train`, `selfplay` and `exploit`."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from vexzoo.envs.common.errors import import_extra
 from vexzoo.envs.common.files import format_header, write_json
 from vexzoo.envs.common.outputs import locked
 from vexzoo.envs.common.progress import ProgressBar
-from vexzoo.envs.common.validation import PathLike, require
+from vexzoo.envs.common.validation import PathLike, checked_flag, require
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.training.runs.charts import draw_curves
 from vexzoo.training.runs.plan import Plan, Request, require_unused
@@ -91,40 +91,40 @@ def _work(
     progress: bool,
     callback: Any,
 ) -> Summary:
-    for module in ("sb3_contrib", "tensorboard", "matplotlib"):
-        import_extra(module, "train", f"vexzoo {request.command}")
+    resume, progress = checked_flag("resume", resume), checked_flag("progress", progress)
     folder = request.folder(out, resume)
     with ExitStack() as held:
-        bar = held.enter_context(ProgressBar(progress))
-        if resume:
-            is_a_seed = folder.resolve() in seed_folders(folder.resolve().parent)
-            held.enter_context(locked(folder.resolve().parent if is_a_seed else folder))
+        locked_already = [folder, *seed_folders(folder)] if resume else []
+        for each in locked_already:
+            held.enter_context(locked(each))
         plans = request.resumed_plans(folder, seeds) if resume else request.new_plans(folder, seeds)
-        runs = _unfinished_runs(plans, bar, callback)
+        waiting = [plan for plan in plans if plan.record.results is None]
+        for module in ("sb3_contrib", "tensorboard", "matplotlib"):  # slow, so after the checks
+            import_extra(module, "train", f"vexzoo {request.command}")
+        bar = held.enter_context(ProgressBar(progress))
+        runs = (_run_of(plan, bar, len(plans) > 1, callback) for plan in waiting)
         first = list(itertools.islice(runs, 1))  # so that bad settings are refused before writing
-        if not resume:
-            held.enter_context(locked(folder))
-            require_unused(folder)
-        for plan in plans:
+        for each in dict.fromkeys([folder, *(plan.folder for plan in plans)]):
+            if each not in locked_already:
+                held.enter_context(locked(each))
+                require_unused(each)
+        for plan in waiting:
             plan.record.save(plan.folder)
         for run in itertools.chain(first, runs):
             run.complete()
-            if run.record.results is None:
+            if run.record.results is None:  # a callback has stopped it
                 break
         return _summary(folder, plans)
 
 
-def _unfinished_runs(plans: list[Plan], bar: ProgressBar, callback: Any) -> "Iterator[Run]":
+def _run_of(plan: Plan, bar: ProgressBar, names_seed: bool, callback: Any) -> "Run":
     from vexzoo.training.runs.league import LeagueRun
     from vexzoo.training.runs.run import Run
 
-    for plan in (plan for plan in plans if plan.record.results is None):
-        prefix = f"seed {plan.settings.seed}: " if len(plans) > 1 else ""
+    def report(doing: str, done: int, total: int) -> None:
+        bar.report(f"seed {plan.settings.seed}: " * names_seed + doing, done, total)
 
-        def report(doing: str, done: int, total: int, prefix: str = prefix) -> None:
-            bar.report(prefix + doing, done, total)
-
-        yield (LeagueRun if plan.record.command == "selfplay" else Run)(plan, report, callback)
+    return (LeagueRun if plan.record.command == "selfplay" else Run)(plan, report, callback)
 
 
 def _summary(folder: Path, plans: list[Plan]) -> Summary:

@@ -5,7 +5,7 @@ import io
 from pathlib import Path
 from typing import Any
 
-from stable_baselines3.common.logger import KVWriter
+from stable_baselines3.common.logger import KVWriter, TensorBoardOutputFormat, filter_excluded_keys
 from torch.utils.tensorboard import SummaryWriter
 
 from vexzoo.envs.common.errors import InputError
@@ -14,15 +14,22 @@ from vexzoo.envs.common.files import write_bytes
 _STEPS = "time/total_timesteps"
 
 
+class _Board(TensorBoardOutputFormat):
+    """SB3's, which can also hide the events from `first_step` on that an earlier process wrote."""
+
+    def __init__(self, folder: Path, first_step: int) -> None:
+        self.writer = SummaryWriter(str(folder), purge_step=first_step)
+        self._is_closed = False
+
+
 class RunLog(KVWriter):
     """What was logged after the checkpoint at `steps` is dropped, as it will be done again."""
 
-    def __init__(self, folder: Path, steps: int) -> None:
+    def __init__(self, folder: Path, steps: int | None) -> None:
+        first_step = 0 if steps is None else steps + 1
         self._path = folder / "progress.csv"
-        self._rows = [row for row in self._stored_rows() if steps and row[_STEPS] <= steps]
-        self._board: Any = SummaryWriter(
-            str(folder / "tensorboard"), purge_step=steps + bool(steps)
-        )
+        self._rows = [row for row in self._stored_rows() if row[_STEPS] < first_step]
+        self._board = _Board(folder / "tensorboard", first_step)
 
     def _stored_rows(self) -> list[dict[str, Any]]:
         if not self._path.exists():
@@ -38,10 +45,8 @@ class RunLog(KVWriter):
     def write(
         self, key_values: dict[str, Any], key_excluded: dict[str, tuple[str, ...]], step: int = 0
     ) -> None:
-        self._rows.append({_STEPS: step, **key_values})
-        for name, value in key_values.items():
-            if "tensorboard" not in key_excluded[name]:
-                self._board.add_scalar(name, value, step)
+        self._rows.append({_STEPS: step, **filter_excluded_keys(key_values, key_excluded, "csv")})
+        self._board.write(key_values, key_excluded, step)
 
     def save(self) -> None:
         text = io.StringIO()
@@ -49,7 +54,6 @@ class RunLog(KVWriter):
         writer.writeheader()
         writer.writerows(self._rows)
         write_bytes(self._path, text.getvalue().encode())
-        self._board.flush()
 
     def close(self) -> None:
         self._board.close()

@@ -16,13 +16,14 @@ from vexzoo.envs.common.files import format_header
 from vexzoo.envs.common.importing import import_typed_object, is_import_path
 from vexzoo.envs.common.outputs import checked_folder, is_free
 from vexzoo.envs.common.validation import PathLike, checked_count, plain, quoted, require, unknown
+from vexzoo.envs.core.engine.limits import require_memory
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.registry import find_game, typed_name
 from vexzoo.training.runs.configs import read_config, tuned_defaults
 from vexzoo.training.runs.record import RUN_FILE, RUN_FORMAT, RunRecord, read_record, versions
 from vexzoo.training.settings import OUR_NETWORKS, Settings, checked_settings, settings_class
-from vexzoo.training.wrappers.pools import baselines_of, weighted_pool
+from vexzoo.training.wrappers.pools import Opponent, baselines_of, weighted_pool, with_weight
 
 MAX_SEEDS = 1000
 _RUNS = Path("runs")
@@ -49,20 +50,19 @@ class Plan:
         agent: AgentLike = self.objects.get(name, name)
         return agent
 
-    def opponents(self) -> list[tuple[AgentLike, float | None]]:
-        return [
-            (self.agent(name), weight) for name, weight in weighted_pool(self.settings.opponents)
-        ]
+    def pool(self) -> list[Opponent]:
+        named = weighted_pool(self.settings.opponents)
+        return [Opponent(self.agent(each.agent), each.weight) for each in named]
 
     def network_class(self) -> Any:
         """The user's, or None for one of ours."""
         name = self.settings.network
         if name in OUR_NETWORKS or name in self.objects:
             return self.objects.get(name)
-        if not is_import_path(name):
-            require("<locals>" not in name, f"pass the class {name} as network= again to resume")
-            raise unknown("network", name, [*OUR_NETWORKS, "module:Class"])
-        return import_typed_object(name, "network")
+        if is_import_path(name):
+            return import_typed_object(name, "network")
+        require(self.record.steps is None, f"pass the class {name} as network= again to resume")
+        raise unknown("network", name, [*OUR_NETWORKS, "module:Class"])
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class Request:
             out = first if number <= 1 else f"{first}-{number}"
         folder = checked_folder(out)
         if resume:
-            require(_runs_in(folder), f"there is no run to resume in {folder}")
+            require(_runs_in(folder), f"there is no run to resume in {folder}: start it afresh")
         else:
             require_unused(folder)
         return folder
@@ -123,13 +123,16 @@ class Request:
         values = defaults | self._usual_agents(game_spec) | dict(self.values)
         settings = checked_settings(self.command, values)
         require(settings.opponents or self.command == "selfplay", "give at least one opponent")
+        _require_room(settings, game_spec)
         card_set = game_spec.options.card_set
+        if card_set is not None and Path(card_set).is_file():  # or else it is a shipped set's name
+            card_set = str(Path(card_set).resolve())
         record = RunRecord(
             **format_header("run", RUN_FORMAT),
             command=self.command,  # type: ignore[arg-type]
             command_line=self.command_line,
             rules=game_spec.identity(),
-            card_set=card_set and str(Path(card_set).resolve()),
+            card_set=card_set,
             settings=settings.model_dump(),
             versions=versions(),
         )
@@ -143,9 +146,9 @@ class Request:
         """The defaults that depend on the game or on other settings."""
         if self.command != "exploit":
             return {"opponents": baselines_of(self.game)} if self.command == "train" else {}
-        teacher = self.values.get("imitate", self.values["opponents"][0])
+        teacher = self.values.get("imitate", weighted_pool(self.values["opponents"])[0].agent)
         usual: dict[str, Any] = {"imitate": teacher}
-        if teacher is not None and (named := Description.parse(teacher)).name == "pretrained":
+        if isinstance(teacher, str) and (named := Description.parse(teacher)).name == "pretrained":
             header, _ = read_policy(pretrained_path(game_spec, named.settings.get("version")))
             usual |= {"context": header.context, "scorer": header.scorer}  # so that it is a copy
         return usual
@@ -162,13 +165,12 @@ class Request:
 
     def resumed_plans(self, folder: Path, seeds: int | None) -> list[Plan]:
         """Call it with the folder locked, or another process may overtake what it reads."""
-        first, *others = _runs_in(folder)
+        first, *others = _runs_in(folder) or [folder]
         plans = [self._resumed(first, self.values)]
         if first != folder:
             # The first seed's record is written first, so it speaks for those that a kill missed.
-            values = {**self.values, "steps": plans[0].settings.steps}
-            values.pop("seed", None)
-            plans += [self._resumed(each, values) for each in others]
+            values = {name: value for name, value in self.values.items() if name != "seed"}
+            plans += [self._resumed(each, values, plans[0].settings.steps) for each in others]
             begun = {plan.settings.seed for plan in plans}
             missing = [seed for seed in plans[0].record.seeds or () if seed not in begun]
             plans += [self._twin(plans[0], folder, seed) for seed in missing]
@@ -176,7 +178,7 @@ class Request:
         require(count == len(plans), f"{folder} has {len(plans)} seeds, not {count}")
         return sorted(plans, key=lambda plan: plan.settings.seed)
 
-    def _resumed(self, folder: Path, values: Mapping[str, Any]) -> Plan:
+    def _resumed(self, folder: Path, values: Mapping[str, Any], least_steps: int = 0) -> Plan:
         record = read_record(folder)
         source = f"the run {folder}"
         require(record.command == self.command, f"{source} is one of vexzoo {record.command}")
@@ -189,12 +191,19 @@ class Request:
         game_spec.require_rules(record.rules, source)
         before = checked_settings(self.command, record.settings).model_dump()
         before |= record.rules["options"]
+        values = {"steps": max(least_steps, before["steps"]), **values}
+        if before["network"] not in OUR_NETWORKS and values.get("network") not in (
+            None,
+            *OUR_NETWORKS,
+        ):
+            del before["network"]  # a user's class may have moved; its weights must still fit
         for name, value in {**values, **game_spec.identity()["options"]}.items():
             require(
                 name in _MAY_CHANGE or before.get(name, value) == value,
                 f"{source} has {name}={quoted(before.get(name))}, which resuming cannot change",
             )
         settings = checked_settings(self.command, {**record.settings, **values})
+        _require_room(settings, game_spec)
         if settings.steps != before["steps"]:
             require(
                 settings.steps > (record.steps or 0), f"{source} is at step {record.steps} already"
@@ -212,6 +221,11 @@ def require_unused(folder: Path) -> None:
     require(is_free(folder), f"{folder} is not an empty folder: name another")
 
 
+def _require_room(settings: Settings, game_spec: GameSpec) -> None:
+    sizes = "num_envs, n_steps, batch_size, buffer_size, trials and widths"
+    require_memory(settings.memory_needed(game_spec), f"a run of these sizes ({sizes})")
+
+
 def _runs_in(folder: Path) -> list[Path]:
     return [each for each in (folder, *seed_folders(folder)) if (each / RUN_FILE).exists()]
 
@@ -219,22 +233,27 @@ def _runs_in(folder: Path) -> list[Path]:
 def _as_text(given: Mapping[str, Any], objects: dict[str, Any]) -> dict[str, Any]:
     """The settings as a run stores them. Objects get a name, under which they go in `objects`."""
 
-    def named(agent: Any, weight: float | None = None) -> str:
+    def named(agent: Any) -> str:
         if isinstance(agent, str | os.PathLike):
             name = str(os.fspath(agent))
         else:
             name = f"{_OBJECT}{len(objects) + 1}, {getattr(agent, 'label', type(agent).__name__)}"
             objects[name] = agent
-        return name if weight is None else f"{name},weight={weight}"
+        return name
 
     values = dict(given)
     if "opponents" in values:
-        values["opponents"] = [named(*each) for each in weighted_pool(values["opponents"])]
+        pool = weighted_pool(values["opponents"])
+        values["opponents"] = [with_weight(named(each.agent), each.weight) for each in pool]
     if values.get("imitate") is not None:
         values["imitate"] = named(values["imitate"])
     if isinstance(kind := values.get("network"), type):
         values["network"] = f"{kind.__module__}:{kind.__qualname__}"
         objects[values["network"]] = kind
+    require(
+        isinstance(values.get("network", ""), str),
+        f"network takes a name, module:Class or a class, not {quoted(kind)}",
+    )
     return dict(plain(values))
 
 
@@ -251,8 +270,6 @@ def _command_line(
     for name, value in flags.items():
         if isinstance(value, dict):
             value = [f"{key}={item}" for key, item in value.items()]
-        words += [
-            f"--{name.replace('_', '-')}",
-            *map(str, value if type(value) is list else [value]),
-        ]
+        if typed := [str(each) for each in (value if isinstance(value, list) else [value])]:
+            words += [f"--{name.replace('_', '-')}", *typed]
     return shlex.join(words)

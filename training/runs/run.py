@@ -1,21 +1,24 @@
 """One run, from its first step or its last checkpoint to its final table."""
 
 import dataclasses
+import functools
 import shutil
 import time
 from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
+from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
 from vexzoo.agents.loading import AgentLike, load
 from vexzoo.agents.policy.agent import PolicyAgent
-from vexzoo.agents.policy.files import POLICY_FILE, is_finite, save_policy
+from vexzoo.agents.policy.files import POLICY_FILE, has_diverged, save_policy
+from vexzoo.agents.policy.loading import as_teacher
 from vexzoo.benchmarks import versus
 from vexzoo.envs.common.errors import InputError
-from vexzoo.envs.common.files import replacing
+from vexzoo.envs.common.files import is_unfinished_write, replacing
 from vexzoo.envs.common.importing import import_object
 from vexzoo.envs.common.validation import quoted, require
 from vexzoo.envs.core.rules.chance import spread_seed
@@ -26,13 +29,14 @@ from vexzoo.training.runs.logs import RunLog
 from vexzoo.training.runs.plan import Plan
 from vexzoo.training.runs.process import deferring_ctrl_c, limiting_threads
 from vexzoo.training.runs.record import Point, Result, checkpoint_path
-from vexzoo.training.wrappers.pools import baselines_of, odds_of
+from vexzoo.training.wrappers.pools import baselines_of
 from vexzoo.training.wrappers.vec_env import SeatVecEnv
 
 Report = Callable[[str, int, int], None]  # what is going on, how much is done, and of how much
 _LOG_ROWS = 200
 # These are large, and a loaded model deals new games anyway.
 _NOT_SAVED = ("_last_obs", "_last_original_obs", "ep_info_buffer")
+_TOLD_IN_A_POLICY = {"command_line", "steps", "seconds", "cpu_seconds", "settings", "versions"}
 
 
 class Run:
@@ -44,13 +48,13 @@ class Run:
         self.settings, self.record = plan.settings, plan.record
         self._clock = time.perf_counter(), time.process_time()
         self._logged = self.record.steps or 0
-        pool = plan.opponents()
-        self.env = SeatVecEnv(self.game_spec, self.settings.num_envs, [a for a, _ in pool], None)
-        self.env.games.odds = odds_of([weight for _, weight in pool])
+        pool = plan.pool()
+        self.env = SeatVecEnv(self.game_spec, self.settings.num_envs, pool, None)
         # A resumed run gets deals of its own, or it would play the first ones again.
         task = Task(self.env, self.seed_for(f"from {self._logged}"), plan.network_class())
         self.learner: Learner = import_object(self.settings.learner, "learner")(task, self.settings)
         self.model, self.rollout = self.learner.model, self.learner.rollout
+        self.model.set_logger(Logger(None, []))  # or SB3 would make a folder for its own
         self.env.seed(self.seed_for(f"deals from {self._logged}"))
         self._teacher = None
         if self.record.steps is not None:
@@ -58,12 +62,11 @@ class Run:
         elif self.settings.imitate is not None:
             teacher = plan.agent(self.settings.imitate)
             self._teacher = load(teacher, self.game_spec, self.seed_for("teacher"))
-            label = self._teacher.label
-            self.record.warm_start = label.partition(" (warm start")[0]
+            self.record.warm_start = as_teacher(self._teacher.label)
 
     def evaluation_opponents(self) -> list[AgentLike]:
         if self.record.command == "exploit":
-            return [agent for agent, _ in self.plan.opponents()]
+            return [each.agent for each in self.plan.pool()]
         return [*baselines_of(self.game_spec.game)]
 
     def seed_for(self, purpose: str) -> int:
@@ -71,11 +74,13 @@ class Run:
 
     def complete(self) -> None:
         """Unless a callback stops it, the record then has its results."""
+        for left_by_a_kill in filter(is_unfinished_write, list(self.folder.rglob(".*"))):
+            left_by_a_kill.unlink()
         with limiting_threads(self.settings.threads):
             if self.record.steps is None:
-                self._prepare_network()
-            with closing(RunLog(self.folder, self._logged)) as self._log:
-                self.model.set_logger(Logger(None, [self._log]))
+                self.prepare_network()
+            with closing(RunLog(self.folder, self.record.steps)) as self._log:
+                self.model.set_logger(Logger(str(self.folder), [self._log]))
                 finished = self._learn()
             self._publish(self.model.num_timesteps)
             if finished:
@@ -85,21 +90,34 @@ class Run:
             self._stop_the_clock()
             self.record.save(self.folder)
 
-    def _prepare_network(self) -> None:
+    def prepare_network(self) -> None:
         self.learner.network.calibrate(self.game_spec, self.seed_for("calibration"))
         if self._teacher is not None:
             steps, seed = self.settings.imitate_steps, self.seed_for("imitation")
-            imitate(
-                self.learner,
-                self._teacher,
-                steps,
-                seed,
-                lambda n: self.report("imitating", n, steps),
-            )
+            report = functools.partial(self.report, "imitating")
+            imitate(self.learner, self._teacher, steps, seed, report)
 
     def _learn(self) -> bool:
         """Whether it reached the last step."""
-        model, steps = self.model, self.settings.steps
+        model, callback = self.model, self.start()
+        with deferring_ctrl_c() as interrupted:
+            while goes_on := self._between_updates(callback):
+                if interrupted.is_set():
+                    self._save()
+                    where = f"step {model.num_timesteps:,} in {self.folder}"
+                    raise KeyboardInterrupt(f"saved {where}: go on with --resume")
+                if model.num_timesteps >= self.settings.steps:
+                    break
+                if not (goes_on := self.learn_from_a_rollout(callback)):
+                    self.add_checkpoint(callback)
+                    break
+        callback.on_training_end()
+        return goes_on
+
+    def start(self) -> BaseCallback:
+        """Deal the first games, and return the user's callbacks as one. It writes nothing."""
+        model: BaseAlgorithm = self.model
+        steps = self.settings.steps
         model._last_obs = True  # type: ignore[assignment]  # the rollout deals the games, not SB3
         left = steps - model.num_timesteps
         _, callback = model._setup_learn(left, self._callback, reset_num_timesteps=False)
@@ -107,20 +125,16 @@ class Run:
         self._adopt_weights()
         self.rollout.restart()
         callback.on_training_start({"self": model, "total_timesteps": steps}, {})
-        with deferring_ctrl_c() as interrupted:
-            while (goes_on := self._between_updates(callback)) and model.num_timesteps < steps:
-                if interrupted.is_set():
-                    self._save()
-                    where = f"step {model.num_timesteps:,} in {self.folder}"
-                    raise KeyboardInterrupt(f"saved {where}: go on with --resume")
-                if not (goes_on := self._collect(callback)):
-                    self.add_checkpoint(callback)
-                    break
-                model._update_current_progress_remaining(model.num_timesteps, steps)
-                self.learner.update()
-                self._adopt_weights()
-        callback.on_training_end()
-        return goes_on
+        return callback
+
+    def learn_from_a_rollout(self, callback: BaseCallback) -> bool:
+        """Play and then update, unless the callback stops the run. Return whether it goes on."""
+        if not self._collect(callback):
+            return False
+        self.model._update_current_progress_remaining(self.model.num_timesteps, self.settings.steps)
+        self.learner.update()
+        self._adopt_weights()
+        return True
 
     def _collect(self, callback: BaseCallback) -> bool:
         """Fill the rollout, and return whether the callback lets the run go on."""
@@ -143,7 +157,7 @@ class Run:
         network = self.learner.network.frozen()
         kept = "" if self.record.steps is None else f"; step {self.record.steps:,} is kept"
         require(
-            is_finite(network.weights),
+            not has_diverged(network.name, network.weights),
             f"learning diverged by step {self.model.num_timesteps:,}{kept}: "
             "try a lower learning_rate",
         )
@@ -162,6 +176,7 @@ class Run:
         return goes_on
 
     def _part(self, steps: int, parts: int) -> int:
+        """How many of the run's equal `parts` are done after so many steps."""
         return min(parts, steps * parts // self.settings.steps)
 
     def _write_logs(self) -> None:
@@ -211,8 +226,7 @@ class Run:
         record.steps = steps = self.model.num_timesteps
         with replacing(checkpoint_path(self.folder, steps, ".zip")) as temporary:
             self.model.save(temporary, exclude=_NOT_SAVED)
-        told = {"command_line", "steps", "seconds", "cpu_seconds", "settings", "versions"}
-        origin = record.warm_start, record.model_dump(include=told)
+        origin = record.warm_start, record.model_dump(include=_TOLD_IN_A_POLICY)
         path = checkpoint_path(self.folder, steps, ".safetensors")
         save_policy(path, self.game_spec, network, *origin, self.settings.temperature)
         self._log.save()
@@ -220,6 +234,7 @@ class Run:
         self._publish(steps)
 
     def _publish(self, steps: int) -> None:
+        """Make a checkpoint the run's policy and model."""
         for suffix, name in ((".safetensors", POLICY_FILE), (".zip", "model.zip")):
             with replacing(self.folder / name) as temporary:
                 shutil.copyfile(checkpoint_path(self.folder, steps, suffix), temporary)

@@ -9,7 +9,7 @@ import numpy as np
 from vexzoo.agents.policy.loading import with_warm_start
 from vexzoo.benchmarks.stats.intervals import t_quantile, wilson
 from vexzoo.envs.common.validation import Model
-from vexzoo.training.runs.record import RunRecord, Result
+from vexzoo.training.runs.record import Result, RunRecord
 
 SUMMARY_FORMAT = 2
 
@@ -36,11 +36,11 @@ def pooled(results: Sequence[Result]) -> Result:
     shares = np.array([each.share for each in results])
     share, count = float(shares.mean()), len(shares)
     # Seeds can agree by luck, but their mean is never surer than their games make it.
-    rng = np.mean([((each.high - each.low) / 2 / t_quantile(1e6)) ** 2 for each in results])
-    variance = max(float(shares.var(ddof=1)), float(rng)) / count
+    of_games = np.mean([((each.high - each.low) / 2 / t_quantile(1e6)) ** 2 for each in results])
+    variance = max(float(shares.var(ddof=1)), float(of_games)) / count
     games = sum(each.games for each in results)
-    worth = share * (1 - share) / variance if 0 < share < 1 else games
-    low, high = wilson(share, worth, t_quantile(count - 1))
+    effective_games = share * (1 - share) / variance if 0 < share < 1 else games
+    low, high = wilson(share, effective_games, t_quantile(count - 1))
     return results[0].model_copy(update={"share": share, "low": low, "high": high, "games": games})
 
 

@@ -3,52 +3,74 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from vexzoo.agents.loading import AgentLike, read_value
+from vexzoo.agents.loading import AgentLike, Description, read_value
 from vexzoo.envs.common.validation import plain, quoted, require
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.core.spec.records import Array
 
-Opponents = AgentLike | Sequence[AgentLike] | Mapping[Any, float]
 DEFAULT_POOL = ("random", "heuristic")
+MAX_OPPONENTS = 1000
 _MAX_WEIGHT = 1e12
-_WEIGHT = re.compile(r",\s*weight=([^,]*)")
+
+
+@dataclass(frozen=True)
+class Opponent:
+    agent: Any
+    weight: float | None = None  # which counts as 1
+
+
+Opponents = AgentLike | Sequence[AgentLike | Opponent] | Mapping[Any, float]
 
 
 def baselines_of(game: Game) -> list[str]:
     return list(DEFAULT_POOL) if game.has_heuristic else ["random"]
 
 
-def weighted_pool(opponents: Opponents) -> list[tuple[Any, float | None]]:
+def weighted_pool(opponents: Opponents) -> list[Opponent]:
     """Each agent with its weight: from a dict, or from `,weight=` in its description."""
-    if isinstance(opponents, Mapping):
-        pool = [(agent, plain(weight)) for agent, weight in opponents.items()]
+    listed = opponents if isinstance(opponents, Mapping | list | tuple) else [opponents]
+    require(len(listed) <= MAX_OPPONENTS, f"a pool has at most {MAX_OPPONENTS:,} opponents")
+    if isinstance(listed, Mapping):
+        pool = [Opponent(agent, plain(weight)) for agent, weight in listed.items()]
     else:
-        listed = opponents if isinstance(opponents, list | tuple) else [opponents]
-        pool = [_split_weight(agent) for agent in listed]
-    for agent, weight in pool:
+        pool = [each if isinstance(each, Opponent) else _split_weight(each) for each in listed]
+    for each in pool:
+        weight = 1 if each.weight is None else each.weight
         require(
-            weight is None or (type(weight) in (int, float) and 0 <= weight <= _MAX_WEIGHT),
-            f"the weight of {quoted(agent)} must be from 0 to 1e12, not {quoted(weight)}",
+            type(weight) in (int, float) and 0 <= weight <= _MAX_WEIGHT,
+            f"the weight of {quoted(each.agent)} must be from 0 to 1e12, not {quoted(weight)}",
         )
-    require(not pool or any(weight != 0 for _, weight in pool), "all opponents have a weight of 0")
+    require(not pool or any(each.weight != 0 for each in pool), "all opponents have a weight of 0")
     return pool
 
 
-def _split_weight(agent: Any) -> tuple[Any, Any]:
-    is_described = isinstance(agent, str) and not os.path.exists(agent)  # noqa: PTH110
-    if is_described and (found := _WEIGHT.search(agent)):
-        return _WEIGHT.sub("", agent, count=1), read_value(found[1].strip())
-    return agent, None
+def with_weight(description: str, weight: float | None) -> str:
+    """The text that `weighted_pool` takes apart again."""
+    return description if weight is None else f"{description},{_weight_key(description)}={weight}"
 
 
-def odds_of(weights: Sequence[float | None]) -> Array | None:
-    """The chance of each, where a missing weight is 1. None if all are missing."""
-    if all(weight is None for weight in weights):
+def _split_weight(agent: Any) -> Opponent:
+    # A path is taken whole, even if it has a comma and an equals sign in it.
+    if not isinstance(agent, str) or "weight=" not in agent or os.path.exists(agent):  # noqa: PTH110
+        return Opponent(agent)
+    found = re.fullmatch(rf"(.*),\s*{_weight_key(agent)}=([^,]*)(.*)", agent)
+    return Opponent(found[1] + found[3], read_value(found[2].strip())) if found else Opponent(agent)
+
+
+def _weight_key(description: str) -> str:
+    """A user's class keeps a `weight` that it takes itself."""
+    return "pool_weight" if Description.parse(description).class_takes("weight") else "weight"
+
+
+def odds_of(pool: Sequence[Opponent]) -> Array | None:
+    """The chance of each opponent, or None if none has a weight."""
+    if all(each.weight is None for each in pool):
         return None
-    odds = np.array([1.0 if weight is None else weight for weight in weights], np.float64)
+    odds = np.array([1.0 if each.weight is None else each.weight for each in pool], np.float64)
     odds /= odds.sum()
     return odds

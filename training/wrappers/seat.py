@@ -50,12 +50,12 @@ class SeatGames:
             require(seat < game_spec.num_players, f"seat is from 0 to {game_spec.num_players - 1}")
         self.game_spec, self._fixed_seat = game_spec, seat
         pool = weighted_pool(opponents)
-        self._pool = [agent for agent, _ in pool]
+        self._pool = [each.agent for each in pool]
         self.state_batch = StateBatch(game_spec, size, history=True)  # users' agents may ask for it
         self.rows = self.state_batch.rows
         self.seats = np.zeros(size, np.int64)
         self.drawn = np.zeros(size, np.int64)  # each game's opponent, by its place in `agents`
-        self.odds = odds_of([weight for _, weight in pool])  # of each of `agents`; even if None
+        self.odds = odds_of(pool)  # of each of `agents`; even if None
         self.learner = NOTHING  # its own place in `agents`: where that is drawn, it has all seats
         self.seating = np.zeros((size, game_spec.num_players), np.int64)
         self._in_play = np.zeros(size, np.bool_)  # dealt, and its end not yet reported

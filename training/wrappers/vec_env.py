@@ -33,7 +33,7 @@ class SeatVecEnv(VecEnv):
         self.seconds = 0.0  # spent in steps, by the games and the opponents
         space = game_spec.layout.box(game_spec.layout.observation_size)
         super().__init__(size, space, game_spec.action_space())
-        self.metadata["render_fps"] = RENDER_FPS
+        self.metadata["render_fps"] = RENDER_FPS  # type: ignore[assignment]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(writable(state))
