@@ -37,11 +37,11 @@ class GameEnv(AgentCycle):
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()
-        return state | {"_recalls": sealed(self.game_spec.game, state["_recalls"])}
+        return state | {"_recalls": sealed(self.game_spec, state["_recalls"])}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        self._recalls = unsealed(self.game_spec.game, state["_recalls"])
+        self._recalls = unsealed(self.game_spec, state["_recalls"])
 
     def sit_at(self, games: StateBatch) -> None:
         super().sit_at(games)

@@ -165,7 +165,8 @@ class AgentCycle(AECEnv):  # type: ignore[misc]
         self.agent_selection = self.possible_agents[games.players.item(0)]
         ended = games.endings.item(0) != _RUNNING
         if ended or self._shaped:
-            self.rewards = dict(zip(self.agents, games.take_rewards()[0].tolist(), strict=True))
+            self.rewards = dict(zip(self.agents, games.rewards[0].tolist(), strict=True))
+            games.rewards.fill(0.0)
             self._accumulate_rewards()
         if ended:
             self._flag_ending()

@@ -24,15 +24,19 @@ def checked_flag(what: str, value: object) -> bool:
 
 def checked_action(action: Any, game_spec: GameSpec) -> int:
     """An action within the action space, from any library's integer."""
-    try:
-        whole = np.asarray(action) if hasattr(action, "__index__") else None
-    except (RuntimeError, TypeError, ValueError):  # as a tensor raises that NumPy cannot read
-        whole = None
-    if whole is None or whole.dtype.kind not in "iu" or whole.shape != ():
+    if type(action) is not np.int64 and not _is_whole(action):  # the commonest is the quickest
         raise IllegalActionError(f"an action is one integer, not {quoted(action)}")
-    number: int = whole.item()
+    number = int(action)
     if not 0 <= number < game_spec.num_actions:
         raise IllegalActionError(
             f"action {number} is not in the action space, 0 to {game_spec.num_actions - 1}"
         )
     return number
+
+
+def _is_whole(value: Any) -> bool:
+    try:
+        array = np.asarray(value if hasattr(value, "__index__") else None)
+    except (RuntimeError, TypeError, ValueError):  # a tensor that NumPy cannot read
+        return False
+    return array.dtype.kind in "iu" and array.shape == ()

@@ -1,6 +1,5 @@
 """Many games at once, all seats, NumPy in and out."""
 
-import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from vexzoo.envs.common.errors import IllegalActionError, InputError
 from vexzoo.envs.common.validation import checked_count, checked_integers, require
 from vexzoo.envs.core.engine import drivers
 from vexzoo.envs.core.engine.limits import MAX_GAMES, MAX_THREADS
+from vexzoo.envs.core.engine.sealing import sealed, unsealed
 from vexzoo.envs.core.engine.snapshots import Snapshot, snapshot_of, states_for
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.engine.stepping import step_games
@@ -42,7 +42,7 @@ class Batch:
     ) -> None:
         self.game_spec = spec = checked_spec(setup, "envs.make_batch")
         self.num_envs = size = checked_count("num_envs", num_envs, most=MAX_GAMES)
-        threads = checked_count("threads", threads, most=MAX_THREADS)
+        self._threads = min(checked_count("threads", threads, most=MAX_THREADS), size)
         self._auto_reset = checked_flag("auto_reset", auto_reset)
         self._skip_forced = checked_flag("skip_forced", skip_forced)
         self._games = StateBatch(spec, size, checked_flag("history", history))
@@ -50,7 +50,7 @@ class Batch:
         self._choices = rng_states(np.zeros(size, np.uint64))
         self._started = False
         self._timestep = TimestepBuffer(spec, size)
-        self._thread_pool = ThreadPool(size, min(threads, size))
+        self._thread_pool = ThreadPool(size, self._threads)
         self.num_players = spec.num_players
         self.observation_space = spec.layout.box(spec.layout.observation_size)
         self.action_space = spec.action_space()
@@ -61,13 +61,17 @@ class Batch:
             return vars(self) | {
                 "_games": self._games.copy(),
                 "_finished": self._finished.copy(),
-                "_choices": self._choices["generator"].copy(),
-                "_timestep": copy.copy(self._timestep),
-                "_thread_pool": copy.copy(self._thread_pool),
+                "_choices": sealed(self.game_spec, self._choices["generator"]),
+                "_timestep": None,  # each call writes all of it
+                "_thread_pool": None,
             }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _choices=rng_states(state["_choices"]))
+        vars(self).update(state)
+        spec, size = self._games.game_spec, len(self._games)
+        self._choices = rng_states(unsealed(spec, state["_choices"]))
+        self._timestep = TimestepBuffer(spec, size)
+        self._thread_pool = ThreadPool(size, self._threads)
 
     @property
     def setup(self) -> GameSpec:

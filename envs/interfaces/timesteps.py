@@ -2,7 +2,6 @@
 
 import operator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -28,7 +27,6 @@ class TimestepBuffer:
     """A user can change an array's shape or dtype in place, so users get views of their own."""
 
     def __init__(self, game_spec: GameSpec, size: int) -> None:
-        self._arguments = game_spec, size
         self.own = Timestep(
             player=np.zeros(size, np.int64),
             observation=np.zeros((size, game_spec.layout.observation_size), np.float32),
@@ -40,9 +38,6 @@ class TimestepBuffer:
         self.arrays: tuple[Array, ...] = tuple(vars(self.own).values())
         self._forms = list(map(_form_of, self.arrays))
         self._lent = self._new_views()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return TimestepBuffer, self._arguments  # a batch writes all of it before it shows any
 
     def for_the_user(self) -> Timestep:
         """The same views each time, for as long as they are as they were lent."""

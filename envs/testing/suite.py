@@ -7,7 +7,16 @@ from dataclasses import dataclass, field
 from vexzoo.envs.common.validation import quoted, require, unknown
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.registry import find_game
-from vexzoo.envs.testing import baselines, builds, inputs, positions, rewards, secrecy, seeds
+from vexzoo.envs.testing import (
+    baselines,
+    builds,
+    inputs,
+    memory,
+    positions,
+    rewards,
+    secrecy,
+    seeds,
+)
 from vexzoo.envs.testing.playing import Coverage, Options
 
 # Bounds checks come first, as a wild index could crash this process, which has none.
@@ -25,6 +34,9 @@ _FOR_THE_GAME: tuple[Callable[[Game], Coverage | None], ...] = (
     secrecy.every_kind_of_decision_keeps_its_secrets,
     secrecy.a_redeal_draws_secrets_and_the_future_afresh,
     secrecy.pictures_keep_their_secrets,
+    memory.recent_events_are_the_end_of_the_seats_history,
+    memory.events_declare_the_columns_that_name_seats,
+    memory.information_states_are_equal_exactly_where_pasts_look_alike,
     positions.every_action_and_event_has_words,
     positions.arrays_are_fresh_and_described,
     positions.copies_have_the_same_future_and_compile_nothing,

@@ -7,7 +7,6 @@ import pytest
 from tests.tiny.game import GAME as TINY
 from vexzoo import envs
 from vexzoo.envs.registry import find_game
-from vexzoo.envs.testing.playing import is_over, legal_actions, play_on, record  # noqa: F401
 
 # VEXZOO_TEST_GAMES=havic,tiny runs the suite on those games alone.
 NAMES = os.environ.get("VEXZOO_TEST_GAMES", ",".join([*envs.GAMES, "tiny"])).split(",")

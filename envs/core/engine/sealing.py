@@ -12,30 +12,36 @@ from typing import Any
 
 from vexzoo.envs.common.validation import require
 from vexzoo.envs.core.spec.game import Game
-from vexzoo.envs.core.spec.records import new_records
+from vexzoo.envs.core.spec.game_spec import GameSpec
+from vexzoo.envs.core.spec.records import as_bytes, new_records
 
 Sealed = tuple[int, bytes]  # a checksum, and what it covers
 
 _IN_BAND = 4  # the last protocol whose arrays always own their memory
 
 
-def sealed(game: Game, data: Any) -> Sealed:
+def sealed(game_spec: GameSpec, data: Any) -> Sealed:
     content = pickle.dumps(data, _IN_BAND)
-    return zlib.crc32(content, _fingerprint(game)), content
+    return zlib.crc32(content, _fingerprint(game_spec)), content
 
 
-def unsealed(game: Game, parcel: Sealed) -> Any:
+def unsealed(game_spec: GameSpec, parcel: Sealed) -> Any:
     checksum, content = parcel
     require(
-        checksum == zlib.crc32(content, _fingerprint(game)),
-        f"these pickled games are damaged, or from another version of {game.name}: "
+        checksum == zlib.crc32(content, _fingerprint(game_spec)),
+        f"these pickled games are damaged, or from another version of {game_spec.game.name}: "
         "to store a game, use its position or its replay",
     )
     return pickle.loads(content)
 
 
+def _fingerprint(game_spec: GameSpec) -> int:
+    """Of all that gives a state's bytes their meaning."""
+    return zlib.crc32(as_bytes(game_spec.configs).data, _fingerprint_of_rules(game_spec.game))
+
+
 @functools.cache
-def _fingerprint(game: Game) -> int:
+def _fingerprint_of_rules(game: Game) -> int:
     # The first field only names the record's module, which may differ from process to process.
     layout = new_records(game.state).dtype.descr[1:]
     return zlib.crc32(repr((game.version, layout)).encode())

@@ -12,8 +12,7 @@ from vexzoo.envs.core.engine.event_windows import EventWindows
 from vexzoo.envs.core.engine.flow import allow_last_step
 from vexzoo.envs.core.engine.limits import MAX_RECENT_EVENTS, require_room
 from vexzoo.envs.core.engine.sealing import Sealed, sealed, unsealed
-from vexzoo.envs.core.rules.chance import RngState, random_bits, seed_behind
-from vexzoo.envs.core.rules.chance import rng_states as rng_states
+from vexzoo.envs.core.rules.chance import RngState, random_bits, rng_states, seed_behind
 from vexzoo.envs.core.rules.events import events_reported, has_overflowed, new_log, seen_by
 from vexzoo.envs.core.rules.seats import agent_name
 from vexzoo.envs.core.spec.actions import LAST_STEP, LEAVE, QUIT, sorted_actions
@@ -68,11 +67,11 @@ class StateBatch:
 
     def __reduce__(self) -> tuple[Any, ...]:
         with self.lock:
-            parcel = sealed(self.game_spec.game, self._arrays(self.steps.max(initial=0)))
+            parcel = sealed(self.game_spec, self._arrays(self.steps.max(initial=0)))
         return StateBatch, (self.game_spec, len(self), self.keeps_history), parcel
 
     def __setstate__(self, parcel: Sealed) -> None:
-        self._fill(unsealed(self.game_spec.game, parcel))
+        self._fill(unsealed(self.game_spec, parcel))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "StateBatch":
         with self.lock:

@@ -24,15 +24,12 @@ class ThreadPool:
     """The caller's thread, and helpers that start when they are first needed."""
 
     def __init__(self, games: int, threads: int) -> None:
-        self._games, self._threads = games, threads
+        self._threads = threads
         bounds = np.arange(threads + 1) * games // threads
         self._shares = np.zeros((threads, _SHARE_WIDTH), np.int64)
         self._shares[:, _NEXT], self._shares[:, _END] = bounds[:-1], bounds[1:]
         self._helpers: ThreadPoolExecutor | None = None
         self._process = os.getpid()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return ThreadPool, (self._games, self._threads)
 
     def run(self, work: Callable[..., None], *arguments: Any) -> None:
         """Have each thread call `work(*arguments, shares, thread)`, which is to `claim` games."""

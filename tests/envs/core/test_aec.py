@@ -7,9 +7,9 @@ import sys
 import numpy as np
 import pytest
 
-from tests.contract.suite import legal_actions, play_on, record
 from tests.tiny.game import GAME as TINY
 from vexzoo import envs
+from vexzoo.envs.testing.playing import legal_actions, play_on, record
 
 
 @pytest.fixture

@@ -3,10 +3,10 @@ import pickle
 import numpy as np
 import pytest
 
-from tests.contract.suite import record
 from tests.tiny.game import GAME as TINY
 from vexzoo import envs
 from vexzoo.envs.core.engine.state_batch import StateBatch
+from vexzoo.envs.testing.playing import record
 
 STEPS = 6  # of every tiny game for two
 
@@ -39,7 +39,7 @@ def test_one_illegal_action_changes_no_game():
     step = batch.reset(seed=0)
     actions, before = batch.random_actions(), batch.state_batch.states.tobytes()
     actions[4] = step.action_mask[4].argmin()
-    step.action_mask[:] = 1  # the referee does not trust the caller's copy
+    step.action_mask[:] = 1  # the engine does not trust the caller's copy
     with pytest.raises(envs.IllegalActionError, match="in game 4"):
         batch.step(actions)
     assert batch.state_batch.states.tobytes() == before

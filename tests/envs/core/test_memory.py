@@ -50,6 +50,17 @@ def test_the_newest_event_is_last_and_seats_are_counted_from_the_viewer():
     assert env.recent_events("player_1", 1).dtype == np.int32
 
 
+def test_pawns_are_counted_from_the_viewer_too():
+    env = envs.make("verflixxt", edition="base", num_players=4)
+    env.reset(seed=0)
+    mover = env.possible_agents.index(env.agent_selection)
+    env.step(env.last()[0]["action_mask"].argmax())  # its first pawn
+    for places in range(4):
+        events = env.recent_events(f"player_{(mover - places) % 4}", 8)
+        (moved,) = events[events[:, 0] == env.setup.game.events.MOVED_PAWN]
+        assert moved[1:3].tolist() == [places, 3 * places]  # each seat has three pawns
+
+
 def test_a_seat_gets_its_own_secrets_and_no_others():
     env = envs.make(TINY)
     env.reset(seed=0)

@@ -200,6 +200,12 @@ def test_no_index_reaches_inside_a_snapshots_games(index):
     assert [len(each) for each in snapshot] == [1, 1, 1]
 
 
+def test_a_snapshot_cannot_be_made_of_anything_but_games():
+    batch = started_batch()
+    with pytest.raises(envs.InputError, match=r"snapshot\(\)"):
+        envs.Snapshot(batch.setup, np.full((3, batch.state_batch.states.itemsize), 255, np.uint8))
+
+
 # Pickles
 
 
@@ -237,8 +243,8 @@ def test_a_damaged_or_outdated_pickle_is_refused(make, monkeypatch):
     with pytest.raises(envs.InputError, match="damaged"):
         pickle.loads(data[:place] + b"\x7f" + data[place + 1 :])
     newer = dataclasses.replace(TINY, version=2)
-    fingerprint = sealing._fingerprint(newer)
-    monkeypatch.setattr(sealing, "_fingerprint", lambda game: fingerprint)
+    fingerprint = sealing._fingerprint_of_rules(newer)
+    monkeypatch.setattr(sealing, "_fingerprint_of_rules", lambda game: fingerprint)
     with pytest.raises(envs.InputError, match="another version of tiny"):
         pickle.loads(data)
 

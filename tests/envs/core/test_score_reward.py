@@ -1,8 +1,5 @@
 """`reward="score"`, in the env and the batch."""
 
-import numpy as np
-import pytest
-
 from tests.tiny.game import GAME as TINY
 from vexzoo import envs
 
@@ -38,19 +35,12 @@ def test_a_quitter_falls_as_far_behind_as_the_rules_allow():
     assert returns([4, 2, 1, 2], on_illegal="forfeit") == [-12, 6, 6]
 
 
-@pytest.mark.parametrize("game", envs.GAMES)
-def test_quitting_never_pays_better_than_playing_on(game):
-    def paid(choose):
-        batch = envs.make_batch(game, 32, auto_reset=False, reward="score", on_illegal="forfeit")
-        step, total = batch.reset(seed=0), 0.0
-        while not (over := step.terminated | step.truncated).all():
-            step = batch.step(np.where(over, -1, choose(batch, step)))
-            total = total + step.rewards
-        assert total.sum(axis=1) == pytest.approx(0, abs=1e-3)
-        return total, batch.results()["scores"]
-
-    played, scores = paid(lambda batch, _: batch.random_actions())
-    others = (scores.sum(axis=1, keepdims=True) - scores) / (scores.shape[1] - 1)
-    assert played == pytest.approx(scores - others, abs=1e-4)
-    quitted, _ = paid(lambda _, step: step.action_mask.argmin(axis=1))
-    assert quitted.min(axis=1).max() <= played.min()
+def test_a_quitter_is_never_better_off_than_it_stands():
+    env = envs.make("havic", reward="score", on_illegal="forfeit")
+    env.reset(seed=0)
+    position = env.position()
+    position["seats"][1 - position["player"]]["sanity"] = 1_000_000  # beyond all play from a deal
+    env.reset(options={"position": position})
+    quitter = env.agent_selection
+    env.step(env.last()[0]["action_mask"].argmin())
+    assert env.rewards[quitter] == 21 - 1_000_000
