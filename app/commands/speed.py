@@ -1,6 +1,7 @@
 """`vexzoo speed`."""
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console
@@ -11,9 +12,10 @@ from vexzoo.benchmarks.throughput.chart import draw_speed
 from vexzoo.benchmarks.throughput.report import SECTIONS
 from vexzoo.commands.shared import add_json, add_seed, game_help, show, show_json
 from vexzoo.envs.common.files import write_json
-from vexzoo.envs.common.outputs import checked_folder, checked_output, locked
+from vexzoo.envs.common.outputs import checked_folder, checked_output
 from vexzoo.training.speed_paths import vec_speed_paths
 
+_FILES = "speed.json", "speed.png"
 _CAVEAT = (
     "No other suite has our games, so these are ratios to the nearest games that they do have. "
     "A step is one player's decision."
@@ -33,22 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if arguments.out is None:
-        _measure(arguments)
-        return
-    folder = checked_folder(arguments.out)
-    with locked(folder):
-        remedy = "choose another folder, or add --overwrite"
-        data_file, chart_file = (
-            checked_output(folder / name, arguments.overwrite, remedy)
-            for name in ("speed.json", "speed.png")
-        )
-        report = _measure(arguments)
-        write_json(data_file, report)
-        draw_speed(report, chart_file)
-
-
-def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
+    _checked_files(arguments)
     # A line a stage and no spinner, whose thread would disturb the timing.
     console = Console(stderr=True, markup=False, highlight=False)
     report = benchmarks.speed(
@@ -60,7 +47,16 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
         progress=console.print,
     )
     show_json(report) if arguments.json else show(*_tables(report), *_notes(report))
-    return report
+    if files := _checked_files(arguments):  # again, as minutes have passed
+        write_json(files[0], report)
+        draw_speed(report, files[1])
+
+
+def _checked_files(arguments: argparse.Namespace) -> list[Path]:
+    if arguments.out is None:
+        return []
+    folder, remedy = checked_folder(arguments.out), "choose another folder, or add --overwrite"
+    return [checked_output(folder / name, arguments.overwrite, remedy) for name in _FILES]
 
 
 def _spread(row: dict[str, float], pattern: str) -> list[str]:
@@ -68,13 +64,15 @@ def _spread(row: dict[str, float], pattern: str) -> list[str]:
 
 
 def _tables(report: dict[str, Any]) -> list[Table]:
-    rates = Table("game", "path", "steps a second", "spread", "floats", "actions", "steps a game")
+    rates = Table(
+        "game", "workload", "steps a second", "spread", "floats", "actions", "steps a game"
+    )
     for row in report["rates"]:
         sizes = [
             f"{row[key]:,.0f}" if row[key] else "" for key in ("floats", "actions", "steps_a_game")
         ]
         rates.add_row(row["game"], row["path"], *_spread(row, ",.0f"), *sizes)
-    ratios = Table("game", "path", "against", "ratio", "spread")
+    ratios = Table("game", "workload", "against", "ratio", "spread")
     for row in report["ratios"]:
         ratios.add_row(row["game"], row["path"], row["to"], *_spread(row, ".2f"))
     memory = Table("game", "games in the batch", "bytes a game")

@@ -29,7 +29,8 @@ MOST_ENTRANTS = 64  # the intervals' work grows with the fourth power of this
 MOST_SEEDS = 1000
 _TOO_MANY_ENTRANTS = f"an arena has at most {MOST_ENTRANTS} entrants"
 _TOO_MANY_SEEDS = f"an entrant has at most {MOST_SEEDS:,} training seeds"
-_NOTES = re.compile(r"( \(warm start: .*\))?( \(transfer\))?$")  # what a policy adds to its label
+# What a policy adds to its label.
+_NOTES = re.compile(rf"( \(warm start: .*\))?({re.escape(TRANSFER_NOTE)})?$")
 
 EntrantLike = AgentLike | Sequence[AgentLike]
 EntrantsLike = Sequence[EntrantLike] | Mapping[str, EntrantLike]

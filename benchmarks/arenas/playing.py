@@ -14,6 +14,8 @@ from vexzoo.agents.agent import Agent, play_seats
 from vexzoo.agents.custom import AgentError, CustomAgent
 from vexzoo.benchmarks.arenas.contests import Chunk, Contest
 from vexzoo.benchmarks.arenas.matches import Outcomes, dealt_games, need_history
+from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.validation import shortened
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.rules.chance import spread_seed
 from vexzoo.envs.core.spec.records import Array, Status
@@ -69,7 +71,9 @@ class _Supervised(Agent):
         except AgentError as error:
             if error.actions is not None:  # illegal answers, which get no second try
                 return error.actions, dict(zip(error.rows, error.problems, strict=True))
-            of_all = {int(rows[0]): str(error)}
+            of_all = str(error)
+        except InputError as error:  # from a user's network in a policy
+            of_all = f"the agent {self.label}: {error}"
         actions = np.zeros(len(rows), np.int64)
         problems: dict[int, str] = {}
         for place in range(len(rows)) if len(rows) > 1 else []:
@@ -79,13 +83,13 @@ class _Supervised(Agent):
             if problems and not self._forfeits:
                 break
         # An error that no game causes by itself still costs one, so that raising never pays.
-        return actions, problems or of_all
+        return actions, problems or {int(rows[0]): of_all}
 
 
 def _one_line(problem: str) -> str:
     """An agent's own text, fit for a terminal and for a cell of a table."""
-    printable = "".join(each if each.isprintable() else " " for each in problem[:_LONGEST_ERROR])
-    return printable + "…" * (len(problem) > _LONGEST_ERROR)
+    short = shortened(problem, _LONGEST_ERROR)
+    return "".join(each if each.isprintable() else " " for each in short)
 
 
 @contextmanager
@@ -161,6 +165,7 @@ def compile_for(contest: Contest) -> None:
     for entrant in contest.entrants:
         agent = entrant.members[0].load(contest.game_spec, 0)
         if len(rows) and not isinstance(agent, CustomAgent):
-            agent.choose(state_batch, rows)
+            with suppress(InputError):  # it is reported in the game in which it counts
+                agent.choose(state_batch, rows)
     state_batch.skip_forced(state_batch.rows)
     Outcomes.of(state_batch)

@@ -75,7 +75,7 @@ def run(
         tallies = [_tally(contest, number, folder) for number, contest in enumerate(contests)]
         results: Results = plain(_results(tallies, extras(tallies)))
         if config.out is not None:
-            # A finished arena's table and pictures stay, with whatever their owner has added.
+            # A finished arena's CSV file and pictures stay, with whatever their owner has added.
             renews = has_played or not folder.results_file.exists()
             if renews or not folder.games_file.exists():
                 folder.write_games(_stored(contests, folder))

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from tests.agents.players import Lowest
-from tests.benchmarks.arenas import PLAYERS, TINY, arena, figures, games_in
+from tests.benchmarks.arenas import PLAYERS, TINY, arena, figures, games_in, write_policy
 from tests.tiny.game import GAME
 from vexzoo import agents, benchmarks, envs
+from vexzoo.agents.policy.agent import PolicyAgent
 from vexzoo.cli import main
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
@@ -92,6 +93,18 @@ def test_an_error_that_no_game_causes_by_itself_costs_one_game():
     row = arena([FailsOnce(), "random"], games=16, **FORFEIT)["matches"][0]
     assert row["forfeits"] == 2  # each of the two chunks has a copy of it
     assert row["first_error"].isprintable() and len(row["first_error"]) < 1100
+
+
+def test_a_network_that_fails_forfeits_too(tmp_path, monkeypatch):
+    def fail(*_):
+        raise envs.InputError("a logit of NaN")
+
+    monkeypatch.setattr(PolicyAgent, "choose", fail)
+    entrants = {"net": write_policy(tmp_path / "policy.safetensors", seed=0), "other": "random"}
+    row = arena(entrants, games=8, **FORFEIT)["matches"][0]
+    assert row["forfeits"] == 8 and row["first_error"].endswith("heuristic): a logit of NaN")
+    with pytest.raises(agents.AgentError, match="NaN; the finished ones are in"):
+        arena(entrants, games=8)
 
 
 def test_an_agent_that_exits_has_failed_like_any_other(tmp_path):
