@@ -13,7 +13,7 @@ from vexzoo.benchmarks.throughput.report import SECTIONS
 from vexzoo.commands.shared import add_json, add_seed, game_help, show, show_json
 from vexzoo.envs.common.files import write_json
 from vexzoo.envs.common.outputs import checked_folder, checked_output
-from vexzoo.training.speed_paths import vec_speed_paths
+from vexzoo.training.speed_paths import training_speed_paths, vec_speed_paths
 
 _FILES = "speed.json", "speed.png"
 _CAVEAT = (
@@ -44,6 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
         rounds=arguments.rounds,
         seed=arguments.seed,
         vec_makers=vec_speed_paths,
+        training_makers=training_speed_paths,
         progress=console.print,
     )
     show_json(report) if arguments.json else show(*_tables(report), *_notes(report))

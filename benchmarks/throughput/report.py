@@ -23,14 +23,14 @@ from vexzoo.envs.core.rules.chance import checked_seed
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.registry import find_game, typed_name
 
-SECTIONS = ("aec", "batch", "playouts", "threads", "vec", "sizes", "start")
+SECTIONS = ("aec", "batch", "playouts", "threads", "vec", "sizes", "start", "training")
 SIZES = (1, 100, 10_000, 100_000)
 MOST_ROUNDS = 1000
-_NEEDS_THE_COMMAND = "builds on `training`, which only the command brings in: run vexzoo speed"
+_NEEDS_THE_COMMAND = "only the command can measure this, as it builds on training: run vexzoo speed"
 
 Maker = Callable[[], Workload]
-# For a game and a seed: the makers of `make_vec` and of `DummyVecEnv`, which lie in `training`.
-VecMakers = Callable[[str, int], Mapping[str, Maker]]
+# For a game and a seed: the makers of a section whose workloads lie in `training`, by name.
+SectionMakers = Callable[[str, int], Mapping[str, Maker]]
 
 _CONNECT_FOUR = "PettingZoo connect_four_v3"
 _EIGHTS = "OpenSpiel crazy_eights, from Python"
@@ -65,13 +65,14 @@ def speed(
     sections: Sequence[str] = SECTIONS,
     rounds: int = 7,
     seed: int = 0,
-    vec_makers: VecMakers | None = None,
+    vec_makers: SectionMakers | None = None,
+    training_makers: SectionMakers | None = None,
     progress: Callable[[str], None] = lambda doing: None,
 ) -> dict[str, Any]:
     """Measure the games at their default options. Run it while nothing else does.
 
-    The section "vec" needs `vec_makers`, which `vexzoo speed` supplies. Without them it is listed
-    under "missing", or refused if it is the only one.
+    The sections "vec" and "training" need their makers, which `vexzoo speed` supplies. Without
+    them they are listed under "missing", or refused if nothing else is asked for.
     """
     found = [find_game(game) for game in _listed("games", games)]
     by_name = {game.name: game for game in found}
@@ -79,18 +80,21 @@ def speed(
     wanted = {SECTIONS[find("section", each, SECTIONS)] for each in _listed("sections", sections)}
     rounds, seed = checked_count("rounds", rounds, most=MOST_ROUNDS), checked_seed(seed) % 2**31
     require(callable(progress), f"progress is a function of one text, not {quoted(progress)}")
-    require(vec_makers is None or callable(vec_makers), "vec_makers is a function")
     require(wanted, "name at least one section")
     if "start" in wanted:
         for game in found:
             problem = f"a new process cannot import {game.name}, so its start cannot be timed"
             require(game.is_built_in or game.import_path, problem)
-    missing = {}
-    if "vec" in wanted and vec_makers is None:
-        require(len(wanted) > 1, f"the section vec {_NEEDS_THE_COMMAND}")
-        missing["make_vec"] = f"it {_NEEDS_THE_COMMAND}"
+    supplied, missing = {}, {}
+    for section, makers in {"vec": vec_makers, "training": training_makers}.items():
+        require(makers is None or callable(makers), f"{section}_makers is a function")
+        if section in wanted and makers is None:
+            missing[section] = _NEEDS_THE_COMMAND
+        elif section in wanted and makers is not None:
+            supplied[section] = makers
+    require(wanted - missing.keys(), f"{' and '.join(missing)}: {_NEEDS_THE_COMMAND}")
     ready: dict[tuple[str, str], Workload] = {}
-    for key, make in _makers(by_name.values(), wanted, seed, vec_makers):
+    for key, make in _makers(by_name.values(), wanted, seed, supplied):
         progress(f"warming up {' '.join(key)}")
         try:
             ready[key] = make()
@@ -124,7 +128,7 @@ def _listed(what: str, given: Any) -> Iterable[Any]:
 
 
 def _makers(
-    games: Iterable[Game], wanted: set[str], seed: int, vec_makers: VecMakers | None
+    games: Iterable[Game], wanted: set[str], seed: int, supplied: Mapping[str, SectionMakers]
 ) -> Iterator[tuple[tuple[str, str], Maker]]:
     """Each workload's game ("" for a peer) and name, and how to set it up."""
     partial = functools.partial
@@ -146,10 +150,8 @@ def _makers(
             ({"playouts"}, "playouts", partial(workloads.playouts, game, seed)),
             *(({"sizes"}, f"batch of {n:,}", partial(batched, size=n)) for n in SIZES),
         ]
-        if vec_makers is not None and "vec" in wanted:
-            ours += [
-                ({"vec"}, name, make) for name, make in vec_makers(typed_name(game), seed).items()
-            ]
+        for section, makers in supplied.items():
+            ours += [({section}, *each) for each in makers(typed_name(game), seed).items()]
         yield from (((game.name, name), make) for sections, name, make in ours if sections & wanted)
 
 
@@ -187,7 +189,11 @@ def _memory(game: Game, size: int) -> dict[str, Any]:
 
 def _start(game: Game, rounds: int) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as cache:
-        command = [sys.executable, "-c", _FIRST_STEP.format(game=typed_name(game), path=sys.path)]
+        command = [
+            sys.executable,
+            "-c",
+            _FIRST_STEP.format(game=typed_name(game), path=[*map(str, sys.path)]),
+        ]
         variables = os.environ | {"VEXZOO_CACHE_DIR": cache}
         cold, *warm = (
             float(subprocess.run(command, env=variables, capture_output=True, check=True).stdout)

@@ -58,8 +58,19 @@ def test_a_section_that_only_the_command_can_measure_is_never_passed_over(idle):
     with pytest.raises(envs.InputError, match="run vexzoo speed"):
         benchmarks.speed(sections=["vec"])
     report = benchmarks.speed(TINY, sections=["aec", "vec"], rounds=1)
-    assert "run vexzoo speed" in report["missing"]["make_vec"]
+    assert "run vexzoo speed" in report["missing"]["vec"]
     assert [row["game"] for row in report["rates"]] == ["", "tiny"]
+
+
+def test_the_command_supplies_the_sections_that_build_on_training(monkeypatch, capsys):
+    def makers(game, seed):
+        return {f"learning {game}": lambda: workloads.Workload(lambda: 1, 1, 1, lambda: None)}
+
+    monkeypatch.setattr("vexzoo.commands.speed.training_speed_paths", makers)
+    assert main(["speed", TINY, "--only", "training", "--rounds", "1", "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert [(row["game"], row["path"]) for row in report["rates"]] == [("tiny", f"learning {TINY}")]
+    assert report["missing"] == {}
 
 
 def test_an_earlier_report_is_replaced_only_on_request(idle, monkeypatch, tmp_path, capsys):
