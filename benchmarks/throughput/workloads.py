@@ -49,9 +49,6 @@ class StepCounter:
         return self.steps / self.games if self.games else None
 
 
-Path, Tally = Workload, StepCounter
-
-
 def aec(env: Any, seed: int) -> Workload:
     """The usual PettingZoo loop, which is the same for our games and for theirs."""
     pick, counter = random.Random(seed).random, StepCounter()
