@@ -50,10 +50,12 @@ def _default_advisers(game_spec: GameSpec) -> list[str]:
     return [default_agent(game_spec), _SEARCHING_ADVISER] if game_spec.game.has_heuristic else []
 
 
-def _checked_agents(what: str, given: Sequence[AgentLike]) -> list[AgentLike]:
-    is_list = isinstance(given, Sequence) and not isinstance(given, str | bytes)
+def _checked_agents(what: str, given: Sequence[AgentLike] | None) -> list[AgentLike]:
+    if isinstance(given, str):
+        return [given]
+    is_list = isinstance(given, list | tuple | None)
     require(is_list, f"{what} must be a list of agents, not {quoted(given)}")
-    return list(given)
+    return list(given or [])
 
 
 def _earlier_opponents(replay: Replay, seat: int) -> list[str]:

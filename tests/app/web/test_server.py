@@ -196,6 +196,14 @@ def test_a_seats_chances_come_from_its_own_decisions_and_end_with_the_result():
     assert client_of(Viewing(replay)).get("/api/chances").json == {"judge": None, "curves": None}
 
 
+def test_the_shipped_policy_is_the_judge_where_it_fits():
+    replay = played(envs.make("verflixxt"), steps=12).replay()
+    answer = client_of(Viewing(replay)).get("/api/chances").json
+    chances = [chance for curve in answer["curves"] for _, chance in curve]
+    assert answer["judge"].startswith("pretrained") and len(chances) == 13
+    assert all(0 <= chance <= 1 for chance in chances) and len(set(chances)) > 1
+
+
 def test_a_game_with_no_picture_heuristic_or_policy_can_be_played():
     sitting = Sitting(envs.make(WITHOUT_HEURISTIC), seed=0)
     client = client_of(sitting)
