@@ -61,7 +61,7 @@ class GuidedSearch:
         lines = envs.make_batch(GAME, len(games), auto_reset=False)
         lines.reset(seed=int(seeds[0, 0]))
         lines.restore(view.redeal(seed=0).snapshot(), games)
-        # All actions of a game meet the same redeals, so that luck does not tell them apart.
+        # All actions of a game meet the same redeals (common random numbers).
         lines.redeal(seats, seeds[games, np.arange(len(games)) % REDEALS])
 
         step = lines.step(actions)

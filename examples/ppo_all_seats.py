@@ -27,7 +27,7 @@ class Learner(nn.Module):
         self.actor = network(self.observed, int(batch.action_space.n))
         self.critic = network(batch.state_space.shape[0], self.seats)
 
-    def log_odds(self, observation: Tensor, mask: Tensor) -> Tensor:
+    def log_probs(self, observation: Tensor, mask: Tensor) -> Tensor:
         logits: Tensor = self.actor(observation[:, : self.observed])
         return logits.masked_fill(mask == 0, -1e9).log_softmax(dim=1)
 
@@ -39,18 +39,18 @@ class Learner(nn.Module):
 
 @torch.no_grad()
 def collect(learner: Learner, batch: envs.Batch, step: envs.Timestep) -> list[Tensor]:
-    """Play on, and return states, masks, players, actions, log-odds, advantages and returns."""
+    """Play on, and return states, masks, players, actions, log-probs, advantages and returns."""
     rows = []
     for _ in range(HORIZON):
         # torch.tensor copies, and the batch reuses its arrays.
         state, mask, player = map(torch.tensor, (batch.state(), step.action_mask, step.player))
-        log_odds = learner.log_odds(state, mask)
-        action = torch.multinomial(log_odds.exp(), 1)
+        log_probs = learner.log_probs(state, mask)
+        action = torch.multinomial(log_probs.exp(), 1)
         step = batch.step(action[:, 0].numpy())
         # Truncation is rare enough to be treated as an ending.
         goes_on = torch.tensor(~(step.terminated | step.truncated))[:, None]
         outcome = learner.values(state, player), torch.tensor(step.rewards), goes_on
-        rows.append((state, mask, player, action, log_odds.gather(1, action), *outcome))
+        rows.append((state, mask, player, action, log_probs.gather(1, action), *outcome))
     *decisions, values, rewards, goes_on = map(torch.stack, zip(*rows, strict=True))
 
     # With a value for every seat, the usual recursion carries rewards across others' turns.
@@ -69,10 +69,10 @@ def improve(learner: Learner, optimiser: torch.optim.Optimizer, data: list[Tenso
     for _ in range(EPOCHS):
         for chosen in torch.split(torch.randperm(len(data[0])), MINIBATCH):
             state, mask, player, action, before, advantage, returns = (c[chosen] for c in data)
-            log_odds = learner.log_odds(state, mask)
-            ratio = (log_odds.gather(1, action) - before).exp()
+            log_probs = learner.log_probs(state, mask)
+            ratio = (log_probs.gather(1, action) - before).exp()
             gain = torch.min(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage)
-            entropy = -(log_odds.exp() * log_odds).sum(dim=1)
+            entropy = -(log_probs.exp() * log_probs).sum(dim=1)
             error = (learner.values(state, player) - returns).square()
             optimiser.zero_grad()
             torch.autograd.backward(error.mean() - gain.mean() - ENTROPY * entropy.mean())
@@ -85,9 +85,11 @@ def share_against_random(learner: Learner, game: str, games: int = 1000) -> floa
     step, rival = batch.reset(seed=12345), agents.load("random", batch, seed=0)
     seat = np.arange(games) % batch.num_players
     while (playing := ~(step.terminated | step.truncated)).any():
-        odds = learner.log_odds(torch.tensor(step.observation), torch.tensor(step.action_mask))
+        log_probs = learner.log_probs(
+            torch.tensor(step.observation), torch.tensor(step.action_mask)
+        )
         mine = playing & (step.player == seat)
-        step = batch.step(np.where(mine, odds.argmax(dim=1).numpy(), rival.act(batch)))
+        step = batch.step(np.where(mine, log_probs.argmax(dim=1).numpy(), rival.act(batch)))
     return float(batch.results()["shares"][np.arange(games), seat].mean())
 
 

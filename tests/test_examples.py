@@ -7,11 +7,21 @@ import re
 import runpy
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from vexzoo import envs
+from vexzoo import agents, envs
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+SOURCES = sorted(EXAMPLES.rglob("*.py"))
+PUBLIC_PACKAGES = {
+    "vexzoo",
+    *(f"vexzoo.{name}" for name in ("agents", "benchmarks", "envs", "training")),
+    *(
+        f"vexzoo.envs.{name}"
+        for name in ("authoring", "authoring.drawing", "open_spiel", "testing")
+    ),
+}
 
 
 def example(name):
@@ -60,15 +70,82 @@ def test_seeds_become_a_table_and_a_second_call_trains_nothing(tmp_path, monkeyp
     assert policies == {path: path.stat().st_mtime_ns for path in policies}
 
 
-@pytest.mark.parametrize("path", sorted(EXAMPLES.rglob("*.py")), ids=lambda path: path.name)
-def test_examples_use_only_public_names(path):
-    nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
-    imports = [n for n in nodes if isinstance(n, ast.ImportFrom) and n.module.startswith("vexzoo")]
-    assert {node.module for node in imports} == {"vexzoo"}
-    packages = {alias.name for node in imports for alias in node.names}
+def test_a_text_agent_plays_by_its_prompt_and_forfeits_by_a_bad_answer():
+    prompts = []
+
+    def last_move(prompt):
+        prompts.append(prompt)
+        return "I take " + re.findall(r"^(\d+)\. ", prompt, re.MULTILINE)[-1] + "!"
+
+    env, text_agent = envs.make("verflixxt"), example("text_agent")
+    env.reset(seed=1)
+    env.step(agents.load("heuristic", env).act(env))
+    highest = np.flatnonzero(env.last()[0]["action_mask"])[-1]
+    assert agents.load(text_agent["TextAgent"](last_move, "RULES"), env).act(env) == highest
+    last_event = env.event_text(env.history(env.agent_selection)[-1])
+    for part in "RULES", last_event, env.text(env.agent_selection), env.action_name(highest):
+        assert part in prompts[0]
+    for answer in "no idea", "0", "999":
+        with pytest.raises(agents.AgentError, match="illegal"):
+            agents.load(text_agent["TextAgent"](lambda _, said=answer: said), env).act(env)
+    match = text_agent["play"](lambda _: "no idea", "verflixxt", games=4)
+    assert (match["share"], match["forfeits"]) == (0, 4)
+
+
+def test_the_episodes_for_minari_hold_each_seats_whole_game():
+    env = envs.make("verflixxt", reward="shaped")
+    episodes = example("minari_dataset")["episodes_of"](env, agents.load("heuristic", env), 0)
+    assert sum(len(episode["actions"]) for episode in episodes) == env.results()["steps"]
+    assert len(episodes) == 4
+    for episode in episodes:
+        steps, masks = len(episode["actions"]), episode["observations"]["action_mask"]
+        assert (len(masks), len(episode["rewards"])) == (steps + 1, steps)
+        assert masks[np.arange(steps), episode["actions"]].all()
+        assert episode["terminations"] == [False] * (steps - 1) + [True]
+
+
+def private_names(source):
+    """What a program takes from vexzoo that is not in the `__all__` of a public package."""
+
+    def is_public(path):
+        packages = [each for each in PUBLIC_PACKAGES if path.startswith(f"{each}.")]
+        if path in PUBLIC_PACKAGES or not packages:
+            return path in PUBLIC_PACKAGES
+        package = max(packages, key=len)
+        name = path.removeprefix(f"{package}.").partition(".")[0]
+        return package != "vexzoo" and name in importlib.import_module(package).__all__
+
+    nodes, bound, used = list(ast.walk(ast.parse(source))), {}, set()
     for node in nodes:
-        if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) in packages:
-            assert node.attr in importlib.import_module(f"vexzoo.{node.value.id}").__all__
+        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+            path = f"{node.module}.{alias.name}" if hasattr(node, "module") else alias.name
+            bound[alias.asname or alias.name] = path
+            used.add(path)
+    for node in nodes:
+        if isinstance(node, ast.Attribute):
+            first, _, rest = ast.unparse(node).partition(".")
+            used.add(bound.get(first, first) + "." + re.match(r"[\w.]*", rest)[0])
+    return {path for path in used if path.partition(".")[0] == "vexzoo" and not is_public(path)}
+
+
+@pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.relative_to(EXAMPLES).as_posix())
+def test_examples_use_only_public_names(path):
+    assert private_names(path.read_text(encoding="utf-8")) == set()
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from vexzoo.envs.core.spec import kernels",
+        "from vexzoo.envs.authoring import no_such_name",
+        "from vexzoo import envs as e; e.core.spec",
+        "from vexzoo.envs import authoring; authoring.no_such_name()",
+        "import vexzoo.agents.search",
+        "import vexzoo; vexzoo.agents.custom.CustomAgent",
+    ],
+)
+def test_a_private_name_would_be_found(source):
+    assert private_names(source)
 
 
 def test_a_library_example_fails_unless_it_has_learnt():

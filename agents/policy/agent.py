@@ -85,6 +85,3 @@ class PolicyAgent(Agent):
         probabilities[np.nonzero(filled)[0], actions[filled]] = listed[filled]
         values = win_shares(self.network, self.trained_reward, state_batch, rows, outputs.values)
         return Evaluation(probabilities, values)
-
-
-from vexzoo.agents.policy.files import POLICY_FILE as POLICY_FILE  # noqa: E402

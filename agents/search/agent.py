@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
@@ -9,16 +10,16 @@ import numpy as np
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.evaluation import Evaluation, one_hot
 from vexzoo.agents.heuristics.kernels import heuristic_of
-from vexzoo.agents.loading import load
 from vexzoo.agents.policy.agent import PolicyAgent
-from vexzoo.agents.policy.rows import RowsWeights
+from vexzoo.agents.policy.files import read_policy
+from vexzoo.agents.policy.loading import load_policy, load_pretrained
+from vexzoo.agents.policy.rows import ROWS, RowsWeights
 from vexzoo.agents.policy.win_shares import curve_of
 from vexzoo.agents.search.guides import Guide
 from vexzoo.agents.search.heuristic_guide import HeuristicGuide
 from vexzoo.agents.search.policy_guide import PolicyGuide
 from vexzoo.agents.search.root import Race, Rival, Tries, action_values, search
 from vexzoo.agents.search.tree import new_tree
-from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.validation import checked_count, quoted, require
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.rules.chance import rng_states, spread_seed
@@ -32,8 +33,9 @@ _SIMULATIONS_A_CALL = 5_000  # Python hears of Ctrl-C only between compiled call
 
 # See `Race`. The heuristic's rivals lose 0.02 of a win on average, with as large a deviation.
 _HEURISTIC_RACE = {"fewest_tries": 3, "doubt": 50.0, "doubt_a_nat": 0.0}
-_POLICY_RACE = {"fewest_tries": 24, "doubt": 5.0, "doubt_a_nat": 5.0}
-_POLICY_ROUNDS = 3
+# A policy's rivals lose about 0.002 of a win a nat, with deviations of 0.015 to 0.06.
+_POLICY_RACE = {"fewest_tries": 24, "doubt": 3.0, "doubt_a_nat": 1.0}
+_USUAL_ROUNDS = 4  # of a simulation, where no heuristic says how many suit the game
 
 
 def _checked_weight(what: str, value: Any) -> float:
@@ -45,21 +47,22 @@ def _checked_weight(what: str, value: Any) -> float:
     return float(value)
 
 
-def _load_policy(game_spec: GameSpec, name: Any, **settings: Any) -> PolicyAgent:
+def _load_policy(
+    game_spec: GameSpec, name: Any, version: int | None, transfer: bool
+) -> PolicyAgent:
     """The policy to search with. Its label holds only its notes, such as a warm start."""
+    if name == "pretrained":
+        return load_pretrained(game_spec, "", 0, version=version, transfer=transfer)
     require(
-        isinstance(name, str | os.PathLike),
+        isinstance(name, str) and os.path.exists(name),  # noqa: PTH110  (Path's raises on long names)
         f"policy must be pretrained or the path of a policy or a run, not {quoted(name)}",
     )
-    given = "".join(f",{key}={value!r}" for key, value in settings.items() if value is not None)
-    policy = load(f"{name}{given},label=", game_spec, seed=0)
-    if not isinstance(policy, PolicyAgent):
-        raise InputError(f"policy must be pretrained or the path of a policy or a run, not {name}")
+    require(version is None, "version is a setting of policy=pretrained")
+    network = read_policy(Path(name))[0].network
     require(
-        isinstance(policy.network, RowsWeights),
-        f"the search is compiled, and cannot run the torch network of {name}",
+        network == ROWS, f"the search runs no torch, and {name} has the network {quoted(network)}"
     )
-    return policy
+    return load_policy(game_spec, "", 0, Path(name), transfer=transfer)
 
 
 class SearchAgent(Agent):
@@ -77,7 +80,7 @@ class SearchAgent(Agent):
         exploration: float = 0.3,
         policy: str | None = None,
         version: int | None = None,
-        transfer: bool | None = None,
+        transfer: bool = False,
     ) -> None:
         super().__init__(game_spec, label)
         self.simulations = checked_count("simulations", simulations, most=MOST_SIMULATIONS)
@@ -85,17 +88,16 @@ class SearchAgent(Agent):
         self.exploration = _checked_weight("exploration", exploration)
         self._seeds = spread_seed(seed, 1, "search")
         self.policy: PolicyAgent | None = None
+        game = game_spec.game
         if policy is None:
-            require(version is transfer is None, "version and transfer are settings of a policy=")
             require(
-                game_spec.game.has_heuristic,
-                f"{game_spec.game.name} has no heuristic: its search needs a policy=",
+                version is None and not transfer, "version and transfer are settings of a policy="
             )
-            rounds = heuristic_of(game_spec.game).playout_rounds
+            require(game.has_heuristic, f"{game.name} has no heuristic: its search needs a policy=")
         else:
-            self.policy = _load_policy(game_spec, policy, version=version, transfer=transfer)
+            self.policy = _load_policy(game_spec, policy, version, transfer)
             self.label = label.removesuffix(self.policy.label) + self.policy.label
-            rounds = _POLICY_ROUNDS
+        rounds = heuristic_of(game).playout_rounds if game.has_heuristic else _USUAL_ROUNDS
         turns = rounds * game_spec.num_players if turns is None else turns
         self.turns = checked_count("turns", turns, most=MOST_TURNS)
 

@@ -1,13 +1,15 @@
+import json
 import math
 import pickle
 
 import numpy as np
 import pytest
+import safetensors.numpy
 
 from tests.envs.tables import table_at
 from tests.tiny.game import GAME, WITHOUT_HEURISTIC
 from vexzoo import agents, benchmarks, envs
-from vexzoo.agents.policy.files import save_policy
+from vexzoo.agents.policy.files import read_policy, save_policy
 from vexzoo.agents.policy.network import NetworkSpec
 from vexzoo.agents.policy.rows import RowsWeights, weight_shapes
 from vexzoo.agents.policy.win_shares import _logistic_fit, curve_of
@@ -110,7 +112,7 @@ def test_its_label_tells_of_the_policys_warm_start_and_transfer(tmp_path):
     [
         ("policy=heuristic", "policy must be pretrained or the path"),
         ("policy=[1]", "policy must be pretrained or the path"),
-        ("policy=nowhere", "unknown agent 'nowhere'"),
+        ("policy=nowhere", "policy must be pretrained or the path"),
         ("policy=pretrained", "tiny has no pretrained"),
         ("version=1", "settings of a policy="),
         ("turns=1001", "turns"),
@@ -120,6 +122,14 @@ def test_its_label_tells_of_the_policys_warm_start_and_transfer(tmp_path):
 def test_bad_settings_are_refused(settings, problem):
     with pytest.raises(envs.InputError, match=problem):
         agents.load(f"search:10,{settings}", envs.make(GAME))
+
+
+def test_a_torch_network_is_refused(greedy):
+    header, weights = read_policy(greedy)
+    metadata = {"vexzoo": json.dumps(header.model_dump() | {"network": "gru"})}
+    safetensors.numpy.save_file(weights, greedy, metadata)
+    with pytest.raises(envs.InputError, match=r"runs no torch, and .* has the network 'gru'"):
+        agents.load(f"search:10,policy={greedy}", envs.make(GAME))
 
 
 def test_the_fit_finds_a_known_curve_and_copes_with_no_games():
