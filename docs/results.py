@@ -1,6 +1,6 @@
-"""Regenerates the tables and the picture of results.md from results/<game>.json.
+"""Regenerates the figures of results.md and of the README from results/<game>.json.
 
-With RUNS, it first adds the runs in RUNS/<game>/<name> to those files, and benchmarks them.
+With RUNS, it first adds the runs in RUNS/<game>/<name> to those files, and plays their matches.
 """
 
 import argparse
@@ -12,26 +12,33 @@ from pathlib import Path
 from typing import Any
 
 from vexzoo import benchmarks, envs
+from vexzoo.agents.policy.files import seed_folders
 from vexzoo.benchmarks.arenas.standard import GAMES_AGAINST
 from vexzoo.envs.common.files import write_bytes
-from vexzoo.training.runs.charts import frame_curves, new_figure, plot_curve, save_figure
-from vexzoo.training.runs.plan import seed_folders
-from vexzoo.training.runs.record import Record, Result, read_record
+from vexzoo.envs.core.formats.markdown import markdown_table
+from vexzoo.training.runs.charts import frame_curves, new_figure, save_figure
+from vexzoo.training.runs.record import Result, RunRecord, read_record
 from vexzoo.training.runs.summary import label_of, pooled
 
 _DOCS = Path(__file__).parent
-PAGE = _DOCS / "results.md"
-_TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+PAGES = _DOCS / "results.md", _DOCS.parent / "README.md"
+_PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_TITLES = ["Verflixxt", "Hex Effects", "Havic", "Vudù"]
 
-_LEARNERS = ("ppo", "dqn", "selfplay", "pretrained")
-_EXPLOITERS = ("exploit-heuristic", "exploit-pretrained", "exploit-flaw")
-_SEARCH = "search:1000"
+_SEARCH, _FIRST_POLICY = "search:1000", "pretrained,version=1"
+_TRAINED = {
+    "ppo": "`vexzoo train`",
+    "quick": "`vexzoo train --config quick`",
+    "full": "`vexzoo selfplay --config full`",
+}
+_AGENTS = ("random", "heuristic", _SEARCH, *_TRAINED, _FIRST_POLICY, "pretrained,version=2")
+_EXPLOITERS = ("exploit-heuristic", "exploit-pretrained-1", "exploit-pretrained-2")
+_LONE_HEURISTIC = "lone heuristic"  # its share at a table of the agent
+_GAMES_A_MATCH = 4000
 _SEARCH_DEALS = {"random": 15, "heuristic": 100, "search:16": 25}  # in full it would take hours
-_SLOW_TO_SEARCH = ("verflixxt",)  # these get half as many
-_PACKAGED = ("random", "heuristic", _SEARCH, "pretrained")
 _SHARE_KEYS = ("share", "low", "high", "fair", "games")
 
-# Of one game: {"runs": {name: [record]}, "bench": {name: {opponent: share}}}
+# Of one game: {"runs": {name: [record]}, "matches": {agent: {opponent: share}}}
 Figures = dict[str, Any]
 Row = list[str]
 
@@ -45,147 +52,172 @@ def _read(game: str) -> Figures:
     return figures
 
 
-def _finished_runs(folder: Path) -> Iterator[tuple[str, list[dict[str, Any]]]]:
-    for name in (name for name in (*_LEARNERS, *_EXPLOITERS) if (folder / name).exists()):
-        records = [read_record(run) for run in seed_folders(folder / name) or [folder / name]]
-        if all(record.results for record in records):
-            yield name, [record.model_dump() for record in records]
+def _runs(game: str) -> dict[str, list[RunRecord]]:
+    runs = _read(game)["runs"].items()
+    return {name: [RunRecord(**each) for each in records] for name, records in runs}
+
+
+def _play(game: str, agent: str, opponent: str) -> dict[str, Any]:
+    if opponent in GAMES_AGAINST:
+        deals = _SEARCH_DEALS[opponent] if agent == _SEARCH else None
+        played = benchmarks.bench(agent, game, deals=deals, opponents=[opponent], workers=1)
+        return {key: played["matches"][0][key] for key in _SHARE_KEYS}
+    sides = ("heuristic", agent) if opponent == _LONE_HEURISTIC else (agent, opponent)
+    return dataclasses.asdict(benchmarks.versus(envs.make(game), *sides, games=_GAMES_A_MATCH))
 
 
 def collect(game: str, folder: Path, skipped: Sequence[str]) -> None:
     """Add the folder's runs to the stored figures, and play the matches that those lack."""
     figures = _read(game)
-    agents: dict[str, str | Path] = {name: name for name in _PACKAGED}
-    for name, records in _finished_runs(folder):
-        if figures["runs"].get(name) != records:
-            figures["runs"][name] = records
-            figures["bench"].pop(name, None)
-        if name in _LEARNERS:
-            agents.setdefault(name, folder / name)
+    agents = {name: name for name in figures["matches"] if name not in _TRAINED}
+    for name in (*_AGENTS, *_EXPLOITERS, "exploit-flaw"):
+        runs = seed_folders(folder / name) or [folder / name]
+        records = [read_record(run).model_dump() for run in runs if run.exists()]
+        if records and all(record["results"] for record in records):
+            if figures["runs"].get(name) != records:
+                figures["runs"][name] = records
+                figures["matches"].pop(name, None)
+            if name in _AGENTS:
+                agents[name] = str(runs[0]) if name in _TRAINED else name
     for name, agent in agents.items():
-        known = figures["bench"].setdefault(name, {})
-        for opponent in GAMES_AGAINST:
-            if opponent in known or {name, opponent} & set(skipped):
-                continue
-            fewer = _SEARCH_DEALS[opponent] // (2 if game in _SLOW_TO_SEARCH else 1)
-            deals = fewer if name == _SEARCH else None
-            played = benchmarks.bench(agent, game, deals=deals, opponents=[opponent], workers=1)
-            known[opponent] = {key: played["matches"][0][key] for key in _SHARE_KEYS}
-    if "exploit-flaw" in figures["runs"]:  # what it gives to an agent that does not look for it
+        known = figures["matches"].setdefault(name, {})
+        opponents = [*GAMES_AGAINST, *[_LONE_HEURISTIC] * (name != _SEARCH)]
+        opponents += [_FIRST_POLICY] * (name in _TRAINED or name == _AGENTS[-1])
+        for opponent in opponents:
+            if opponent not in known and not {name, opponent} & set(skipped):
+                known[opponent] = _play(game, agent, opponent)
+    if "exploit-flaw" in figures["runs"] and "unaware" not in figures:
         flawed = figures["runs"]["exploit-flaw"][0]["settings"]["opponents"][0]
-        won = benchmarks.versus(envs.make(game), "heuristic", flawed, games=4000)
-        figures["unaware"] = {"opponent": flawed, **dataclasses.asdict(won)}
+        figures["unaware"] = {"opponent": flawed, **_play(game, "heuristic", flawed)}
     write_bytes(_path_of(game), json.dumps(figures).encode() + b"\n")
 
 
-def _stored(game: str) -> Figures:
-    figures = _read(game)
-    runs = figures["runs"].items()
-    figures["runs"] = {name: [Record(**each) for each in records] for name, records in runs}
-    return figures
+def _share(won: dict[str, Any] | None) -> str:
+    """In percent, with the longer arm of its interval."""
+    if won is None:
+        return "–"
+    arm = max(won["high"] - won["share"], won["share"] - won["low"])
+    return f"{100 * won['share']:.1f} ±{100 * arm:.1f}"
 
 
-def _share(result: Result, origin: float | None = None) -> str:
-    """In percent, or in points above `origin`."""
-    form = "{:.1f}" if origin is None else "{:+.1f}"
-    bounds = (result.share, result.low, result.high)
-    share, low, high = (form.format(100 * (each - (origin or 0))) for each in bounds)
-    return f"{share} ({low} to {high})".replace("-", "−")
+def _gain(result: Result) -> str:
+    share, low, high = (100 * (x - result.fair) for x in (result.share, result.low, result.high))
+    return f"{share:+.1f} ({low:+.1f} to {high:+.1f})".replace("-", "−")
 
 
-def _label(name: str, records: list[Record]) -> str:
-    label = label_of(records[0])
-    if name == "pretrained":
-        label = re.sub(r"^\S+", "`pretrained`", label)
-    return label + (f", {len(records)} seeds" if len(records) > 1 else "")
+def _name(agent: str) -> str:
+    return _TRAINED.get(agent, f"`{agent}`")
 
 
-def _bench_cell(known: dict[str, Any], opponent: str) -> str:
-    if opponent not in known:
-        return "not measured"
-    result = Result(opponent=opponent, **known[opponent])
-    is_cut_short = result.games < GAMES_AGAINST[opponent]
-    return _share(result) + (f", {result.games} games" if is_cut_short else "")
+def _matches(agent: str) -> list[dict[str, Any]]:
+    return [_read(game)["matches"].get(agent, {}) for game in envs.GAMES]
 
 
-def _bench_rows(game: str, figures: Figures) -> Iterator[Row]:
-    for name in dict.fromkeys((*_PACKAGED[:-1], *_LEARNERS)):
-        if known := figures["bench"].get(name):
-            label = _label(name, figures["runs"][name]) if name in _LEARNERS else f"`{name}`"
-            yield [label, *(_bench_cell(known, opponent) for opponent in GAMES_AGAINST)]
+def _glance_rows() -> Iterator[Row]:
+    yield ["the fair share", *(f"{100 * m['random']['fair']:.0f}" for m in _matches("heuristic"))]
+    for agent in (each for each in _AGENTS[2:] if any(_matches(each))):
+        pairs = [(each.get("heuristic"), each.get(_LONE_HEURISTIC)) for each in _matches(agent)]
+        cells = [f"**{_share(one)}** / {_share(other)}" if one else "–" for one, other in pairs]
+        yield [_name(agent), *cells]
 
 
-def _exploiter_rows(game: str, figures: Figures) -> Iterator[Row]:
-    for name in (name for name in _EXPLOITERS[:2] if name in figures["runs"]):
-        records = figures["runs"][name]
-        result = pooled([record.results[0] for record in records])
-        yield [result.opponent, _label(name, records), _share(result, result.fair)]
+def _other_rows() -> Iterator[Row]:
+    for opponent in ("random", "search:16", _FIRST_POLICY):
+        agents = [each for each in _AGENTS if any(opponent in m for m in _matches(each))]
+        for agent in agents:
+            shares = [_share(each.get(opponent)) for each in _matches(agent)]
+            yield [f"`{opponent}`" if agent == agents[0] else "", _name(agent), *shares]
 
 
-def _flaw_rows(game: str, figures: Figures) -> Iterator[Row]:
-    if "unaware" in figures:
-        (record,) = figures["runs"]["exploit-flaw"]
-        for label, result in (
-            ("`heuristic`", Result(**figures["unaware"])),
-            (label_of(record), record.results[0]),
-        ):
-            yield [label, _share(result, result.fair)]
+def _headline_rows() -> Iterator[Row]:
+    speeds = (_DOCS / "speed.md").read_text(encoding="utf-8")
+    for label, row, form in (
+        ("AEC steps a second, against PettingZoo's `connect_four_v3`", "AEC to `conn", "{}×"),
+        ("batch steps a second with observations, one thread", "batch of 1,024", "{}"),
+    ):
+        cells = next(line for line in speeds.splitlines() if line.startswith(f"| {row}")).split("|")
+        yield [label, *(form.format(cell.split()[0]) for cell in cells[2:-1])]
+
+    def percent(won: dict[str, Any] | None, key: str = "share") -> str:
+        return "–" if won is None else f"{100 * won[key]:.0f}%"
+
+    newest = [new or old for old, new in zip(*map(_matches, _AGENTS[-2:]), strict=True)]
+    for label, matches in (
+        (_name("quick"), _matches("quick")),
+        (_name("full"), _matches("full")),
+        ("`pretrained`", newest),
+    ):
+        yield [f"{label} wins against `heuristic`", *(percent(m.get("heuristic")) for m in matches)]
+    yield ["the fair share", *(percent(each["heuristic"], "fair") for each in newest)]
 
 
-def _selfplay_rows(game: str, figures: Figures) -> Iterator[Row]:
-    for record in figures["runs"].get("selfplay", []):
-        result, table = record.results[-1], record.cross_table
-        ratings = ", ".join(f"{each:.0f}" for each in table.ratings[: len(table.steps)])
-        yield [str(record.settings["seed"]), _share(result), ratings, f"{table.ratings[-1]:.0f}"]
+def _by_game(rows_of: Callable[[dict[str, list[RunRecord]]], Iterator[Row]]) -> Iterator[Row]:
+    for game, title in zip(envs.GAMES, _TITLES, strict=True):
+        for place, row in enumerate(rows_of(_runs(game))):
+            yield [title if place == 0 else "", *row]
 
 
-def _run_rows(game: str, figures: Figures) -> Iterator[Row]:
-    for name, records in figures["runs"].items():
+def _exploiter_rows(runs: dict[str, list[RunRecord]]) -> Iterator[Row]:
+    for name in (name for name in _EXPLOITERS if name in runs):
+        target = name.removeprefix("exploit-").replace("-", ",version=")
+        result = pooled([record.results[0] for record in runs[name]])
+        yield [f"`{target}`", label_of(runs[name][0]), _gain(result)]
+
+
+def _flaw_rows() -> Iterator[Row]:
+    (record,) = _runs("hex_effects")["exploit-flaw"]
+    yield ["`heuristic`", _gain(Result(**_read("hex_effects")["unaware"]))]
+    yield [label_of(record), _gain(record.results[0])]
+
+
+def _run_rows(runs: dict[str, list[RunRecord]]) -> Iterator[Row]:
+    for name, records in runs.items():
         seeds = f" --seeds {len(records)}" if len(records) > 1 else ""
-        command = records[0].command_line.removesuffix(" --seed 0") + seeds
-        cpu = sum(record.cpu_seconds for record in records)
-        yield [name, f"`{command}`", f"{records[0].steps:,}", f"{cpu:.0f}"]
+        first = records[0]
+        command = first.command_line.removesuffix(" --seed 0") + seeds
+        minutes = sum(record.cpu_seconds for record in records) / 60
+        yield [name, f"`{command}`", first.versions["vexzoo"], f"{first.steps:,}", f"{minutes:.1f}"]
 
 
-_TABLES: dict[str, tuple[Row, Callable[[str, Figures], Iterator[Row]]]] = {
-    "benchmark": (["agent", "against `random`", "`heuristic`", "`search:16`"], _bench_rows),
-    "exploiters": (["target", "learner", "points above the fair share"], _exploiter_rows),
-    "flaw": (["against a table of `Gullible`", "points above the fair share"], _flaw_rows),
-    "selfplay": (
-        ["seed", "last against a tenth, %", "the snapshots' ratings", "`heuristic`'s"],
-        _selfplay_rows,
+_TABLES: dict[str, tuple[Row, Callable[[], Iterator[Row]]]] = {
+    "headline": (["", *_TITLES], _headline_rows),
+    "glance": (["agent", *_TITLES], _glance_rows),
+    "others": (["a table of", "agent", *_TITLES], _other_rows),
+    "exploiters": (
+        ["game", "target", "learner", "points above the fair share"],
+        lambda: _by_game(_exploiter_rows),
     ),
-    "runs": (["name", "command", "steps", "CPU seconds"], _run_rows),
+    "flaw": (["against a table of `Gullible`", "points above the fair share"], _flaw_rows),
+    "runs": (
+        ["game", "name", "command", "vexzoo", "steps", "CPU minutes"],
+        lambda: _by_game(_run_rows),
+    ),
 }
 
 
-def _markdown(name: str) -> str:
-    header, rows_of = _TABLES[name]
-    lines = [["game", *header], ["---"] * (1 + len(header))]
-    for game in envs.GAMES:
-        rows = rows_of(game, _stored(game))
-        lines += [[game if place == 0 else "", *row] for place, row in enumerate(rows)]
-    table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-    return table if lines[2:] else "Not measured.\n"
-
-
-def filled_in() -> str:
+def filled_in(page: Path) -> str:
     """The page, with its tables as the stored figures have them."""
-    page = PAGE.read_text(encoding="utf-8")
-    return _TABLE.sub(lambda found: found[1] + _markdown(found[2]) + found[3], page)
+
+    def table(found: re.Match[str]) -> str:
+        header, rows = _TABLES[found[2]]
+        return found[1] + markdown_table(header, list(rows()), is_markdown=True) + found[3]
+
+    return _PART.sub(table, page.read_text(encoding="utf-8"))
 
 
 def _draw_curves() -> None:
-    figure = new_figure(11, 3.1 * len(envs.GAMES))
-    for game, row in zip(envs.GAMES, figure.subplots(len(envs.GAMES), 2), strict=True):
-        runs = _stored(game)["runs"]
-        for place, axes in enumerate(row):
-            for name in (name for name in _LEARNERS if name in runs):
-                label = _label(name, runs[name]).replace("`", "")
-                plot_curve(axes, runs[name], place, label, color=f"C{_LEARNERS.index(name)}")
-            first = runs["ppo"][0].results[place]
-            frame_curves(axes, f"{game}, against {first.opponent}", first.fair)
-        row[0].legend(loc="lower right", fontsize=8)
+    figure = new_figure(11, 6.5)
+    for game, title, axes in zip(envs.GAMES, _TITLES, figure.subplots(2, 2).flat, strict=True):
+        runs = _runs(game)
+        for colour, name in enumerate(_TRAINED):
+            for seed, record in enumerate(runs.get(name, [])):
+                minutes = [point.cpu_seconds / 60 for point in record.curve]
+                shares = [100 * point.results[-1].share for point in record.curve]
+                label = _name(name).strip("`") if seed == 0 else None
+                axes.plot(minutes, shares, color=f"C{colour}", label=label)
+        frame_curves(axes, title, _read(game)["matches"]["heuristic"]["random"]["fair"])
+        axes.set(xlabel="CPU minutes", ylabel="wins against heuristics, %")
+        axes.legend(loc="lower right", fontsize=8)
     save_figure(figure, _DOCS / "results" / "curves.png")
 
 
@@ -197,7 +229,8 @@ def main() -> None:
     arguments = parser.parse_args()
     for game in arguments.games if arguments.runs else ():
         collect(game, arguments.runs / game, arguments.skip)
-    write_bytes(PAGE, filled_in().encode())
+    for page in PAGES:
+        write_bytes(page, filled_in(page).encode())
     _draw_curves()
 
 

@@ -4,17 +4,37 @@ import pytest
 
 from docs import results
 from vexzoo import envs
-from vexzoo.agents.policy.agent import pretrained_path, read_policy
+from vexzoo.agents.policy.files import read_policy
+from vexzoo.agents.policy.loading import pretrained_path
+from vexzoo.training.runs.configs import SHIPPED, read_config
 
 
-def test_the_page_shows_the_stored_figures():
-    assert results.PAGE.read_text(encoding="utf-8") == results.filled_in()
+def stored_runs(game):
+    path = results.PAGES[0].parent / "results" / f"{game}.json"
+    return json.loads(path.read_text(encoding="utf-8"))["runs"]
+
+
+@pytest.mark.parametrize("page", results.PAGES, ids=lambda page: page.name)
+def test_the_page_shows_the_stored_figures(page):
+    assert page.read_text(encoding="utf-8") == results.filled_in(page)
 
 
 @pytest.mark.parametrize("game", envs.GAMES)
-def test_the_stored_run_is_the_one_that_made_the_packaged_policy(game):
-    stored = json.loads((results.PAGE.parent / "results" / f"{game}.json").read_text())
-    (run,) = stored["runs"]["pretrained"]
-    header, _ = read_policy(pretrained_path(envs.make(game).game_spec))
-    assert header.rules == run["rules"]
-    assert all(header.training[key] == run[key] for key in ("command_line", "steps", "settings"))
+def test_the_stored_runs_are_those_that_made_the_packaged_policies(game):
+    game_spec = envs.make(game).game_spec
+    for version in range(1, int(pretrained_path(game_spec).stem[-1]) + 1):
+        (run,) = stored_runs(game)[f"pretrained,version={version}"]
+        header, _ = read_policy(pretrained_path(game_spec, version))
+        assert header.rules == run["rules"]
+        assert all(header.training[k] == run[k] for k in ("command_line", "steps", "settings"))
+
+
+@pytest.mark.parametrize(
+    ("game", "config"),
+    [(game, name) for game in envs.GAMES for name in SHIPPED if name in stored_runs(game)],
+)
+def test_the_figures_are_those_of_the_shipped_configs(game, config):
+    run = stored_runs(game)[config][0]
+    shipped = read_config(config, game, run["command"], None)
+    assert shipped.pop("options").items() <= run["rules"]["options"].items()
+    assert shipped.items() <= run["settings"].items()
