@@ -7,7 +7,7 @@ from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.reading import read_text
 from vexzoo.envs.common.validation import checked_flag
 from vexzoo.envs.core.formats.markdown import markdown_table
-from vexzoo.envs.core.spec.game import Game
+from vexzoo.envs.core.spec.game import DEFAULT_SET, Game
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.observation import FieldLayout
 from vexzoo.envs.core.spec.options import HOUSEKEEPING
@@ -67,6 +67,6 @@ def _set_section(game_spec: GameSpec) -> str:
     if game_spec.game.set_text is None:
         return ""
     text = game_spec.game.set_text(game_spec.config, game_spec.cards)
-    if game_spec.options.card_set is not None:
+    if game_spec.options.card_set is not None and game_spec.set_name != DEFAULT_SET:
         text = f"This is not the default set. Where the rules above differ, these count.\n\n{text}"
     return f"## Cards and numbers\n\n{text}"

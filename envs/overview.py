@@ -7,8 +7,9 @@ import numpy as np
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.files import PathLike, write_bytes
 from vexzoo.envs.common.outputs import checked_output
+from vexzoo.envs.common.reading import MAX_TOML_BYTES, read_bytes
 from vexzoo.envs.common.validation import checked_count, checked_path, require
-from vexzoo.envs.core.spec.game import Game
+from vexzoo.envs.core.spec.game import DEFAULT_SET, Game
 from vexzoo.envs.interfaces.batch import Batch
 from vexzoo.envs.registry import find_game, make_game_spec
 
@@ -16,7 +17,7 @@ _MOST_GAMES = 100_000
 
 
 def describe_game(game: str | Game, **options: Any) -> dict[str, Any]:
-    """A game's id, version, options and the sizes of its spaces. It compiles nothing."""
+    """A game's id, version, sets, options and the sizes of its spaces. It compiles nothing."""
     game_spec = make_game_spec(game, **options)
     values = game_spec.options.model_dump(mode="json")
     return {
@@ -25,6 +26,7 @@ def describe_game(game: str | Game, **options: Any) -> dict[str, Any]:
         "id": game_spec.game.env_id,
         "version": game_spec.game.version,
         "set_hash": game_spec.identity()["set_hash"],
+        "sets": list(game_spec.game.sets),
         "actions": game_spec.num_actions,
         "observation": game_spec.layout.observation_size,
         "state": game_spec.layout.state_size,
@@ -35,12 +37,15 @@ def describe_game(game: str | Game, **options: Any) -> dict[str, Any]:
     }
 
 
-def export_set(game: str | Game, path: PathLike) -> None:
-    """Write the default set, with the comments that explain it, to a new file."""
+def export_set(game: str | Game, path: PathLike, *, card_set: PathLike | None = None) -> None:
+    """Write the default set, or the one named, with the comments that explain it, to a new file."""
     found = find_game(game)
-    if found.default_set is None:
-        raise InputError(f"{found.name} has no sets")
-    write_bytes(checked_output(path), found.default_set.read_bytes())
+    require(found.sets, f"{found.name} has no sets")
+    if card_set is None:
+        source = found.sets[DEFAULT_SET]
+    else:
+        source = found.find_set(str(checked_path("card_set", card_set)))
+    write_bytes(checked_output(path), read_bytes(source, "set", MAX_TOML_BYTES))
 
 
 def check_set(

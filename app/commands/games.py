@@ -15,7 +15,11 @@ from vexzoo.envs.common.validation import require
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_game(parser, optional=True)
     sets = parser.add_mutually_exclusive_group()
-    sets.add_argument("--export-set", metavar="FILE", help="write the default set, to edit")
+    sets.add_argument(
+        "--export-set",
+        metavar="FILE",
+        help="write the default set, or that of -o card_set=NAME, to edit",
+    )
     sets.add_argument("--check-set", metavar="FILE", help="validate a set and play games with it")
     add_seed(parser)
     add_json(parser)
@@ -27,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     names = envs.registered_games()
     require(game or not about_one_game, f"name a game: {', '.join(names)}")
     if arguments.export_set is not None:
-        envs.export_set(game, arguments.export_set)
+        envs.export_set(game, arguments.export_set, card_set=options.get("card_set"))
         data: Any = {"file": arguments.export_set}
         text: list[Any] = [f"Wrote {arguments.export_set}"]
     elif arguments.check_set is not None:
@@ -64,6 +68,8 @@ def _table(facts: dict[str, Any]) -> Table:
         f"{facts['name']}: {facts['title']} ({facts['id']})\n{facts['actions']} actions; "
         f"{facts['observation']} floats an observation, {facts['state']} a state"
     )
+    if facts["sets"]:
+        title += f"\nsets: {', '.join(facts['sets'])}"
     table = Table("option", "value", "meaning", title=title, title_justify="left", min_width=70)
     for name, option in facts["options"].items():
         table.add_row(name, str(option["value"]), option["meaning"])

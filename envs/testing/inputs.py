@@ -1,5 +1,7 @@
 """A position or a set with one thing changed is refused clearly, or else is safe to play."""
 
+from typing import Any
+
 import numpy as np
 
 from vexzoo.envs.common.errors import InputError
@@ -57,11 +59,14 @@ def an_edited_position_is_refused_or_playable_and_observed(game: Game) -> Covera
 def an_edited_set_is_refused_or_playable(game: Game) -> Coverage:
     if game.default_set is None:
         return {}
-    data, refused, played = read_toml(game.default_set, "set"), 0, 0
+    sets: dict[str | None, Any] = {}  # by the variants' `card_set`
+    refused = played = 0
     rng = np.random.default_rng(0)
     for number in range(400):
-        changed = edited(data, rng)
         options = game.options.checked(game.variants[number % len(game.variants)], "options")
+        if (name := options.card_set) not in sets:
+            sets[name] = read_toml(game.find_set(name) if name else game.default_set, "set")
+        changed = edited(sets[name], rng)
         try:
             game_spec = GameSpec(game, options, game.card_set.checked(changed, "the set"))
         except InputError as error:
@@ -69,7 +74,7 @@ def an_edited_set_is_refused_or_playable(game: Game) -> Coverage:
             refused += 1
             continue
         # Accepted edits pile up, so that sets drift far from the default.
-        data, played = changed, played + 1
+        sets[name], played = changed, played + 1
         if played % 5 == 0:
             play_a_little(game_spec, number)
     return {"sets refused": refused, "sets accepted": played}

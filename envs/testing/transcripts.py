@@ -13,9 +13,14 @@ _LONGEST = 400
 
 
 def editions(game: Game) -> list[dict[str, Any]]:
-    """The options that pick each edition."""
+    """The options that pick each edition, and each shipped set that a variant plays."""
     names = sorted({options["edition"] for options in game.variants if "edition" in options})
-    return [{"edition": name} for name in names] or [{}]
+    picks = [{"edition": name} for name in names] or [{}]
+    for options in game.variants:
+        pick = {key: options[key] for key in ("edition", "card_set") if key in options}
+        if pick.get("card_set") in game.shipped_sets and pick not in picks:
+            picks.append(pick)
+    return picks
 
 
 def transcript(game: str | Game, /, seed: int = 1, **options: Any) -> str:

@@ -167,7 +167,7 @@ def test_a_faulty_game_does_not_hide_the_others(capsys):
 
 
 def test_a_game_need_not_have_sets(tmp_path):
-    game = replace(TINY, card_set=GameSet, default_set=None)
+    game = replace(TINY, card_set=GameSet, default_set=None, shipped_sets={})
     with pytest.raises(envs.InputError, match="tiny has no sets"):
         envs.export_set(game, tmp_path / "set.toml")
     with pytest.raises(envs.InputError, match="tiny has no sets"):

@@ -18,6 +18,7 @@ GAME = Game(
     endings=Ending,
     events=EventKind,
     default_set=Path(__file__).with_name("default_set.toml"),
+    shipped_sets={"tall": Path(__file__).with_name("tall.toml")},
     configure=card_set.configure,
     blocks=rules.blocks,
     observation_fields=observation.fields,

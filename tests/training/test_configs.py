@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.tiny.game import GAME
-from tests.training.runs import weights_of
-from vexzoo import envs, training
+from tests.training.runs import logged_steps, train, weights_of
+from vexzoo import agents, envs, training
 from vexzoo.cli import main
 from vexzoo.training.runs.configs import COMMANDS, SHIPPED
 from vexzoo.training.runs.plan import Request
@@ -120,3 +120,16 @@ def test_a_game_from_outside_has_no_shipped_config():
 def test_each_shipped_config_is_valid_for_each_command(game, name):
     for command in COMMANDS:
         assert planned(command, name, game).settings != planned(command, None, game).settings
+
+
+def test_a_run_with_a_shipped_set_resumes_from_any_folder(tmp_path, monkeypatch):
+    (tmp_path / "my.toml").write_text('options = { card_set = "tall" }')
+    train(tmp_path / "run", config=tmp_path / "my.toml")
+    assert read_record(tmp_path / "run").card_set == "tall"
+    assert agents.load(str(tmp_path / "run"), envs.make(GAME, card_set="tall"))
+    with pytest.raises(envs.InputError, match="that is card_set='tall'"):
+        agents.load(str(tmp_path / "run"), envs.make(GAME))
+    monkeypatch.chdir(tmp_path)
+    Path("tall").write_text("a file that hides the shipped set")
+    training.train(GAME, out="run", resume=True, steps=4096)
+    assert logged_steps(Path("run"))[-1] >= 4096

@@ -186,7 +186,9 @@ class Request:
         require(game == self.game.name, f"{source} is for {game}, not {self.game.name}")
         stored = record.rules.get("options")
         require(isinstance(stored, dict), f"{source} does not say which options it has")
-        options = {**record.rules["options"], "card_set": record.card_set, **self.options}
+        # A file's path is stored in full, so a bare name is a shipped set's, whatever lies here.
+        card_set = (record.card_set and self.game.shipped_set(record.card_set)) or record.card_set
+        options = {**record.rules["options"], "card_set": card_set, **self.options}
         game_spec = GameSpec.of(self.game, options)
         game_spec.require_rules(record.rules, source)
         before = checked_settings(self.command, record.settings).model_dump()

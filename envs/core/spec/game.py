@@ -1,6 +1,7 @@
 """The contract between a game and the engine."""
 
 import inspect
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -11,7 +12,14 @@ from typing import Any
 
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.importing import import_object
-from vexzoo.envs.common.validation import quoted, require, unknown
+from vexzoo.envs.common.validation import (
+    checked_path,
+    folded,
+    quoted,
+    require,
+    require_distinct,
+    unknown,
+)
 from vexzoo.envs.core.compiler.jit import implement
 from vexzoo.envs.core.formats.positions import GamePosition
 from vexzoo.envs.core.formats.sets import GameSet
@@ -23,6 +31,8 @@ from vexzoo.envs.core.spec.options import GameOptions
 from vexzoo.envs.core.spec.records import GameConfig, GameState, Status
 
 NAME_PATTERN = r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}"  # names go into env ids and folder names
+
+DEFAULT_SET = "default"  # the name of every game's `default_set`
 
 _KERNELS = ("reset", "legal", "step", "observe", "privileged_state", "redeal", "potential", "score")
 
@@ -71,9 +81,10 @@ class Game:
     # By kind of event, which of the columns a, b, c and secret name a seat, for `recent_events`.
     # The number is how many values in a row belong to one seat: 1, or 3 for three pawns each.
     seat_columns: Mapping[Any, Mapping[str, int]] = field(default_factory=dict)
-    # A game whose cards users cannot change needs neither of these two.
+    # A game whose cards users cannot change needs none of these three.
     card_set: type[GameSet] = GameSet
     default_set: Path | None = None
+    shipped_sets: Mapping[str, Path] = field(default_factory=dict)  # further ones, by name
 
     # (config, options, cards): fill in the config, or raise `InputError` if they do not fit
     configure: Callable[[Any, Any, Any], None]
@@ -123,9 +134,15 @@ class Game:
             f"a game's name is up to 64 letters, digits, _ and -, not {quoted(self.name)}",
         )
         require(
-            self.default_set is not None or self.card_set is GameSet,
+            self.default_set is not None or (self.card_set is GameSet and not self.shipped_sets),
             f"{self.name} has a card_set, so it needs a default_set",
         )
+        for name in self.shipped_sets:
+            require(
+                isinstance(name, str) and re.fullmatch(NAME_PATTERN, name),
+                f"a set's name is up to 64 letters, digits, _ and -, not {quoted(name)}",
+            )
+        require_distinct("set", [DEFAULT_SET, *self.shipped_sets])
         for kernel in _KERNELS:
             implement(getattr(kernels, kernel), self.state, getattr(self, kernel))
 
@@ -161,6 +178,29 @@ class Game:
     def ending_names(self) -> dict[int, str]:
         endings = [Status.TRUNCATED, Status.FORFEIT, *self.endings]
         return {ending.value: ending.name.lower() for ending in endings}
+
+    @property
+    def sets(self) -> dict[str, Path]:
+        """The file of each set that comes with the game, by name, starting with the default."""
+        if self.default_set is None:
+            return {}
+        return {DEFAULT_SET: self.default_set, **self.shipped_sets}
+
+    def shipped_set(self, name: str) -> Path | None:
+        """The file of the set that comes with the game under this name, however it is spelt."""
+        return {folded(each): path for each, path in self.sets.items()}.get(folded(name))
+
+    def find_set(self, card_set: str) -> Path:
+        """The file that the option `card_set` means: the one at that path, or a shipped set's."""
+        require(self.sets, f"{self.name} has no sets, so it takes no card_set")
+        path = checked_path("the set", card_set)
+        if not os.path.isfile(path):  # noqa: PTH113  (Path's raises on odd names)
+            if (shipped := self.shipped_set(card_set)) is not None:
+                return shipped
+            if re.fullmatch(NAME_PATTERN, card_set) and not os.path.lexists(path):
+                problem = unknown(f"set of {self.name}", card_set, self.sets)
+                raise InputError(f"{problem}, or the path of a file")
+        return path
 
     @property
     def has_heuristic(self) -> bool:

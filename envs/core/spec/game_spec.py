@@ -3,6 +3,7 @@
 import functools
 import itertools
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -83,8 +84,10 @@ class GameSpec:
         game.require_options(options)
         checked = game.options.checked(options, f"options of {game.name}")
         if checked.card_set is None:
-            return cls(game, checked, _default_cards(game))
-        require(game.default_set is not None, f"{game.name} has no sets, so it takes no card_set")
+            return cls(game, checked, _shipped_cards(game, game.default_set))
+        path = game.find_set(checked.card_set)
+        if path in game.sets.values():
+            return cls(game, checked, _shipped_cards(game, path))
         return cls(game, checked, game.card_set.load(checked.card_set, game.name))
 
     def with_options(self, **changes: Any) -> "GameSpec":
@@ -121,6 +124,11 @@ class GameSpec:
     def _set_hash(self) -> str:
         return self.cards.content_hash()
 
+    @property
+    def set_name(self) -> str | None:
+        """The name under which these very cards come with the game, if they do."""
+        return _shipped_name(self.game, self._set_hash)
+
     def identity(self) -> dict[str, Any]:
         """What a stored file says of its rules, under the key `rules`."""
         # For people, and to say what to import. `require_rules` does not compare it.
@@ -146,9 +154,14 @@ class GameSpec:
                 theirs = stored["options"].get(name, default)
                 if not (for_policy and theirs is None and name in self.options.DRAWN_IF_NONE):
                     facts.append((name, theirs, value))
-        facts.append(("set_hash", stored.get("set_hash"), ours["set_hash"]))
         for name, theirs, value in facts:
             require(theirs == value, f"{source} is for {name}={quoted(theirs)}, not {value!r}")
+        if (theirs := stored.get("set_hash")) != self._set_hash:
+            shipped = _shipped_name(self.game, theirs)
+            hint = "" if shipped is None else f": that is card_set={shipped!r}"
+            raise InputError(
+                f"{source} is for set_hash={quoted(theirs)}, not {self._set_hash!r}{hint}"
+            )
 
     def write_position(self, state: Any) -> dict[str, Any]:
         shared = {
@@ -199,7 +212,12 @@ class GameSpec:
 
 
 @functools.cache
-def _default_cards(game: Game) -> GameSet:
-    if game.default_set is None:
-        return GameSet(game=game.name)
-    return game.card_set.load(game.default_set, game.name)
+def _shipped_cards(game: Game, path: Path | None) -> GameSet:
+    return GameSet(game=game.name) if path is None else game.card_set.load(path, game.name)
+
+
+def _shipped_name(game: Game, set_hash: object) -> str | None:
+    for name, path in game.sets.items():
+        if _shipped_cards(game, path).content_hash() == set_hash:
+            return name
+    return None
