@@ -89,11 +89,17 @@ class Agent(ABC):
         )
         return Evaluation(probabilities, *values)
 
+    def require_fit(self, game_spec: GameSpec) -> None:
+        """Refuse games with other rules or another observation than this agent was made for."""
+        made_for, source = self.game_spec.identity(), f"the agent {self.label}"
+        game_spec.require_rules(made_for, source)
+        game_spec.require_observation(made_for, source)
+
     @contextmanager
     def _deciding(self, games: GameEnv | Batch | View) -> Iterator[tuple[StateBatch, Array]]:
         """The running games, once no other thread is at work on them or on this agent."""
         if games.game_spec is not self.game_spec:
-            games.game_spec.require_rules(self.game_spec.identity(), f"the agent {self.label}")
+            self.require_fit(games.game_spec)
             self.game_spec = games.game_spec  # the same rules, so later calls need no check
         if isinstance(games, View):
             with self._games_of(games) as lent, self.lock:

@@ -75,7 +75,7 @@ def load(agent: AgentLike, env: Any, seed: int | None = None) -> Agent:
     """
     game_spec = game_spec_of(env)
     if isinstance(agent, Agent):
-        game_spec.require_rules(agent.game_spec.identity(), f"the agent {agent.label}")
+        agent.require_fit(game_spec)
         return agent
     if isinstance(agent, str | os.PathLike):
         return _load_described(Description.parse(os.fspath(agent)), game_spec, seed)

@@ -91,6 +91,8 @@ _PARTS = {
     "actions": _actions,
     "fields": _fields,
     "columns": _columns,
+    "plain_fields": lambda game_spec: _fields(game_spec.with_options(observation="plain")),
+    "plain_columns": lambda game_spec: _columns(game_spec.with_options(observation="plain")),
 }
 
 

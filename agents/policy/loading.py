@@ -89,6 +89,8 @@ def _transfers(
 ) -> bool:
     """Whether the policy is to play under other rules than it was trained for."""
     require(type(allowed) is bool, f"transfer is true or false, not {quoted(allowed)}")
+    if header.rules.get("game") == game_spec.game.name:  # no transfer can bridge two layouts
+        game_spec.require_observation(header.rules, source)
     try:
         game_spec.require_rules(header.rules, source, for_policy=True)
     except InputError as error:

@@ -11,7 +11,14 @@ from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.interfaces.aec import GameEnv
 from vexzoo.envs.testing.baselines import play_a_little
 from vexzoo.envs.testing.edits import edited
-from vexzoo.envs.testing.playing import Coverage, is_over, play_on, record, sample_envs
+from vexzoo.envs.testing.playing import (
+    Coverage,
+    each_observation,
+    is_over,
+    play_on,
+    record,
+    sample_envs,
+)
 
 # Kept in a position, but of no bearing on play.
 _BOOKKEEPING = {"format", "format_version", "rules", "generator", "steps", "first_player"}
@@ -23,13 +30,15 @@ def _check_refusal(error: InputError) -> None:
 
 def _check_edit(original: GameEnv, changed: GameEnv, agent: str, edit: object) -> bool:
     """Check an edit that was accepted, and return whether the agent knows of it."""
-    seen, known = changed.observe(agent), False
-    assert changed.observation_space(agent).contains(seen), f"{edit} leaves the observation's space"
+    after, known = each_observation(changed, agent), False
     if not is_over(original) and not is_over(changed):
         known = record(changed.redeal(agent, 0)) != record(original.redeal(agent, 0))
-        observed = (seen["observation"] != original.observe(agent)["observation"]).any()
-        assert observed or not known, f"{agent} knows of {edit}, but does not observe it"
-        assert known or not observed, f"{agent} observes {edit}, which it cannot know"
+        for name, before in each_observation(original, agent).items():
+            observed = (after[name] != before).any()
+            assert observed or not known, (
+                f"{agent} knows of {edit}, but not by its {name} observation"
+            )
+            assert known or not observed, f"{agent}'s {name} observation shows the secret {edit}"
     changed.text(agent)
     play_on(changed, 0, 25)
     assert changed.state_space.contains(changed.state()), f"{edit} leads out of the state's space"

@@ -1,5 +1,6 @@
 """How the checks play games and compare them."""
 
+import functools
 import json
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -8,7 +9,10 @@ import numpy as np
 from gymnasium import spaces
 
 from vexzoo.envs.common.arrays import Array
+from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.spec.game import Game
+from vexzoo.envs.core.spec.game_spec import GameSpec
+from vexzoo.envs.core.spec.records import as_bytes
 from vexzoo.envs.interfaces.aec import GameEnv
 from vexzoo.envs.making import make, make_batch
 
@@ -53,6 +57,25 @@ def reloaded(env: GameEnv) -> GameEnv:
     twin = GameEnv(env.game_spec)
     twin.reset(options={"position": json.loads(json.dumps(env.position()))})
     return twin
+
+
+@functools.lru_cache(maxsize=4)
+def _observers(game_spec: GameSpec) -> dict[str, StateBatch]:
+    names = game_spec.game.observations
+    return {name: StateBatch(game_spec.with_options(observation=name), 1) for name in names}
+
+
+def each_observation(env: GameEnv, agent: str) -> dict[str, Array]:
+    """The agent's observation under each value of that option, checked against its bounds."""
+    seats, found = np.array([env.possible_agents.index(agent)]), {}
+    for name, games in _observers(env.game_spec).items():
+        as_bytes(games.states)[:] = as_bytes(env.state_batch.states)
+        found[name] = games.observe(games.rows, seats)[0][0]
+        low, high = games.game_spec.layout.bounds[:, : len(found[name])]
+        assert ((low <= found[name]) & (found[name] <= high)).all(), (
+            f"the {name} observation of {agent} is outside its bounds, at {env.position()}"
+        )
+    return found
 
 
 def is_inside(space: spaces.Box, vectors: Array) -> bool:

@@ -79,7 +79,11 @@ def every_action_and_event_has_words(game: Game) -> None:
 
 
 def arrays_are_fresh_and_described(game: Game) -> None:
-    env = make(game)
+    for observation in game.observations:
+        _check_arrays(make(game, observation=observation))
+
+
+def _check_arrays(env: GameEnv) -> None:
     env.reset(seed=1)
     agent = env.agent_selection
     seen, state = env.observe(agent), env.state()

@@ -10,6 +10,7 @@ from vexzoo.envs.making import make, make_batch
 from vexzoo.envs.testing.playing import (
     Coverage,
     Options,
+    each_observation,
     is_inside,
     is_over,
     legal_actions,
@@ -29,6 +30,7 @@ def _shown_to(env: GameEnv, agent: str) -> dict[str, object]:
         "info": env.infos[agent],
         "seat to act": env.agent_selection,
     }
+    shown |= {f"{name} observation": o.tolist() for name, o in each_observation(env, agent).items()}
     if label := spec.game.action_label:
         game = env.state_batch.states[0], spec.config, spec.cards
         moves = (map(int, decode(spec.config, action)) for action in legal)
@@ -76,6 +78,11 @@ def every_kind_of_decision_keeps_its_secrets(game: Game) -> None:
 
 
 def whole_games_keep_their_secrets_and_their_spaces(game: Game, options: Options) -> None:
+    for observation in game.observations:
+        _check_whole_games(game, {**options, "observation": observation})
+
+
+def _check_whole_games(game: Game, options: Options) -> None:
     batch = make_batch(game, 16, **options)
     twin = make_batch(game, 16, auto_reset=False, **options)
     step, rng = batch.reset(seed=5), np.random.default_rng(5)
@@ -84,14 +91,14 @@ def whole_games_keep_their_secrets_and_their_spaces(game: Game, options: Options
         listed = batch.state_batch.legal_actions[:, 0]
         assert (step.action_mask.sum(axis=1) == listed).all(), "an action is added twice"
         assert is_inside(batch.observation_space, step.observation), (
-            "an observation is outside its fields' bounds"
+            f"a {options['observation']} observation is outside its fields' bounds"
         )
         if number % 4 == 0:
             seats = rng.integers(batch.num_players, size=16)
             twin.restore(batch.snapshot())
             redealt = twin.redeal(seats, number)
             assert (twin.observe(seats) == batch.observe(seats)).all(), (
-                "a redeal changed an observation"
+                f"a redeal changed a {options['observation']} observation"
             )
             acting = seats == step.player
             assert (redealt.action_mask[acting] == step.action_mask[acting]).all(), (

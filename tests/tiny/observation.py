@@ -21,6 +21,7 @@ class Field(IntEnum):
 
 SEAT = columns(to_act="is to act", points="its points", hand_size="its cards in hand")
 CARD = columns(held="in hand", discarded="played", points="if played", to_beat="is to be beaten")
+PLAIN_CARD = columns(held="in hand", discarded="played", to_beat="is to be beaten")
 
 
 def fields(config):
@@ -32,14 +33,38 @@ def fields(config):
     }
 
 
+def plain_fields(config):
+    return {
+        Field.SEATS: fields(config)[Field.SEATS],
+        Field.CARDS: ObservationField(
+            (config.kinds, PLAIN_CARD), "by value", rows_for=(Move.PLAY,)
+        ),
+    }
+
+
 @compiled
-def observe(state, config, seat, out):
+def write_seats(state, config, seat, out):
     for places in range(config.num_players):
         other = seat_after(config, seat, places)
         row = field_of(out, config, Field.SEATS)[places * SEAT.width :]
         row[SEAT.to_act] = int(other == state.player)
         row[SEAT.points] = state.points[other] / config.potential_span
         row[SEAT.hand_size] = total(state.hands[other], config.kinds) / HAND_SIZE
+
+
+@compiled
+def observe_plain(state, config, seat, out):
+    write_seats(state, config, seat, out)
+    for kind in range(config.kinds):
+        row = field_of(out, config, Field.CARDS)[kind * PLAIN_CARD.width :]
+        row[PLAIN_CARD.held] = state.hands[seat, kind] / HAND_SIZE
+        row[PLAIN_CARD.discarded] = state.discards[kind] / config.copies
+        row[PLAIN_CARD.to_beat] = int(kind + 1 == state.to_beat)
+
+
+@compiled
+def observe(state, config, seat, out):
+    write_seats(state, config, seat, out)
     for kind in range(config.kinds):
         row = field_of(out, config, Field.CARDS)[kind * CARD.width :]
         row[CARD.held] = state.hands[seat, kind] / HAND_SIZE

@@ -191,6 +191,7 @@ class Request:
         options = {**record.rules["options"], "card_set": card_set, **self.options}
         game_spec = GameSpec.of(self.game, options)
         game_spec.require_rules(record.rules, source)
+        game_spec.require_observation(record.rules, source)
         before = checked_settings(self.command, record.settings).model_dump()
         before |= record.rules["options"]
         values = {"steps": max(least_steps, before["steps"]), **values}

@@ -56,24 +56,37 @@ def fetch_add(counters: Array, index: int, amount: int) -> int:
 
 def _add_counts(_: Any, totals: Any, counts: Any, length: Any, sign: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        rows = [context.make_array(row)(context, builder, each) for each in arguments[:2]]
+        kinds = signature.args[:2]
+        rows = [
+            context.make_array(kind)(context, builder, each)
+            for kind, each in zip(kinds, arguments, strict=False)
+        ]
         if context.enable_boundscheck:
             last = cgutils.intp_t(length.literal_value - 1)
             for each in rows:
                 cgutils.do_boundscheck(context, builder, last, each.nitems)
-        vector = ir.VectorType(ir.IntType(16), length.literal_value).as_pointer()
-        target, source = (builder.bitcast(each.data, vector) for each in rows)
+        vectors = [ir.VectorType(each.data.type.pointee, length.literal_value) for each in rows]
+        target, source = (
+            builder.bitcast(each.data, vector.as_pointer())
+            for each, vector in zip(rows, vectors, strict=True)
+        )
+        added = builder.load(source, align=1)
+        if totals.dtype != counts.dtype:
+            added = builder.sext(added, vectors[0])
         combine = builder.add if sign.literal_value > 0 else builder.sub
-        result = combine(builder.load(target, align=2), builder.load(source, align=2))
-        builder.store(result, target, align=2)
+        builder.store(combine(builder.load(target, align=1), added), target, align=1)
 
-    row = types.int16[::1]
     are_constant = all(isinstance(each, types.IntegerLiteral) for each in (length, sign))
-    return (types.none(row, row, length, sign), emit) if are_constant else None
+    if not are_constant or counts.dtype.bitwidth > totals.dtype.bitwidth:
+        return None
+    return types.none(totals.dtype[::1], counts.dtype[::1], length, sign), emit
 
 
 @with_intrinsic(_add_counts)
 def add_counts(totals: Ints, counts: Ints, length: int, sign: int) -> None:
-    """Add or subtract a whole row at once. The length must be a constant, as for scratch space."""
+    """Add or subtract a whole row at once, whose integers are no wider than those of `totals`.
+
+    The length must be a constant, as for scratch space.
+    """
     for kind in range(length):
         totals[kind] += sign * counts[kind]

@@ -34,7 +34,7 @@ NAME_PATTERN = r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}"  # names go into env ids and f
 
 DEFAULT_SET = "default"  # the name of every game's `default_set`
 
-_KERNELS = ("reset", "legal", "step", "observe", "privileged_state", "redeal", "potential", "score")
+_KERNELS = ("reset", "legal", "step", "privileged_state", "redeal", "potential", "score")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,6 +110,11 @@ class Game:
     # (state, config, cards, seat); all hands are open for the seat None
     text_view: Callable[[Any, Any, Any, int | None], str]
 
+    # For `observation="plain"`: its fields, (config), and the compiled code that writes them, like
+    # `observe`. `state()` adds the secret ones of `observation_fields`, under their own numbers.
+    plain_fields: Callable[[Any], Mapping[Any, ObservationField]] | None = None
+    observe_plain: Callable[..., None] | None = None
+
     # For people who play. (state, config, cards, move, index): a legal action with what it costs
     # and pays, where `action_name` does not say so
     action_label: Callable[[Any, Any, Any, int, int], str] | None = None
@@ -143,8 +148,14 @@ class Game:
                 f"a set's name is up to 64 letters, digits, _ and -, not {quoted(name)}",
             )
         require_distinct("set", [DEFAULT_SET, *self.shipped_sets])
+        require(
+            (self.plain_fields is None) == (self.observe_plain is None),
+            f"{self.name} needs both plain_fields and observe_plain, or neither",
+        )
         for kernel in _KERNELS:
             implement(getattr(kernels, kernel), self.state, getattr(self, kernel))
+        implement(kernels.observe_default, self.state, self.observe)
+        implement(kernels.observe_plain, self.state, self.observe_plain or kernels.observe_nothing)
 
     def __repr__(self) -> str:
         return f"<Game {self.name}>"
@@ -201,6 +212,11 @@ class Game:
                 problem = unknown(f"set of {self.name}", card_set, self.sets)
                 raise InputError(f"{problem}, or the path of a file")
         return path
+
+    @property
+    def observations(self) -> tuple[str, ...]:
+        """The values that its option `observation` takes."""
+        return ("default",) if self.plain_fields is None else ("default", "plain")
 
     @property
     def has_heuristic(self) -> bool:

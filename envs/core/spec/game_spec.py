@@ -18,7 +18,7 @@ from vexzoo.envs.core.rules.events import Event
 from vexzoo.envs.core.rules.seats import includes, only
 from vexzoo.envs.core.spec.actions import decode
 from vexzoo.envs.core.spec.game import Game
-from vexzoo.envs.core.spec.observation import Layout
+from vexzoo.envs.core.spec.observation import Layout, ObservationField
 from vexzoo.envs.core.spec.options import HOUSEKEEPING, GameOptions
 from vexzoo.envs.core.spec.records import (
     MAX_ACTIONS,
@@ -41,6 +41,7 @@ class GameSpec:
         self.config = config = self.configs[0]
         config.num_players = options.num_players
         config.max_steps = options.max_steps
+        config.plain = options.observation == "plain"
         config.shaped = options.reward == "shaped"
         config.pays_score = options.reward == "score"
         try:
@@ -49,7 +50,7 @@ class GameSpec:
             raise InputError(f"{options.card_set or game.name}: {error}") from None
 
         self.blocks = dict(sorted(game.blocks(config).items()))
-        self.layout = Layout(game.observation_fields(config))
+        self.layout = Layout(self._observation_fields())
         self._require_engine_limits()
         starts = [0, *itertools.accumulate(int(block.count) for block in self.blocks.values())]
         self.num_actions = starts[-1]
@@ -62,6 +63,21 @@ class GameSpec:
         config.first_action[: len(starts)] = starts
         for name, where in self.layout.slices.items():
             config.first_float[name] = where.start
+
+    def _observation_fields(self) -> Mapping[Any, ObservationField]:
+        game = self.game
+        fields = game.observation_fields(self.config)
+        if not self.config.plain:
+            return fields
+        if game.plain_fields is None:
+            raise InputError(f"{game.name} has no plain observation: leave out observation='plain'")
+        seen = {name: f for name, f in game.plain_fields(self.config).items() if not f.secret}
+        secrets = {name: field for name, field in fields.items() if field.secret}
+        require(
+            seen.keys().isdisjoint(secrets),
+            f"{game.name}: a plain field has the number of a secret field",
+        )
+        return seen | secrets
 
     def _require_engine_limits(self) -> None:
         """Refuse a declaration that would make compiled code index outside its rows."""
@@ -162,6 +178,12 @@ class GameSpec:
             raise InputError(
                 f"{source} is for set_hash={quoted(theirs)}, not {self._set_hash!r}{hint}"
             )
+
+    def require_observation(self, stored: Mapping[str, Any], source: str) -> None:
+        """Refuse what reads the other layout. Files from before the option have the default."""
+        options, ours = stored.get("options"), self.options.observation
+        theirs = options.get("observation", "default") if isinstance(options, Mapping) else ours
+        require(theirs == ours, f"{source} is for observation={quoted(theirs)}, not {ours!r}")
 
     def write_position(self, state: Any) -> dict[str, Any]:
         shared = {

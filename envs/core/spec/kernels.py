@@ -1,6 +1,6 @@
 """The kernels that each game gives. Generic compiled code reaches a game only through these."""
 
-from vexzoo.envs.core.compiler.jit import slot
+from vexzoo.envs.core.compiler.jit import compiled, slot
 from vexzoo.envs.core.rules.events import Log
 from vexzoo.envs.core.spec.actions import LegalActions
 from vexzoo.envs.core.spec.records import Floats, GameConfig, GameState
@@ -22,8 +22,27 @@ def step(state: GameState, config: GameConfig, move: int, index: int, log: Log) 
 
 
 @slot
+def observe_default(state: GameState, config: GameConfig, seat: int, out: Floats) -> None:
+    """Write what `seat` knows into the zeroed `out`, with whatever may help a learner."""
+
+
+@slot
+def observe_plain(state: GameState, config: GameConfig, seat: int, out: Floats) -> None:
+    """Write what `seat` knows into the zeroed `out`, and no more."""
+
+
+@compiled
+def observe_nothing(state: GameState, config: GameConfig, seat: int, out: Floats) -> None:
+    """`observe_plain` of a game that has none. It never runs, as the option is refused."""
+
+
+@compiled
 def observe(state: GameState, config: GameConfig, seat: int, out: Floats) -> None:
-    """Write what `seat` knows into the zeroed `out`."""
+    # A branch and not a second build of each loop, so that the option compiles nothing.
+    if config.plain:
+        observe_plain(state, config, seat, out)
+    else:
+        observe_default(state, config, seat, out)
 
 
 @slot

@@ -1,5 +1,6 @@
 """Observations: one flat vector, declared once as named fields with named columns."""
 
+import functools
 import math
 from collections import namedtuple
 from collections.abc import Mapping, Sequence
@@ -151,11 +152,17 @@ class Layout:
             if not field.secret:
                 self.observation_size = self.state_size
 
-    def box(self, size: int) -> spaces.Box:
-        low, high = np.empty((2, self.state_size), np.float32)
+    @functools.cached_property
+    def bounds(self) -> Array:
+        """Two rows: each float's lowest and highest value."""
+        low, high = bounds = np.empty((2, self.state_size), np.float32)
         for name, field in self.fields.items():
             low[self.slices[name]], high[self.slices[name]] = field.low, field.high
-        return spaces.Box(low[:size], high[:size], dtype=np.float32)
+        return bounds
+
+    def box(self, size: int) -> spaces.Box:
+        low, high = self.bounds[:, :size].copy()
+        return spaces.Box(low, high, dtype=np.float32)
 
     def describe(self, vector: Array) -> dict[str, Array]:
         """Named views of an observation or a state."""

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from vexzoo.envs.common.validation import Model, between, quoted, require, unknown
 
-# These change how a game is paid, cut short, validated or shown, but not its rules.
-HOUSEKEEPING = ("reward", "max_steps", "on_illegal", "render_mode")
+# These change how a game is observed, paid, cut short, validated or shown, but not its rules.
+HOUSEKEEPING = ("observation", "reward", "max_steps", "on_illegal", "render_mode")
 
 MaxSteps = Annotated[
     int, between(1, 1_000_000), Field(description="decisions after which a game is truncated")
@@ -22,6 +22,10 @@ class GameOptions(Model):
     num_players: int
     card_set: str | None = Field(
         None, description="the path of a TOML set, or a shipped set's name; None for the default"
+    )
+    observation: Literal["default", "plain"] = Field(
+        "default",
+        description='"default" also previews what actions would do; "plain" has only the facts',
     )
     reward: Literal["win", "shaped", "score"] = Field(
         "win",

@@ -7,6 +7,10 @@ A record is declared as a class with annotations alone; `dtype_of` turns it into
         pile: Annotated[Ints, 60]
         hands: Annotated[Grid, (6, 16)]
         pawns: Annotated[Sequence[Pawn], 18]
+        wounds: Annotated[int, np.int8]
+        discards: Annotated[Ints, 16, np.int8]
+
+An `int` has 32 bits and the integers of a row have 16, unless a NumPy type comes last.
 """
 
 import functools
@@ -60,6 +64,7 @@ class GameConfig(Record):
 
     num_players: int
     max_steps: int
+    plain: bool  # which observation
     shaped: bool
     pays_score: bool  # in place of the win
     potential_scale: float  # the lead that is worth a shaped reward of 1
@@ -77,10 +82,16 @@ def _fields(declaration: type, nested: Callable[[type], np.dtype[Any]]) -> dict[
     def field_type(hint: Any) -> Any:
         if typing.get_origin(hint) is not Annotated:
             return _SCALARS.get(hint) or nested(hint)
-        container, shape = typing.get_args(hint)
-        if typing.get_origin(container) is Sequence:
-            return nested(typing.get_args(container)[0]), shape
-        return _ELEMENTS[container], shape
+        match typing.get_args(hint):
+            case (scalar, width) if scalar in _SCALARS:
+                return width
+            case (container, shape) if typing.get_origin(container) is Sequence:
+                return nested(typing.get_args(container)[0]), shape
+            case (container, shape):
+                return _ELEMENTS[container], shape
+            case (_, shape, width):
+                return width, shape
+        raise TypeError(f"{declaration.__name__}: a record cannot hold {hint}")
 
     hints = typing.get_type_hints(declaration, include_extras=True)
     if hidden := hints.keys() & set(dir(np.record)):

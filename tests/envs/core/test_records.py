@@ -31,6 +31,29 @@ def test_a_nested_record_is_aligned_wherever_it_stands():
     assert dtype_of(Outer).fields["inners"][1] == 8 and outers[0].inners[1].weight == 2.5
 
 
+class Narrow(Record):
+    wounds: Annotated[int, np.int8]
+    hand: Annotated[Ints, 3, np.int8]
+    discards: Annotated[Ints, 3, np.int8]
+    totals: Annotated[Ints, 3]
+
+
+@entry
+def pool(narrows):
+    narrow = narrows[0]
+    add_counts(narrow.totals, narrow.hand, 3, 1)
+    add_counts(narrow.discards, narrow.hand, 3, -1)
+
+
+def test_narrow_fields_take_a_byte_each_and_add_up_with_wider_ones():
+    narrows = new_records(Narrow)
+    narrows[0].hand, narrows[0].totals = [127, -2, 0], [127, 0, 300]
+    pool(narrows)
+    assert narrows.itemsize == 1 + 3 + 3 + 1 + 6  # one byte aligns the totals
+    assert narrows[0].totals.tolist() == [254, -2, 300]
+    assert narrows[0].discards.tolist() == [-127, 2, 0]
+
+
 def test_a_field_that_numpy_would_hide_is_refused():
     class Pile(Record):
         size: int
