@@ -26,7 +26,8 @@ from vexzoo.envs.core.rules.chance import rng_states, spread_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array, new_records
 
-SEARCH_VERSION = 1  # rises whenever a choice changes
+# Rises whenever a choice changes. Version 1 is this search without `adjudicates`.
+SEARCH_VERSION = 2
 MOST_SIMULATIONS = 1_000_000
 MOST_TURNS = 1000
 _SIMULATIONS_A_CALL = 5_000  # Python hears of Ctrl-C only between compiled calls
@@ -86,6 +87,7 @@ class SearchAgent(Agent):
         self.simulations = checked_count("simulations", simulations, most=MOST_SIMULATIONS)
         self.caution = _checked_weight("caution", caution)
         self.exploration = _checked_weight("exploration", exploration)
+        self.adjudicates = True  # an arena in which truncated games are draws turns it off
         self._seeds = spread_seed(seed, 1, "search")
         self.policy: PolicyAgent | None = None
         game = game_spec.game
@@ -115,7 +117,7 @@ class SearchAgent(Agent):
         game_spec, (guide, settings) = state_batch.game_spec, self._guide()
         race = Race(self.simulations, self.caution, **settings)
         sizes = game_spec.num_actions, game_spec.layout.observation_size
-        tree = new_tree(self.simulations, self.turns, self.exploration, *sizes)
+        tree = new_tree(self.simulations, self.turns, self.exploration, self.adjudicates, *sizes)
         rivals, seeds = new_records(Rival, game_spec.num_actions), rng_states(self._seeds)
         tries = new_records(Tries, len(rows) * len(rivals)).reshape(len(rows), len(rivals))
         games = state_batch.states, game_spec.configs, state_batch.legal_actions

@@ -13,7 +13,7 @@ from vexzoo.agents.search import guides
 from vexzoo.agents.search.guides import Guide
 from vexzoo.envs.core.compiler.jit import compiled
 from vexzoo.envs.core.compiler.memory import clear, copy_of, float_scratch, int_scratch
-from vexzoo.envs.core.engine.flow import apply, is_running, list_legal_actions, share_of
+from vexzoo.envs.core.engine.flow import adjudicate, apply, is_running, list_legal_actions, share_of
 from vexzoo.envs.core.rules.chance import RngState, random_bits
 from vexzoo.envs.core.spec import kernels
 from vexzoo.envs.core.spec.actions import LegalActions
@@ -55,6 +55,7 @@ class Tree(NamedTuple):
 
     turns: int  # a simulation may end once the move has passed to another seat so often
     exploration: float
+    adjudicates: bool  # or else a truncated game is a draw
     nodes: Array  # a hash table that is at most half full
     edges: Array
     edges_used: Array  # one number
@@ -65,10 +66,13 @@ class Tree(NamedTuple):
     multipliers: Array  # one for each half of an observation's float, to hash it
 
 
-def new_tree(simulations: int, turns: int, exploration: float, actions: int, floats: int) -> Tree:
+def new_tree(
+    simulations: int, turns: int, exploration: float, adjudicates: bool, actions: int, floats: int
+) -> Tree:
     return Tree(
         turns,
         exploration,
+        adjudicates,
         nodes=new_records(Node, 2 * simulations),
         edges=new_records(Edge, _EDGES_A_NODE * simulations),
         edges_used=np.zeros(1, np.int64),
@@ -192,7 +196,9 @@ def simulate(
     if is_running(state):
         guides.estimate_shares(guide, state, config, tree.legal_actions, shares)
     else:
-        for seat in range(config.num_players):  # in a truncated game all seats stay level
+        if tree.adjudicates:
+            adjudicate(state, config)
+        for seat in range(config.num_players):
             level = 1.0 / config.num_players
             shares[seat] = share_of(state, config, seat) if state.winners != 0 else level
     for step in range(depth):

@@ -13,6 +13,7 @@ from rich import box
 from rich.table import Table
 
 from vexzoo.benchmarks import arena
+from vexzoo.benchmarks.arenas.contests import TRUNCATIONS
 from vexzoo.benchmarks.arenas.running import ON_AGENT_ERROR, Results
 from vexzoo.commands.shared import (
     add_game,
@@ -34,6 +35,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--games", type=int, default=1000, help="for each match (default: 1000)")
     parser.add_argument("--lineup", action="store_true", help="seat all the agents at one table")
     parser.add_argument("--anchor", metavar="LABEL", help="the agent whose rating is 0")
+    parser.add_argument(
+        "--truncation",
+        choices=TRUNCATIONS,
+        help="whether a truncated game goes to the seats that its game names (default), or to all",
+    )
     add_seed(parser)
     add_run_config(parser)
     parser.epilog = "Sweep an option with commas: -o num_players=2,3,4"
@@ -80,8 +86,8 @@ def _options_and_sweep(arguments: argparse.Namespace) -> tuple[dict[str, Any], d
 
 def run(arguments: argparse.Namespace) -> None:
     options, sweep = _options_and_sweep(arguments)
-    flags = {name: getattr(arguments, name) for name in ("games", "seed", "lineup", "anchor")}
-    flags |= run_config_of(arguments)
+    names = "games", "seed", "lineup", "anchor", "truncation"
+    flags = {name: getattr(arguments, name) for name in names} | run_config_of(arguments)
     with redirect_stdout(sys.stderr):  # whatever an agent prints
         results = arena(arguments.game, arguments.agents, sweep=sweep, **flags, **options)
     if arguments.json:

@@ -18,6 +18,9 @@ from vexzoo.envs.core.spec.records import Array
 _CHUNKS_A_MATCH = 32
 _FEWEST_DEALS_A_CHUNK = 4
 
+# A truncated game goes to the seats that its game names, or is a draw among all.
+ADJUDICATE, DRAW = TRUNCATIONS = "adjudicate", "draw"
+
 
 @dataclass(frozen=True)
 class Match:
@@ -47,6 +50,7 @@ class Contest:
     deals: int
     seed: int
     purpose: str  # contests with different purposes share no deals
+    truncation: str
 
     def __post_init__(self) -> None:
         for entrant in self.entrants:
@@ -55,6 +59,10 @@ class Contest:
                 self.deals >= len(entrant.members),
                 f"each seed of {entrant.label} needs a deal: ask for at least {least} games",
             )
+
+    @property
+    def adjudicates(self) -> bool:
+        return self.truncation == ADJUDICATE
 
     @property
     def games(self) -> int:
@@ -87,7 +95,8 @@ class Contest:
         """All that the results depend on, beside the entrants and the deals."""
         game = self.game_spec.game
         heuristic = game.load_heuristic().version if game.has_heuristic else None
-        versions = {"heuristic_version": heuristic, "search_version": SEARCH_VERSION}
+        search = SEARCH_VERSION if self.adjudicates else 1
+        versions = {"heuristic_version": heuristic, "search_version": search}
         return {"setting": self.setting, "rules": self.game_spec.identity(), **versions}
 
 

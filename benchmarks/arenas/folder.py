@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 
 from vexzoo import __version__
-from vexzoo.benchmarks.arenas.contests import Chunk, Contest
+from vexzoo.benchmarks.arenas.contests import ADJUDICATE, DRAW, Chunk, Contest
 from vexzoo.benchmarks.arenas.matches import Outcomes
 from vexzoo.benchmarks.arenas.playing import Played
 from vexzoo.envs.common.files import (
+    PathLike,
     format_header,
     is_unfinished_write,
     read_json,
@@ -31,6 +32,18 @@ _GAME_COLUMNS = "setting", "match", "deal", "deal_seed", "rotation", "first_play
 _SEAT_COLUMNS = "agent", "member", "share", "score"
 _OUR_NAMES = "games.csv", "results.json", "cross_table*.png", "chunks", "replays"
 _FORMULA_MARKS = ("=", "+", "-", "@")
+_BEFORE_THESE_KEYS = {"truncation": DRAW}  # how a plan that lacks them was played
+
+
+def _read_plan(path: Path) -> dict[str, Any]:
+    return _BEFORE_THESE_KEYS | read_json(path, "arena", PLAN_FORMAT)
+
+
+def usual_truncation(folder: PathLike | None) -> str:
+    """For an arena that names no rule for truncated games: the one that its folder began with."""
+    if folder is None or not (plan_file := Path(folder) / "arena.json").exists():
+        return ADJUDICATE
+    return DRAW if _read_plan(plan_file)["truncation"] == DRAW else ADJUDICATE
 
 
 def _plan_of(contests: Sequence[Contest], record: bool) -> dict[str, Any]:
@@ -45,6 +58,7 @@ def _plan_of(contests: Sequence[Contest], record: bool) -> dict[str, Any]:
         "matches": [[match.lineup for match in contest.matches] for contest in contests],
         "games": [contest.games for contest in contests],
         "seed": [[contest.purpose, contest.seed] for contest in contests],
+        "truncation": contests[0].truncation,
         "record": record,
     }
     plan: dict[str, Any] = json.loads(json.dumps(facts))  # with lists, as it is read back
@@ -79,7 +93,7 @@ class Folder:
         self.games_file, self.results_file = path / "games.csv", path / "results.json"
         plan, plan_file = _plan_of(contests, record), path / "arena.json"
         if plan_file.exists():
-            self._require_same(read_json(plan_file, "arena", PLAN_FORMAT), plan, contests)
+            self._require_same(_read_plan(plan_file), plan, contests)
         else:
             taken = [each.name for name in _OUR_NAMES for each in path.glob(name)]
             require(not taken, f"{path} has {', '.join(taken)} already: choose another folder")

@@ -66,11 +66,11 @@ class Outcomes:
     steps: Array
 
     @classmethod
-    def of(cls, state_batch: StateBatch) -> "Outcomes":
+    def of(cls, state_batch: StateBatch, adjudicates: bool = True) -> "Outcomes":
         results = state_batch.results(state_batch.rows)
-        shares = results["shares"]
-        # A truncated game pays nothing, just as a draw among all does.
-        shares[state_batch.truncated] = 1 / state_batch.game_spec.num_players
+        shares = state_batch.adjudicated_shares(state_batch.rows)
+        if not adjudicates:
+            shares[state_batch.truncated] = 1 / state_batch.game_spec.num_players
         first_player = results["turn_order"][:, 0]
         return cls(
             shares, results["scores"], first_player, state_batch.endings.copy(), results["steps"]

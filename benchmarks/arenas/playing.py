@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from vexzoo.agents.agent import Agent, play_seats
 from vexzoo.agents.custom import AgentError, CustomAgent
+from vexzoo.agents.search.agent import SearchAgent
 from vexzoo.benchmarks.arenas.contests import Chunk, Contest
 from vexzoo.benchmarks.arenas.matches import Outcomes, dealt_games, need_history
 from vexzoo.envs.common.errors import InputError
@@ -120,6 +121,8 @@ def _seat_agents(chunk: Chunk, seed: int) -> tuple[list[int], list[Agent], Array
     for (entrant, member), own_seed in zip(pairs.tolist(), seeds.tolist(), strict=True):
         agents.append(contest.entrants[entrant].members[member].load(contest.game_spec, own_seed))
         agents[-1].label = contest.entrants[entrant].label
+        if isinstance(agents[-1], SearchAgent):
+            agents[-1].adjudicates = contest.adjudicates
     return pairs[:, 0].tolist(), agents, seating.reshape(seated.shape[:2])
 
 
@@ -148,7 +151,8 @@ def play_chunk(chunk: Chunk, *, record: bool, forfeits: bool) -> Played:
         game: _replay(games, game, [agents[each].label for each in seating[game]], errors.get(game))
         for game in kept
     }
-    return Played(Outcomes.of(games), timing, replays, dict(sorted(errors.items())))
+    outcomes = Outcomes.of(games, contest.adjudicates)
+    return Played(outcomes, timing, replays, dict(sorted(errors.items())))
 
 
 def _replay(games: StateBatch, game: int, labels: list[str], error: str | None) -> Replay:

@@ -188,6 +188,7 @@ def _results(tallies: Sequence[Tally], extras: Results) -> Results:
         **format_header("results", RESULTS_FORMAT),
         "vexzoo": __version__,
         "seed": contests[0].seed,
+        "truncation": contests[0].truncation,
         "settings": list({contest.setting: contest.rules() for contest in contests}.values()),
         "agents": {
             entrant.label: [member.name for member in entrant.members]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 
-from vexzoo.benchmarks.arenas.contests import Contest, alone_against
+from vexzoo.benchmarks.arenas.contests import DRAW, Contest, alone_against
 from vexzoo.benchmarks.arenas.entrants import Entrant, EntrantLike, entrant_of
 from vexzoo.benchmarks.arenas.matches import deals_for
 from vexzoo.benchmarks.arenas.running import Results, RunConfig, run
@@ -52,7 +52,9 @@ def bench(
             in_full = deals_for(GAMES_AGAINST[opponent], game_spec.num_players)
             is_standard &= game_spec.game.is_built_in and most >= in_full
             count = int(min(most, in_full))
-            contests.append(Contest(name, game_spec, entrants, matches, count, _SEED, _PURPOSE))
+            contests.append(
+                Contest(name, game_spec, entrants, matches, count, _SEED, _PURPOSE, DRAW)
+            )
     marks = {"benchmark": {"version": BENCH_VERSION, "standard": is_standard}}
     return run(contests, config, lambda _: marks)
 

@@ -5,8 +5,15 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from vexzoo.benchmarks.arenas.contests import Contest, Match, round_robin
-from vexzoo.benchmarks.arenas.entrants import EntrantsLike, entrants_of, find_entrant, grouped
+from vexzoo.benchmarks.arenas.contests import TRUNCATIONS, Contest, Match, round_robin
+from vexzoo.benchmarks.arenas.entrants import (
+    Entrant,
+    EntrantsLike,
+    entrants_of,
+    find_entrant,
+    grouped,
+)
+from vexzoo.benchmarks.arenas.folder import usual_truncation
 from vexzoo.benchmarks.arenas.matches import deals_for
 from vexzoo.benchmarks.arenas.running import Results, RunConfig, run
 from vexzoo.benchmarks.arenas.tally import Tally
@@ -36,16 +43,23 @@ def arena(
     ray: bool | str = False,
     progress: bool = False,
     on_agent_error: str = "raise",
+    truncation: str | None = None,
     **options: Any,
 ) -> Results:
     """Each agent against a table of each other, or with `lineup` all of them at one table.
 
     `agents` is a list, or a dict by label; a list within it holds the training seeds of one method.
     `games` is for each match. An agent's error or illegal action stops the arena, or with
-    `on_agent_error="forfeit"` loses that game. Returns what `out/results.json` holds.
+    `on_agent_error="forfeit"` loses that game. A truncated game goes to the seats that its game
+    names, or with `truncation="draw"` to all. Returns what `out/results.json` holds.
     """
     config = RunConfig(out, record, workers, ray, progress, on_agent_error)
     seed, lineup, game = checked_seed(seed), checked_flag("lineup", lineup), find_game(game)
+    truncation = usual_truncation(out) if truncation is None else truncation
+    require(
+        isinstance(truncation, str) and truncation in TRUNCATIONS,
+        f'truncation is "adjudicate" or "draw", not {quoted(truncation)}',
+    )
     swept, entrants = _checked_sweep(game, sweep, options), len(grouped(agents))
     require(entrants >= 2, "an arena needs at least two entrants")
     require(
@@ -55,7 +69,12 @@ def arena(
     if lineup and "num_players" not in swept:
         options.setdefault("num_players", entrants)
     settings = _settings(game, options, swept)
-    contests = [_contest(*setting, agents, lineup, games, seed) for setting in settings.items()]
+    contests = [
+        Contest(
+            name, game_spec, *_pairings(game_spec, agents, lineup, games), seed, "arena", truncation
+        )
+        for name, game_spec in settings.items()
+    ]
     zero = None if anchor is None else find_entrant("anchor", anchor, contests[0].entrants)
 
     def rankings(tallies: Sequence[Tally]) -> Results:
@@ -98,9 +117,10 @@ def _settings(
     return settings
 
 
-def _contest(
-    setting: str, game_spec: GameSpec, agents: EntrantsLike, lineup: bool, games: int, seed: int
-) -> Contest:
+def _pairings(
+    game_spec: GameSpec, agents: EntrantsLike, lineup: bool, games: int
+) -> tuple[list[Entrant], list[Match], int]:
+    """The entrants, their matches, and the deals of each."""
     seats = game_spec.num_players
     deals, entrants = deals_for(games, seats), entrants_of(agents, game_spec)
     require(
@@ -109,4 +129,4 @@ def _contest(
     )
     everyone = tuple(range(seats))
     matches = [Match(everyone, everyone)] if lineup else round_robin(len(entrants), seats)
-    return Contest(setting, game_spec, entrants, matches, deals, seed, "arena")
+    return entrants, matches, deals

@@ -56,6 +56,7 @@ GAME = Game(
     redeal=dealing.redeal,
     potential=scoring.score,
     score=scoring.score,
+    adjudicate=scoring.adjudicate,
     write_position=position.write_position,
     read_position=position.read_position,
     action_name=text.action_name,

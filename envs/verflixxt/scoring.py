@@ -1,8 +1,8 @@
 """What tiles, discs and hats are worth, and who wins by them."""
 
-from vexzoo.envs.authoring import compiled, only
-from vexzoo.envs.verflixxt.board import is_home, owner_of
-from vexzoo.envs.verflixxt.state import MAX_POINTS, Config, Face, State
+from vexzoo.envs.authoring import NOBODY, compiled, only
+from vexzoo.envs.verflixxt.board import is_home, owner_of, pawns_out
+from vexzoo.envs.verflixxt.state import CURSED_CAP, MAX_POINTS, Config, Face, State
 
 
 @compiled
@@ -72,3 +72,38 @@ def top_scorers(state: State, config: Config) -> int:
         if points == best:
             winners |= only(seat)
     return winners
+
+
+@compiled
+def adjudicate(state: State, config: Config) -> int:
+    """[O] The top scorers, with the hats as they are worn, but for a seat that holds up the end."""
+    staller, best, winners = _staller(state, config), 0.0, 0
+    for seat in range(config.num_players):
+        points = score(state, config, seat) + _hat_points_to_come(state, config, seat)
+        if seat != staller and (winners == 0 or points > best):
+            best, winners = points, 0
+        if seat != staller and points == best:
+            winners |= only(seat)
+    return winners
+
+
+@compiled
+def _hat_points_to_come(state: State, config: Config, seat: int) -> int:
+    points = 0
+    for hat in range(2):
+        wearer = state.wearers[hat]
+        if wearer >= 0 and owner_of(wearer) == seat and not is_home(state, wearer):
+            points += config.hat_points[hat]
+    return points
+
+
+@compiled
+def _staller(state: State, config: Config) -> int:
+    """The seat that is out alone with the cap, the only piece that can move for ever; or NOBODY."""
+    wearer = state.wearers[CURSED_CAP]
+    if wearer < 0 or is_home(state, wearer):
+        return NOBODY
+    for seat in range(config.num_players):
+        if seat != owner_of(wearer) and pawns_out(state, config, seat) > 0:
+            return NOBODY
+    return owner_of(wearer)

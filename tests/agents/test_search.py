@@ -70,6 +70,11 @@ def test_the_seed_decides_and_the_batch_around_a_game_does_not():
     assert not np.array_equal(other.visits(state_batch, state_batch.rows), visits)
 
 
-def test_it_searches_up_to_a_truncation():
-    result = benchmarks.versus(envs.make(GAME, max_steps=3), "search:50", "random", games=20)
-    assert result.share == 0.5
+def test_it_values_a_truncated_game_as_its_game_awards_it():
+    """The first card always scores, so the seat that plays it leads when the game is cut off."""
+    env = envs.make(GAME, max_steps=1)
+    env.reset(seed=0)
+    bot = agents.load("search:50", env)
+    assert bot.evaluate(env).values == pytest.approx([1.0])
+    bot.adjudicates = False
+    assert bot.evaluate(env).values == pytest.approx([0.5])

@@ -99,8 +99,9 @@ def test_a_lineup_seats_everybody_and_tells_copies_apart():
     assert sum(row["share"] for row in rows) == pytest.approx(1)
 
 
-def test_options_are_swept_and_truncations_are_draws(tmp_path):
-    results = arena(sweep={"num_players": range(2, 4), "max_steps": [4, 100]}, out=tmp_path)
+def test_options_are_swept(tmp_path):
+    sweep = {"num_players": range(2, 4), "max_steps": [4, 100]}
+    results = arena(sweep=sweep, out=tmp_path, truncation="draw")
     rows = {row["setting"]: row for row in results["matches"]}
     assert [row["truncated"] for row in rows.values()] == [60, 0, 60, 0]
     assert rows["tiny num_players=3 max_steps=4"]["share"] == pytest.approx(1 / 3)

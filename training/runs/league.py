@@ -96,10 +96,8 @@ class LeagueRun(Run):
         super().on_games_ended(infos)
         league = self.record.league
         for info in infos:
-            if not info["TimeLimit.truncated"]:
-                before = league.get(info["opponent"], self._fair)
-                won = info["results"]["shares"][info["seat"]]
-                league[info["opponent"]] = before + (won - before) / _RECENT_GAMES
+            before = league.get(info["opponent"], self._fair)
+            league[info["opponent"]] = before + (info["share"] - before) / _RECENT_GAMES
 
     def final_results(self) -> list[Result]:
         """The baselines, and last the snapshot from a tenth of the way in."""

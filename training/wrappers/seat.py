@@ -122,12 +122,14 @@ class SeatGames:
         return observations, masks.view(np.bool_)
 
     def last_infos(self, rows: Array) -> list[dict[str, Any]]:
-        """For each of these finished games: the learner's seat, its opponent and the results."""
+        """For each finished game: the learner's seat, share and opponent, and results."""
         results = {name: column.tolist() for name, column in self.state_batch.results(rows).items()}
         seats, drawn = self.seats[rows].tolist(), self.drawn[rows].tolist()
+        shares = self.state_batch.adjudicated_shares(rows).tolist()
         return [
             {
                 "seat": seats[place],
+                "share": shares[place][seats[place]],
                 "opponent": self.agents[drawn[place]].label,
                 "results": {name: column[place] for name, column in results.items()},
             }

@@ -3,6 +3,7 @@
 from vexzoo.envs.core.compiler.jit import compiled, entry
 from vexzoo.envs.core.compiler.memory import clear, copy_of, int_scratch, overwrite
 from vexzoo.envs.core.engine.flow import (
+    adjudicate,
     advance,
     apply,
     begin,
@@ -163,12 +164,15 @@ def redeal(states: Array, configs: Array, rows: Array, seats: Array, rngs: Array
 
 @entry
 def shares_and_scores(
-    states: Array, configs: Array, rows: Array, shares: Array, scores: Array
+    states: Array, configs: Array, rows: Array, adjudicates: bool, shares: Array, scores: Array
 ) -> None:
     for place in range(len(rows)):
+        state = copy_of(states[rows[place]])
+        if adjudicates:
+            adjudicate(state, configs[0])
         for seat in range(configs[0].num_players):
-            shares[place, seat] = share_of(states[rows[place]], configs[0], seat)
-            scores[place, seat] = kernels.score(states[rows[place]], configs[0], seat)
+            shares[place, seat] = share_of(state, configs[0], seat)
+            scores[place, seat] = kernels.score(state, configs[0], seat)
 
 
 @entry

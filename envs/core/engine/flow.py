@@ -66,6 +66,13 @@ def apply(state: GameState, config: GameConfig, action: int, log: Log) -> None:
 
 
 @compiled
+def adjudicate(state: GameState, config: GameConfig) -> None:
+    """Give a truncated game its winners. For copies only: an env's game has none."""
+    if state.ending == Status.TRUNCATED:
+        state.winners = kernels.adjudicate(state, config)
+
+
+@compiled
 def share_of(state: GameState, config: GameConfig, seat: int) -> float:
     """A seat's share of the win: 1/k for each of k winners."""
     if not includes(state.winners, seat):

@@ -295,10 +295,19 @@ class StateBatch:
         drivers.privileged_state(self.states, self.game_spec.configs, rows, out)
         return out
 
+    def _shares_and_scores(self, rows: Array, adjudicates: bool) -> tuple[Array, Array]:
+        shares, scores = np.empty((2, len(rows), self.game_spec.num_players))
+        configs = self.game_spec.configs
+        drivers.shares_and_scores(self.states, configs, rows, adjudicates, shares, scores)
+        return shares, scores
+
+    def adjudicated_shares(self, rows: Array) -> Array:
+        """[game, seat]: the shares of the win, with a truncated game's as its game awards them."""
+        return self._shares_and_scores(rows, adjudicates=True)[0]
+
     def results(self, rows: Array) -> dict[str, Array]:
         seats = self.game_spec.num_players
-        shares, scores = np.empty((2, len(rows), seats))
-        drivers.shares_and_scores(self.states, self.game_spec.configs, rows, shares, scores)
+        shares, scores = self._shares_and_scores(rows, adjudicates=False)
         names = self.game_spec.game.ending_names
         return {
             "shares": shares,

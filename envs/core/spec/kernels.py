@@ -2,6 +2,7 @@
 
 from vexzoo.envs.core.compiler.jit import compiled, slot
 from vexzoo.envs.core.rules.events import Log
+from vexzoo.envs.core.rules.seats import only
 from vexzoo.envs.core.spec.actions import LegalActions
 from vexzoo.envs.core.spec.records import Floats, GameConfig, GameState
 
@@ -65,3 +66,22 @@ def potential(state: GameState, config: GameConfig, seat: int) -> float:
 def score(state: GameState, config: GameConfig, seat: int) -> float:
     """The score that results report."""
     raise NotImplementedError
+
+
+@slot
+def adjudicate(state: GameState, config: GameConfig) -> int:
+    """The set of seats that a truncated game goes to, such that none gains by stalling."""
+    raise NotImplementedError
+
+
+@compiled
+def highest_scores(state: GameState, config: GameConfig) -> int:
+    """The default of `adjudicate`."""
+    best, winners = score(state, config, 0), 0
+    for seat in range(config.num_players):
+        points = score(state, config, seat)
+        if points > best:
+            best, winners = points, 0
+        if points == best:
+            winners |= only(seat)
+    return winners
