@@ -49,7 +49,7 @@ def test_a_staller_loses_with_the_cap_still_to_come(when, tiles):
         "happy_hat": {"seat": 1, "pawn": 0},
         "cursed_cap": {"seat": 0, "pawn": 0},
     }
-    env = table_at("verflixxt", position, num_players=2, max_steps=100)
+    env = table_at("verflixxt", position, num_players=2, max_steps=20)
     staller = agents.load(Staller(when), env)
     while env.results()["ending"] is None:
         env.step(staller.act(env))
