@@ -12,6 +12,7 @@ from vexzoo.envs.authoring import (
     pool_pile,
     report,
     report_secret,
+    shuffle,
     shuffle_into,
     take_top,
 )
@@ -94,3 +95,9 @@ def redeal(state: State, config: Config, seat: int) -> None:
         enemy.hand[kind] = enemy.shown[kind]
     pooled = shuffle_into(state, enemy.pile, unseen, config.num_kinds)
     deal_from(enemy.pile, pooled, enemy.hand, pooled - enemy.pile_size)
+
+
+@compiled
+def reshuffle(state: State, config: Config) -> None:
+    for seat in range(SEATS):
+        shuffle(state, state.sides[seat].pile, state.sides[seat].pile_size)

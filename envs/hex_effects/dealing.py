@@ -13,6 +13,7 @@ from vexzoo.envs.authoring import (
     pool_pile,
     report,
     seat_after,
+    shuffle,
     shuffle_into,
     total,
 )
@@ -153,3 +154,8 @@ def _redraw_knowledge(state: State, config: Config, viewer: int, holder: int) ->
         seat.known[viewer, kind] = seat.known[holder, kind]
         private[kind] = seat.hand[kind] - seat.known[holder, kind]
     _move_at_random(state, config, private, seat.known[viewer], seat.glimpses[viewer])
+
+
+@compiled
+def reshuffle(state: State, config: Config) -> None:
+    shuffle(state, state.deck, state.deck_size)

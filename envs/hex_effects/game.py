@@ -51,6 +51,7 @@ GAME = Game(
     observe=observation.observe,
     privileged_state=observation.privileged_state,
     redeal=dealing.redeal,
+    reshuffle=dealing.reshuffle,
     potential=scoring.score,
     score=scoring.score,
     write_position=position.write_position,

@@ -175,3 +175,8 @@ def redeal(state: State, config: Config, seat: int) -> None:
         for _ in range(sizes[other]):
             add_to_hand(state, other, take_top(state.pile, state.pile_size))
             state.pile_size -= 1
+
+
+@compiled
+def reshuffle(state: State, config: Config) -> None:
+    shuffle(state, state.pile, state.pile_size)

@@ -147,3 +147,10 @@ def redeal(state: State, config: Config, seat: int) -> None:
     unseen = int_scratch(MAX_CURSES)
     pool_pile(unseen, state.permanents, state.permanents_left)
     shuffle_into(state, state.permanents, unseen, config.num_permanents)
+
+
+@compiled
+def reshuffle(state: State, config: Config) -> None:
+    shuffle(state, state.curses.pile, state.curses.pile_size)
+    shuffle(state, state.artifacts.pile, state.artifacts.pile_size)
+    shuffle(state, state.permanents, state.permanents_left)

@@ -101,6 +101,7 @@ class Game:
     potential: Callable[..., float]
     score: Callable[..., float]
     adjudicate: Callable[..., int] = kernels.highest_scores
+    reshuffle: Callable[..., None] = kernels.shuffle_nothing
 
     write_position: Callable[[Any, Any, Any], dict[str, Any]]  # (state, config, cards)
     # (state, config, cards, position): fill in the state, or raise `InputError`
@@ -153,7 +154,7 @@ class Game:
             (self.plain_fields is None) == (self.observe_plain is None),
             f"{self.name} needs both plain_fields and observe_plain, or neither",
         )
-        for kernel in (*_KERNELS, "adjudicate"):
+        for kernel in (*_KERNELS, "adjudicate", "reshuffle"):
             implement(getattr(kernels, kernel), self.state, getattr(self, kernel))
         implement(kernels.observe_default, self.state, self.observe)
         implement(kernels.observe_plain, self.state, self.observe_plain or kernels.observe_nothing)

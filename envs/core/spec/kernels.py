@@ -85,3 +85,13 @@ def highest_scores(state: GameState, config: GameConfig) -> int:
         if points == best:
             winners |= only(seat)
     return winners
+
+
+@slot
+def reshuffle(state: GameState, config: GameConfig) -> None:
+    """Shuffle the face-down piles of whose order no seat knows anything."""
+
+
+@compiled
+def shuffle_nothing(state: GameState, config: GameConfig) -> None:
+    """The default of `reshuffle`."""
