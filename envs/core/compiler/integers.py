@@ -71,8 +71,8 @@ def _add_counts(_: Any, totals: Any, counts: Any, length: Any, sign: Any) -> Any
             for each, vector in zip(rows, vectors, strict=True)
         )
         added = builder.load(source, align=1)
-        if totals.dtype != counts.dtype:
-            added = builder.sext(added, vectors[0])
+        if counts.dtype.bitwidth < totals.dtype.bitwidth:
+            added = (builder.sext if counts.dtype.signed else builder.zext)(added, vectors[0])
         combine = builder.add if sign.literal_value > 0 else builder.sub
         builder.store(combine(builder.load(target, align=1), added), target, align=1)
 
@@ -89,4 +89,4 @@ def add_counts(totals: Ints, counts: Ints, length: int, sign: int) -> None:
     The length must be a constant, as for scratch space.
     """
     for kind in range(length):
-        totals[kind] += sign * counts[kind]
+        totals[kind] = int(totals[kind]) + sign * int(counts[kind])

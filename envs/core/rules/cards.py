@@ -17,7 +17,7 @@ _KINDS_A_SET = 56
 def total(counts: Ints, kinds: int) -> int:
     cards = 0
     for kind in range(kinds):
-        cards += counts[kind]
+        cards += int(counts[kind])
     return cards
 
 
@@ -58,7 +58,7 @@ def shuffle_into(state: GameState, pile: Ints, counts: Ints, kinds: int) -> int:
 @compiled
 def take_top(pile: Ints, size: int) -> int:
     """Remove the top card of a pile of `size` cards. The caller lowers the size."""
-    kind = pile[size - 1]
+    kind = int(pile[size - 1])
     pile[size - 1] = 0
     return kind
 
@@ -76,7 +76,7 @@ def move_all(source: Ints, target: Ints, kinds: int) -> int:
     """Move every card from one row of counts to another, and return how many moved."""
     moved = 0
     for kind in range(kinds):
-        moved += source[kind]
+        moved += int(source[kind])
         target[kind] += source[kind]
         source[kind] = 0
     return moved
@@ -85,6 +85,7 @@ def move_all(source: Ints, target: Ints, kinds: int) -> int:
 @compiled
 def deal_from(pile: Ints, size: int, hand: Ints, cards: int) -> int:
     """Move the top `cards` of a pile into a hand, and return the pile's new size."""
+    size, cards = int(size), int(cards)
     for dealt in range(cards):
         hand[take_top(pile, size - dealt)] += 1
     return size - cards
@@ -95,7 +96,7 @@ def pick_at_random(state: GameState, counts: Ints, cards: int) -> int:
     """The kind of one card among the `cards` that `counts` holds. It is not removed."""
     place = below(state, cards)
     for kind in range(len(counts)):
-        place -= counts[kind]
+        place -= int(counts[kind])
         if place < 0:
             return kind
     return NOTHING

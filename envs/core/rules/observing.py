@@ -17,4 +17,4 @@ def write_counts(row: Floats, counts: Ints, kinds: int, scale: float) -> None:
 def write_pile(row: Floats, pile: Ints, size: int, kinds: int) -> None:
     """Write a face-down pile from the top, each card as (kind + 1) / kinds."""
     for depth in range(size):
-        row[depth] = (pile[size - 1 - depth] + 1) / kinds
+        row[depth] = (int(pile[size - 1 - depth]) + 1) / kinds

@@ -24,7 +24,7 @@ class Block:
 
 @compiled
 def action_of(config: GameConfig, move: int, index: int = 0) -> int:
-    return config.first_action[move] + index
+    return config.first_action[move] + int(index)
 
 
 @compiled

@@ -35,6 +35,7 @@ class Narrow(Record):
     wounds: Annotated[int, np.int8]
     hand: Annotated[Ints, 3, np.int8]
     discards: Annotated[Ints, 3, np.int8]
+    known: Annotated[Ints, 3, np.uint8]
     totals: Annotated[Ints, 3]
 
 
@@ -42,15 +43,17 @@ class Narrow(Record):
 def pool(narrows):
     narrow = narrows[0]
     add_counts(narrow.totals, narrow.hand, 3, 1)
+    add_counts(narrow.totals, narrow.known, 3, -1)
     add_counts(narrow.discards, narrow.hand, 3, -1)
 
 
 def test_narrow_fields_take_a_byte_each_and_add_up_with_wider_ones():
     narrows = new_records(Narrow)
     narrows[0].hand, narrows[0].totals = [127, -2, 0], [127, 0, 300]
+    narrows[0].known = [0, 0, 250]
     pool(narrows)
-    assert narrows.itemsize == 1 + 3 + 3 + 1 + 6  # one byte aligns the totals
-    assert narrows[0].totals.tolist() == [254, -2, 300]
+    assert narrows.itemsize == 1 + 3 + 3 + 3 + 6
+    assert narrows[0].totals.tolist() == [254, -2, 50]
     assert narrows[0].discards.tolist() == [-127, 2, 0]
 
 
