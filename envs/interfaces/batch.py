@@ -1,5 +1,6 @@
 """Many games at once, all seats, NumPy in and out."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from vexzoo.envs.common.errors import IllegalActionError, InputError
 from vexzoo.envs.common.validation import checked_count, checked_integers, require
 from vexzoo.envs.core.engine import drivers
+from vexzoo.envs.core.engine.game_records import GameRecords
 from vexzoo.envs.core.engine.limits import MAX_GAMES, MAX_THREADS
 from vexzoo.envs.core.engine.sealing import sealed, unsealed
 from vexzoo.envs.core.engine.snapshots import Snapshot, snapshot_of, states_for
@@ -46,32 +48,50 @@ class Batch:
         self._auto_reset = checked_flag("auto_reset", auto_reset)
         self._skip_forced = checked_flag("skip_forced", skip_forced)
         self._games = StateBatch(spec, size, checked_flag("history", history))
-        self._finished = StateBatch(spec, size)
+        self._finished = GameRecords(spec, size)
         self._choices = rng_states(np.zeros(size, np.uint64))
         self._started = False
-        self._timestep = TimestepBuffer(spec, size)
-        self._thread_pool = ThreadPool(size, self._threads)
+        self._prepare_steps()
         self.num_players = spec.num_players
         self.observation_space = spec.layout.box(spec.layout.observation_size)
         self.action_space = spec.action_space()
         self.state_space = spec.state_space()
 
+    def _prepare_steps(self) -> None:
+        """Make what each step writes all over, which a copy of the batch need not carry."""
+        games = self._games
+        self._timestep = TimestepBuffer(games.game_spec, len(games))
+        self._actions = np.zeros(len(games), np.int64)
+        work = functools.partial(
+            step_games,
+            *games.in_play,
+            games.rngs,
+            games.initial_states,
+            games.game_ids,
+            self._finished.states,
+            self._skip_forced,
+            self._auto_reset,
+            *self._timestep.arrays,
+            self._actions,
+        )
+        self._thread_pool = ThreadPool(len(games), self._threads, work)
+
     def __getstate__(self) -> dict[str, Any]:
         with self._games.lock:
             return vars(self) | {
                 "_games": self._games.copy(),
-                "_finished": self._finished.copy(),
+                "_finished": sealed(self.game_spec, as_bytes(self._finished.states)),
                 "_choices": sealed(self.game_spec, self._choices["generator"]),
-                "_timestep": None,  # each call writes all of it
-                "_thread_pool": None,
+                **dict.fromkeys(["_timestep", "_actions", "_thread_pool"]),
             }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         spec, size = self._games.game_spec, len(self._games)
         self._choices = rng_states(unsealed(spec, state["_choices"]))
-        self._timestep = TimestepBuffer(spec, size)
-        self._thread_pool = ThreadPool(size, self._threads)
+        self._finished = GameRecords(spec, size)
+        as_bytes(self._finished.states)[:] = unsealed(spec, state["_finished"])
+        self._prepare_steps()
 
     @property
     def setup(self) -> GameSpec:
@@ -111,18 +131,8 @@ class Batch:
         games = self.state_batch
         actions = checked_integers("actions", actions, len(games.rows), IllegalActionError)
         with games.lock:
-            self._thread_pool.run(
-                step_games,
-                *games.in_play,
-                games.rngs,
-                games.initial_states,
-                games.game_ids,
-                self._finished.states,
-                self._skip_forced,
-                self._auto_reset,
-                *self._timestep.arrays,
-                games.validated(games.rows, actions),
-            )
+            self._actions[:] = games.validated(games.rows, actions)
+            self._thread_pool.run()
             return self._timestep.for_the_user()
 
     def _show_new_games(self, rows: Array) -> Timestep:
@@ -157,7 +167,7 @@ class Batch:
     def observe(self, seats: int | Sequence[int] | Array) -> Array:
         """Fresh observations for one seat, or for a seat of each game."""
         with self._games.lock:
-            return self.state_batch.observe(self._games.rows, self._seats(seats))[0]
+            return self.state_batch.observations(self._games.rows, self._seats(seats))
 
     def state(self) -> Array:
         """For each game, the observation of the seat to act and all that is hidden from it."""
@@ -191,13 +201,13 @@ class Batch:
 
     def final_observation(self, seats: int | Sequence[int] | Array) -> Array:
         with self._games.lock:
-            return self._finished_games().observe(self._games.rows, self._seats(seats))[0]
+            return self._finished_games().observations(self._games.rows, self._seats(seats))
 
     def final_state(self) -> Array:
         with self._games.lock:
             return self._finished_games().privileged_state(self._games.rows)
 
-    def _finished_games(self) -> StateBatch:
+    def _finished_games(self) -> GameRecords:
         # A zeroed record is no valid game, so rows with no finished game show the running one.
         none = self._finished.running
         as_bytes(self._finished.states)[none] = as_bytes(self.state_batch.states)[none]

@@ -37,21 +37,34 @@ def multiply_add(value: np.uint64, factor: np.uint64, term: np.uint64) -> np.uin
     return np.uint64((int(value) * int(factor) + int(term)) % 2**64)
 
 
-def _fetch_add(_: Any, counters: Any, index: Any, amount: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = context.make_array(counters)(context, builder, arguments[0]).data
-        counter = builder.gep(first, [arguments[1]])
-        return builder.atomic_rmw("add", counter, arguments[2], "monotonic")
+def _atomic(operation: str) -> Any:
+    """All that a thread wrote before such an operation is there for one that sees its result."""
 
-    return types.int64(types.int64[::1], types.int64, types.int64), emit
+    def atomic(_: Any, counters: Any, index: Any, value: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            first = context.make_array(counters)(context, builder, arguments[0]).data
+            counter = builder.gep(first, [arguments[1]])
+            return builder.atomic_rmw(operation, counter, arguments[2], "seq_cst")
+
+        return types.int64(types.int64[::1], types.int64, types.int64), emit
+
+    return atomic
 
 
-@with_intrinsic(_fetch_add)
+@with_intrinsic(_atomic("add"))
 def fetch_add(counters: Array, index: int, amount: int) -> int:
     """Add to one of a row of int64 atomically, and return what it was."""
     with _without_jit:
         counters[index] += amount
         return int(counters[index]) - amount
+
+
+@with_intrinsic(_atomic("xchg"))
+def exchange(counters: Array, index: int, value: int) -> int:
+    """Set one of a row of int64 atomically, and return what it was."""
+    with _without_jit:
+        before, counters[index] = int(counters[index]), value
+        return before
 
 
 def _add_counts(_: Any, totals: Any, counts: Any, length: Any, sign: Any) -> Any:

@@ -7,14 +7,17 @@ round gets the same space again.
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils, types
 from numba.np.arrayobj import populate_array
 
-from vexzoo.envs.common.arrays import Floats, Ints
+from vexzoo.envs.common.arrays import Array, Floats, Ints
 from vexzoo.envs.core.compiler.intrinsics import with_intrinsic
 from vexzoo.envs.core.compiler.jit import compiled
 
 AnyRecord = TypeVar("AnyRecord")
+
+_CACHE_LINE = 64  # bytes
 
 
 def _stack_bytes(builder: Any, count: int) -> Any:
@@ -99,3 +102,28 @@ def blank(record: object) -> None:
 def clear(row: Ints | Floats) -> None:
     for index in range(len(row)):
         row[index] = 0
+
+
+def _prefetch(_: Any, items: Any, offset: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(items)(context, builder, arguments[0]).data
+        address = builder.gep(builder.bitcast(data, cgutils.voidptr_t), [arguments[1]])
+        for_reading, into_l2, as_data = (cgutils.int32_t(each) for each in (0, 2, 1))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, for_reading, into_l2, as_data])
+
+    return types.none(items, types.int64), emit
+
+
+@with_intrinsic(_prefetch)
+def prefetch(items: Array, offset: int) -> None:
+    """Have the processor fetch the line so many bytes into an array. Any offset is safe."""
+
+
+@compiled
+def prefetch_item(items: Array, index: int) -> None:
+    """The same for all of one item, which may lie beyond the end."""
+    size = items.strides[0]
+    for offset in range(index * size, (index + 1) * size, _CACHE_LINE):
+        prefetch(items, offset)

@@ -10,6 +10,7 @@ from vexzoo.envs.common.validation import checked_count, quoted, require
 from vexzoo.envs.core.engine import drivers
 from vexzoo.envs.core.engine.event_windows import EventWindows
 from vexzoo.envs.core.engine.flow import allow_last_step
+from vexzoo.envs.core.engine.game_records import GameRecords
 from vexzoo.envs.core.engine.limits import MAX_RECENT_EVENTS, require_room
 from vexzoo.envs.core.engine.sealing import Sealed, sealed, unsealed
 from vexzoo.envs.core.rules.chance import RngState, random_bits, rng_states, seed_behind
@@ -22,7 +23,7 @@ from vexzoo.envs.core.spec.records import NOBODY, Array, Status, as_bytes, new_r
 _MOST_ACTIONS_NAMED = 8
 
 
-class StateBatch:
+class StateBatch(GameRecords):
     """Other packages may read its arrays, and change them only through its methods and `in_play`.
 
     `rows`, `seats` and `actions` are contiguous int64 arrays that the caller has checked.
@@ -36,11 +37,10 @@ class StateBatch:
 
     def __init__(self, game_spec: GameSpec, size: int, history: bool = False) -> None:
         require_room(game_spec, size, history)
-        self.game_spec = game_spec
+        super().__init__(game_spec, size)
         self.keeps_history = history
         self.lock = threading.RLock()
         self.rows = np.arange(size, dtype=np.int64)
-        self.states = new_records(game_spec.game.state, size)
         self.rngs = new_records(RngState, size)
         self.legal_actions = np.zeros((size, 1 + game_spec.num_actions), np.int16)
         self.rewards = np.zeros((size, game_spec.num_players))  # due, until the owner takes them
@@ -48,8 +48,6 @@ class StateBatch:
         longest = game_spec.options.max_steps if history else 0
         self.action_histories = np.zeros((size, longest), np.int16)
         self.game_ids = self.rows - size  # no two games of a batch share an id
-        self.players: Array = self.states["player"]
-        self.endings: Array = self.states["ending"]
         # The first arguments of every compiled loop that plays moves.
         self.in_play = (
             self.states,
@@ -59,9 +57,6 @@ class StateBatch:
             self.rewards,
         )
         self._event_windows: EventWindows | None = None
-
-    def __len__(self) -> int:
-        return len(self.rows)
 
     # Copies
 
@@ -260,24 +255,6 @@ class StateBatch:
         """Whether every row has had a game."""
         return bool((self.game_ids >= 0).all())
 
-    @property
-    def running(self) -> Array:
-        is_running: Array = self.endings == Status.RUNNING.value
-        return is_running
-
-    @property
-    def truncated(self) -> Array:
-        is_truncated: Array = self.endings == Status.TRUNCATED.value
-        return is_truncated
-
-    @property
-    def steps(self) -> Array:
-        return self.states["steps"]
-
-    @property
-    def first_players(self) -> Array:
-        return self.states["first_player"]
-
     def observe(self, rows: Array, seats: Array | None = None) -> tuple[Array, Array]:
         """Fresh observations and masks, for the seats to act unless others are named."""
         observations = np.empty((len(rows), self.game_spec.layout.observation_size), np.float32)
@@ -289,38 +266,6 @@ class StateBatch:
     def observe_into(self, rows: Array, seats: Array, observations: Array, masks: Array) -> None:
         configs = self.game_spec.configs
         drivers.observe(self.states, configs, self.legal_actions, rows, seats, observations, masks)
-
-    def privileged_state(self, rows: Array) -> Array:
-        out = np.zeros((len(rows), self.game_spec.layout.state_size), np.float32)
-        drivers.privileged_state(self.states, self.game_spec.configs, rows, out)
-        return out
-
-    def _shares_and_scores(self, rows: Array, adjudicates: bool) -> tuple[Array, Array]:
-        shares, scores = np.empty((2, len(rows), self.game_spec.num_players))
-        configs = self.game_spec.configs
-        drivers.shares_and_scores(self.states, configs, rows, adjudicates, shares, scores)
-        return shares, scores
-
-    def adjudicated_shares(self, rows: Array) -> Array:
-        """[game, seat]: the shares of the win, with a truncated game's as its game awards them."""
-        return self._shares_and_scores(rows, adjudicates=True)[0]
-
-    def results(self, rows: Array) -> dict[str, Array]:
-        seats = self.game_spec.num_players
-        shares, scores = self._shares_and_scores(rows, adjudicates=False)
-        names = self.game_spec.game.ending_names
-        return {
-            "shares": shares,
-            "scores": scores,
-            "turn_order": (self.first_players[rows, None] + np.arange(seats)) % seats,
-            "ending": np.array([names.get(code) for code in self.endings[rows].tolist()], object),
-            "steps": self.steps[rows].astype(np.int64),
-        }
-
-    def results_of(self, row: int) -> dict[str, Any]:
-        """One game's results, as JSON-ready data."""
-        columns = self.results(self.rows[row : row + 1])
-        return {name: column.tolist()[0] for name, column in columns.items()}
 
     # Their pasts
 

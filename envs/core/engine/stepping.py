@@ -1,14 +1,14 @@
 """A batch's whole step as one compiled loop.
 
 Each game is played, replaced and observed while its record is in the processor's cache, and a
-thread needs Python's lock only to begin and to end.
+thread needs the GIL only to begin and to end.
 """
 
 from vexzoo.envs.core.compiler.jit import entry
-from vexzoo.envs.core.compiler.memory import clear, overwrite
+from vexzoo.envs.core.compiler.memory import clear, overwrite, prefetch_item
 from vexzoo.envs.core.engine.drivers import deal_one, observe_one, play_one
 from vexzoo.envs.core.engine.flow import allow_last_step, is_running
-from vexzoo.envs.core.engine.threads import claim
+from vexzoo.envs.core.engine.threads import claim, close_step, open_step
 from vexzoo.envs.core.spec.records import Array, Status
 
 
@@ -34,17 +34,20 @@ def step_games(
     actions: Array,
     shares: Array,
     thread: int,
-) -> None:
+) -> bool:
     """From `players` to `truncated`, the arguments are the fields of a `Timestep`."""
-    config = configs[0]
+    config, start, end = configs[0], 0, 0
+    open_step(shares, thread)
     while True:
-        start, end = claim(shares, thread)
+        start, end = claim(shares, thread, end - start)
         if start == end:
-            return
+            return close_step(shares, thread)
         for row in range(start, end):
             clear(observations[row])
             clear(masks[row])
         for row in range(start, end):
+            # The rules would wait for a record's lines one at a time, each as they need it.
+            prefetch_item(states, row + 1)
             state, legal, history = states[row], legal_actions[row], action_histories[row]
             play_one(state, config, legal, history, due[row], actions[row], skip_forced)
             for seat in range(config.num_players):

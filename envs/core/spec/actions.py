@@ -13,6 +13,8 @@ LEAVE = -1  # in a batch: no action for this game
 QUIT = -2  # in an action history: the seat to act forfeited the game
 LAST_STEP = 0  # the one action of a game that ended before its first decision
 
+_AT_A_GLANCE = 32  # entries of a list of legal actions
+
 
 @dataclass(frozen=True)
 class Block:
@@ -54,7 +56,14 @@ def add_legal_if(
 
 @compiled
 def is_legal_action(legal_actions: LegalActions, action: int) -> bool:
-    for place in range(1, legal_actions[0] + 1):
+    count = legal_actions[0]
+    if count < _AT_A_GLANCE <= len(legal_actions):
+        # A few vector instructions, where a search would end at a place that cannot be predicted.
+        matches = 0
+        for place in range(_AT_A_GLANCE):
+            matches |= int(legal_actions[place] == action) << place
+        return (matches >> 1) & ((1 << int(count)) - 1) != 0
+    for place in range(1, count + 1):
         if legal_actions[place] == action:
             return True
     return False

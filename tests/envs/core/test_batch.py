@@ -1,10 +1,12 @@
 import pickle
+import time
 
 import numpy as np
 import pytest
 
 from tests.tiny.game import GAME as TINY
 from vexzoo import envs
+from vexzoo.envs.core.engine import drivers
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.testing.playing import record
 
@@ -124,3 +126,28 @@ def test_a_game_can_be_rewound_to_any_step():
         assert (past.states.tobytes(), past.history(0, 1).tolist()) == (state, history)
         assert env.state_batch.event_count(0, steps) == len(history)
         assert envs.Replay.of(past, 0).seed == 4
+
+
+@pytest.mark.parametrize("count", [0, 1, 30, 31, 32, 40])
+def test_only_the_counted_entries_of_a_list_are_legal(count):
+    lists = np.array([[count, *range(100, 150)]], np.int16)
+    refused = [
+        action
+        for action in (count, *range(99, 151), 100 + 2**16)
+        if drivers.first_illegal(lists, np.array([0]), np.array([action]), 0) == 0
+    ]
+    assert refused == [count, 99, *range(100 + count, 151), 100 + 2**16]
+
+
+@pytest.mark.parametrize("cores", [1, 3], ids=["sleeping", "spinning"])
+def test_threads_play_each_game_once_a_step_whatever_the_pauses(cores, monkeypatch):
+    monkeypatch.setattr("loky.cpu_count", lambda: cores)
+    alone, threaded = (envs.make_batch(TINY, 1000, threads=threads) for threads in (1, 3))
+    alone.reset(seed=0), threaded.reset(seed=0)
+    for number in range(60):
+        actions = alone.random_actions()
+        expected, step = alone.step(actions), threaded.step(actions)
+        assert all(map(np.array_equal, vars(step).values(), vars(expected).values()))
+        time.sleep(0.002 * (number % 10 == 0))  # the helpers give up spinning
+    assert threaded.state_batch.states.tobytes() == alone.state_batch.states.tobytes()
+    threaded.close()

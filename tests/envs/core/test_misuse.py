@@ -117,9 +117,9 @@ def test_an_interrupted_step_leaves_no_helper_playing():
         interrupted.wait()
         ended.append(thread)
 
-    pool = ThreadPool(2, 2)
+    pool = ThreadPool(2, 2, work)
     with pytest.raises(KeyboardInterrupt):
-        pool.run(work)
+        pool.run()
     assert ended == [1]
     pool.close()
 
