@@ -29,7 +29,13 @@ from vexzoo.envs.authoring import (
     seat_after,
 )
 from vexzoo.envs.vudu.actions import Move, may_aim_at
-from vexzoo.envs.vudu.curses import may_lift, share_a_body_part, slip_chance
+from vexzoo.envs.vudu.curses import (
+    curse_on,
+    is_being_cast,
+    may_lift,
+    share_a_body_part,
+    slip_chance,
+)
 from vexzoo.envs.vudu.state import Breaking, Config, Effect, Phase, State
 
 CROWDING = 0.32  # how much it counts that a new curse makes older ones slip
@@ -60,7 +66,7 @@ def _as_victim(state: State, config: Config, seat: int) -> float:
     slips = slip_chance(state, config, seat, curse) * rounds
     value = in_time(config, curse, slips) * kind.breaking_points
     for place in range(state.num_suffered[seat]):
-        older = state.suffered[seat, place]
+        older = curse_on(state, seat, place)
         if share_a_body_part(config, curse, older):
             more = config.curses[older].slip_chance * config.clumsiness[seat] * config.crowding
             value += CROWDING * more * rounds * slip_gain(state, config, seat, older)
@@ -75,7 +81,7 @@ def _as_victim(state: State, config: Config, seat: int) -> float:
 def _testing(state: State, config: Config, seat: int) -> float:
     value = 0.0
     for place in range(state.num_suffered[seat]):
-        curse = state.suffered[seat, place]
+        curse = curse_on(state, seat, place)
         value += slip_chance(state, config, seat, curse) * slip_gain(state, config, seat, curse)
     return value
 
@@ -92,7 +98,7 @@ def _taking_target(state: State, config: Config) -> float:
     value = 0.0
     for seat in range(config.num_players):
         for place in range(state.num_suffered[seat]):
-            curse = state.suffered[seat, place]
+            curse = curse_on(state, seat, place)
             if config.curses[curse].breaking == Breaking.CONTAGIOUS:
                 caster = state.casters[curse]
                 ends_now = state.target == seat or state.target == caster
@@ -118,9 +124,9 @@ def _playing(state: State, config: Config, effect: int) -> float:
                 best = max(best, _testing(state, config, other) - WORTH_TESTING)
     elif effect == Effect.LIFT:
         for place in range(state.num_suffered[seat]):
-            if may_lift(config, state.suffered[seat, place]):
+            if may_lift(config, curse_on(state, seat, place)):
                 best = max(
-                    best, _lifting(state, config, state.suffered[seat, place]) - WORTH_LIFTING
+                    best, _lifting(state, config, curse_on(state, seat, place)) - WORTH_LIFTING
                 )
     elif effect == Effect.TAKE_TARGET:
         best = _taking_target(state, config) - TIE_BREAK
@@ -198,7 +204,7 @@ def choose(state: State, config: Config, legal_actions: LegalActions) -> int:
 @compiled
 def _points_under_way(state: State, config: Config) -> float:
     """What the card in play is about to bring the seat whose turn it is."""
-    if state.phase != Phase.VICTIM and state.phase != Phase.CANCEL:
+    if not is_being_cast(state):
         return float(int(state.phase == Phase.STEAL))
     kind = config.curses[state.curse]
     later = in_time(config, state.curse, kind.slip_chance * rounds_left(state, config))

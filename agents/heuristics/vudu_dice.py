@@ -22,18 +22,19 @@ from vexzoo.envs.authoring import (
     int_scratch,
     seat_after,
 )
-from vexzoo.envs.vudu.actions import Move, may_pay
-from vexzoo.envs.vudu.curses import HAND_LIST, list_hand
+from vexzoo.envs.vudu.actions import Move
+from vexzoo.envs.vudu.curse_sets import CURSE_LIST, list_curses
 from vexzoo.envs.vudu.dealing import can_draw
 from vexzoo.envs.vudu.dice import (
+    KEEPS,
+    PAIRS,
+    PAYMENTS,
     covers,
     faces_in,
-    is_lowest,
     lacking,
     one,
     pick_size,
     picked,
-    repeats,
     still_needed,
 )
 from vexzoo.envs.vudu.odds import Reach, chance_of, shape_of
@@ -64,7 +65,7 @@ def _draw_values(state: State, config: Config, curses_in_hand: int) -> tuple[flo
 def _appraise(state: State, config: Config, hand: Ints, values: Floats) -> None:
     """List my curses, and what casting each would bring. `values[0]` is a draw's worth."""
     seat, rounds, clumsiness = state.turn, rounds_left(state, config), 0.0
-    list_hand(state, config, seat, hand)
+    list_curses(hand, state.curses.hands[seat])
     values[0] = max(_draw_values(state, config, hand[0]))
     for places in range(1, config.num_players):
         clumsiness = max(clumsiness, config.clumsiness[seat_after(config, seat, places)])
@@ -142,9 +143,10 @@ def _keeping(
 def _best_reroll(
     state: State, config: Config, hand: Ints, values: Floats, free: bool, turns: int
 ) -> tuple[float, int]:
-    best, best_kept, repeated = USELESS, 0, repeats(state)
-    for kept in range(1 << state.num_dice):
-        if is_lowest(kept, repeated) and pick_size(kept) < state.num_dice - int(not free):
+    best, best_kept, keeps = USELESS, 0, KEEPS[state.pattern]
+    for place in range(1, keeps[0] + 1):
+        kept = int(keeps[place])
+        if pick_size(kept) < state.num_dice - int(not free):
             value = _keeping(state, config, hand, values, kept, free, turns)
             if value > best:
                 best, best_kept = value, kept
@@ -156,14 +158,13 @@ def _best_payment(
     state: State, config: Config, hand: Ints, values: Floats, turns: int
 ) -> tuple[float, int]:
     """The pair of dice that is missed least. Unlike faces are the likelier to fit a new curse."""
-    best, best_index, repeated = USELESS, 0, repeats(state)
-    for index in range(config.num_pairs):
-        if may_pay(state, config.pairs[index], repeated):
-            left = state.handful - picked(state, config.pairs[index])
-            value, _ = _spending(config, hand, values, left, state.num_dice - DRAW_PRICE, turns)
-            value += values[0] + TIE_BREAK * faces_in(left) + TIE_BREAK
-            if value > best:
-                best, best_index = value, index
+    best, best_index, pairs = USELESS, 0, PAYMENTS[state.pattern]
+    for place in range(1, pairs[0] + 1):
+        left = state.handful - picked(state, PAIRS[pairs[place]])
+        value, _ = _spending(config, hand, values, left, state.num_dice - DRAW_PRICE, turns)
+        value += values[0] + TIE_BREAK * faces_in(left) + TIE_BREAK
+        if value > best:
+            best, best_index = value, int(pairs[place])
     return best, best_index
 
 
@@ -216,7 +217,7 @@ def _best_turned_die(
 
 @compiled
 def choose_for_dice(state: State, config: Config, legal_actions: LegalActions) -> int:
-    hand, values = int_scratch(HAND_LIST), float_scratch(HAND_LIST)
+    hand, values = int_scratch(CURSE_LIST), float_scratch(CURSE_LIST)
     _appraise(state, config, hand, values)
     if state.phase == Phase.TURN_DIE:
         return _best_turned_die(state, config, hand, values, legal_actions)
@@ -227,7 +228,7 @@ def choose_for_dice(state: State, config: Config, legal_actions: LegalActions) -
 
 @compiled
 def promise_of_dice(state: State, config: Config) -> float:
-    hand, values = int_scratch(HAND_LIST), float_scratch(HAND_LIST)
+    hand, values = int_scratch(CURSE_LIST), float_scratch(CURSE_LIST)
     _appraise(state, config, hand, values)
     turns = num_held(state, config, state.turn, Effect.TURN_DIE) + int(
         state.phase == Phase.TURN_DIE

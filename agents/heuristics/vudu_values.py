@@ -2,7 +2,7 @@
 
 from vexzoo.envs.authoring import action_of, compiled
 from vexzoo.envs.vudu.actions import Move
-from vexzoo.envs.vudu.curses import is_permanent, penalty, slip_chance
+from vexzoo.envs.vudu.curses import curse_on, is_permanent, penalty, slip_chance
 from vexzoo.envs.vudu.state import Breaking, Config, State
 
 PACE = 1.45  # the points that the leader makes in a round
@@ -63,7 +63,7 @@ def owed_to(state: State, config: Config, seat: int) -> float:
     points, rounds = 0.0, rounds_left(state, config)
     for victim in range(config.num_players):
         for place in range(state.num_suffered[victim]):
-            curse = state.suffered[victim, place]
+            curse = curse_on(state, victim, place)
             if not is_permanent(config, curse) and state.casters[curse] == seat:
                 slips = slip_chance(state, config, victim, curse) * rounds
                 share = 1 / (config.num_players - 1) if config.curses[curse].hits_all else 1.0

@@ -9,11 +9,14 @@ from vexzoo.envs.authoring import (
     add_legal_if,
     compiled,
     int_scratch,
+    kinds_held,
+    lowest_of,
     seat_after,
 )
-from vexzoo.envs.vudu.curses import HAND_LIST, has_something_to_lose, list_hand, may_lift
+from vexzoo.envs.vudu.curse_sets import CURSE_LIST, list_curses
+from vexzoo.envs.vudu.curses import curse_on, has_something_to_lose, may_lift
 from vexzoo.envs.vudu.dealing import can_draw
-from vexzoo.envs.vudu.dice import all_dice, covers, is_lowest, pick_size, repeats
+from vexzoo.envs.vudu.dice import KEEPS, PAYMENTS, covers, is_lowest, pick_size, repeats
 from vexzoo.envs.vudu.state import DRAW_PRICE, FACES, Breaking, Config, Effect, Phase, State
 
 
@@ -77,8 +80,8 @@ def list_aims(state: State, config: Config, legal_actions: LegalActions) -> None
         _list_rerolls(state, config, legal_actions)
     elif state.phase == Phase.LIFT:
         for place in range(state.num_suffered[state.player]):
-            if may_lift(config, state.suffered[state.player, place]):
-                add_legal(legal_actions, config, Move.SHED, state.suffered[state.player, place])
+            if may_lift(config, curse_on(state, state.player, place)):
+                add_legal(legal_actions, config, Move.SHED, curse_on(state, state.player, place))
     else:
         for places in range(1, config.num_players):
             if may_aim_at(state, config, state.phase, seat_after(config, state.player, places)):
@@ -102,15 +105,15 @@ def _list_spending(state: State, config: Config, legal_actions: LegalActions) ->
         _list_rerolls(state, config, legal_actions)
     _list_draws(state, config, legal_actions)
     if state.num_dice >= config.fewest_ingredients:
-        hand = int_scratch(HAND_LIST)
-        list_hand(state, config, seat, hand)
+        hand = int_scratch(CURSE_LIST)
+        list_curses(hand, state.curses.hands[seat])
         for held in range(1, hand[0] + 1):
             affordable = covers(state.handful, config.curses[hand[held]].ingredients)
             add_legal_if(affordable, legal_actions, config, Move.CAST, hand[held])
     _list_artifacts(state, config, legal_actions)
     for place in range(state.num_suffered[seat]):
-        if config.curses[state.suffered[seat, place]].breaking == Breaking.STUBBORN:
-            add_legal(legal_actions, config, Move.SHED, state.suffered[seat, place])
+        if config.curses[curse_on(state, seat, place)].breaking == Breaking.STUBBORN:
+            add_legal(legal_actions, config, Move.SHED, curse_on(state, seat, place))
 
 
 @compiled
@@ -121,25 +124,19 @@ def dice_rolled(state: State, kept: int) -> int:
 
 @compiled
 def _list_rerolls(state: State, config: Config, legal_actions: LegalActions) -> None:
-    repeated = repeats(state)
-    for kept in range(all_dice(state)):
-        is_open = is_lowest(kept, repeated) & (dice_rolled(state, kept) > 0)
-        add_legal_if(is_open, legal_actions, config, Move.REROLL, kept)
-
-
-@compiled
-def may_pay(state: State, pair: int, repeated: int) -> bool:
-    return (pair <= all_dice(state)) & is_lowest(pair, repeated)
+    keeps = KEEPS[state.pattern]
+    for place in range(1, keeps[0] + 1):
+        rolls = dice_rolled(state, keeps[place]) > 0
+        add_legal_if(rolls, legal_actions, config, Move.REROLL, keeps[place])
 
 
 @compiled
 def _list_draws(state: State, config: Config, legal_actions: LegalActions) -> None:
-    repeated = repeats(state)
+    pairs = PAYMENTS[state.pattern]
     for_curse, for_artifact = can_draw(state.curses), can_draw(state.artifacts)
-    for index in range(config.num_pairs):
-        payable = may_pay(state, config.pairs[index], repeated)
-        add_legal_if(payable & for_curse, legal_actions, config, Move.DRAW_CURSE, index)
-        add_legal_if(payable & for_artifact, legal_actions, config, Move.DRAW_ARTIFACT, index)
+    for place in range(1, pairs[0] + 1):
+        add_legal_if(for_curse, legal_actions, config, Move.DRAW_CURSE, pairs[place])
+        add_legal_if(for_artifact, legal_actions, config, Move.DRAW_ARTIFACT, pairs[place])
 
 
 @compiled
@@ -153,10 +150,11 @@ def _list_faces(state: State, config: Config, legal_actions: LegalActions) -> No
 
 @compiled
 def _list_artifacts(state: State, config: Config, legal_actions: LegalActions) -> None:
-    for kind in range(config.num_artifact_kinds):
-        held = state.artifacts.hands[state.player, kind] > 0
-        if held and _could_change_something(state, config, config.artifacts[kind].effect):
-            add_legal(legal_actions, config, Move.ARTIFACT, kind)
+    held = kinds_held(state.artifacts.hands[state.player], 0, config.num_artifact_kinds)
+    while held != 0:
+        kind, held = lowest_of(held), held & (held - 1)
+        useful = _could_change_something(state, config, config.artifacts[kind].effect)
+        add_legal_if(useful, legal_actions, config, Move.ARTIFACT, kind)
 
 
 @compiled
@@ -170,7 +168,7 @@ def _could_change_something(state: State, config: Config, effect: int) -> bool:
         return state.target != seat
     if effect == Effect.LIFT:
         for place in range(state.num_suffered[seat]):
-            if may_lift(config, state.suffered[seat, place]):
+            if may_lift(config, curse_on(state, seat, place)):
                 return True
         return False
     for opponent in range(config.num_players):
@@ -202,6 +200,6 @@ def is_plainly_done(state: State, config: Config) -> bool:
     if state.num_dice >= config.fewest_ingredients and state.curses.hand_sizes[seat] > 0:
         return False
     for place in range(state.num_suffered[seat]):
-        if config.curses[state.suffered[seat, place]].breaking == Breaking.STUBBORN:
+        if config.curses[curse_on(state, seat, place)].breaking == Breaking.STUBBORN:
             return False
     return True

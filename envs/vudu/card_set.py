@@ -1,6 +1,6 @@
 """Vudù's set file, and how it becomes a config."""
 
-import itertools
+import math
 from collections.abc import Sequence
 from typing import Annotated, Self
 
@@ -204,13 +204,13 @@ def _configure_curses(config: Config, edition: Edition, cards: CardSet) -> None:
             kind.ingredients = sum(one(cards.faces.index(face)) for face in curse.ingredients)
             kind.num_ingredients, kind.hits_all = len(curse.ingredients), curse.every_opponent
             kind.casting_points, kind.breaking_points = curse.casting_points, curse.breaking_points
+            kind.sweeping_row = config.num_sweeping
+            config.num_sweeping += curse.every_opponent
     for permanent, kind in zip(edition.permanents, kinds, strict=False):
         _configure_burden(kind, permanent, cards)
         kind.breaking, kind.breaking_points = Breaking.PERMANENT, permanent.cost
     config.num_curses, config.num_permanents = len(edition.curses), len(edition.permanents)
     config.fewest_ingredients = min(len(curse.ingredients) for curse in edition.curses)
-    sweeping = [number for number, curse in enumerate(edition.curses) if curse.every_opponent]
-    config.num_sweeping, config.sweeping[: len(sweeping)] = len(sweeping), sweeping
 
 
 def _configure_numbers(config: Config, cards: CardSet) -> None:
@@ -219,8 +219,7 @@ def _configure_numbers(config: Config, cards: CardSet) -> None:
     config.num_milestones = len(cards.milestones)
     config.milestones[: len(cards.milestones)] = cards.milestones
     config.num_dice, config.starting_ingredients = cards.dice, cards.starting_ingredients
-    pairs = sorted(1 << i | 1 << j for i, j in itertools.combinations(range(cards.dice), 2))
-    config.num_pairs, config.pairs[: len(pairs)] = len(pairs), pairs
+    config.num_pairs = math.comb(cards.dice, DRAW_PRICE)
 
 
 def configure(config: Config, options: Options, cards: CardSet) -> None:

@@ -1,15 +1,23 @@
-"""The curses in a hand and on a seat, and how likely each is to slip."""
+"""The curses on a seat, and how likely each is to slip."""
 
-from vexzoo.envs.authoring import NOTHING, Ints, compiled, list_kinds
-from vexzoo.envs.vudu.state import MAX_CURSES, Breaking, Config, State
-
-HAND_LIST = 1 + MAX_CURSES
+from vexzoo.envs.authoring import NOTHING, compiled
+from vexzoo.envs.vudu.state import Breaking, Config, Phase, State
 
 
 @compiled
-def list_hand(state: State, config: Config, seat: int, hand: Ints) -> None:
-    """Write the number of curses in the seat's hand, and then the curses."""
-    list_kinds(hand, state.curses.hands[seat], config.num_curses)
+def curse_on(state: State, seat: int, place: int) -> int:
+    """The curse on the seat that has `place` older ones."""
+    return int(state.suffered[place, seat])
+
+
+def curses_on(state: State, seat: int) -> list[int]:
+    return [curse_on(state, seat, place) for place in range(state.num_suffered[seat])]
+
+
+@compiled
+def is_being_cast(state: State) -> bool:
+    """Whether the curse in play has yet to reach a victim."""
+    return state.phase == Phase.VICTIM or state.phase == Phase.CANCEL
 
 
 @compiled
@@ -21,14 +29,14 @@ def is_permanent(config: Config, curse: int) -> bool:
 def place_on(state: State, seat: int, curse: int) -> int:
     """How many older curses are on the seat; NOTHING if this one is not on it."""
     for place in range(state.num_suffered[seat]):
-        if state.suffered[seat, place] == curse:
+        if curse_on(state, seat, place) == curse:
             return place
     return NOTHING
 
 
 @compiled
 def put_on(state: State, seat: int, curse: int) -> None:
-    state.suffered[seat, state.num_suffered[seat]] = curse
+    state.suffered[state.num_suffered[seat], seat] = curse
     state.num_suffered[seat] += 1
 
 
@@ -38,8 +46,8 @@ def take_off(state: State, seat: int, curse: int) -> None:
     if place != NOTHING:
         state.num_suffered[seat] -= 1
         for later in range(place, state.num_suffered[seat]):
-            state.suffered[seat, later] = state.suffered[seat, later + 1]
-        state.suffered[seat, state.num_suffered[seat]] = 0
+            state.suffered[later, seat] = state.suffered[later + 1, seat]
+        state.suffered[state.num_suffered[seat], seat] = 0
 
 
 @compiled
@@ -52,7 +60,7 @@ def slip_chance(state: State, config: Config, seat: int, curse: int) -> float:
     """The chance that a curse slips in a test of this seat, were it on the seat."""
     crowd = 0
     for place in range(state.num_suffered[seat]):
-        other = state.suffered[seat, place]
+        other = curse_on(state, seat, place)
         crowd += int(other != curse) & int(share_a_body_part(config, curse, other))
     alone = config.curses[curse].slip_chance * config.clumsiness[seat]
     return min(config.highest_chance, alone * (1 + config.crowding * crowd))
@@ -76,7 +84,7 @@ def may_lift(config: Config, curse: int) -> bool:
 def has_something_to_lose(state: State, config: Config, seat: int) -> bool:
     """Whether a test of the seat could change anything."""
     for place in range(state.num_suffered[seat]):
-        curse = state.suffered[seat, place]
+        curse = curse_on(state, seat, place)
         harmless = is_permanent(config, curse) and penalty(state, config, seat, curse) == 0
         if not harmless and slip_chance(state, config, seat, curse) > 0:
             return True

@@ -18,12 +18,17 @@ from vexzoo.envs.authoring import (
     shuffle_into,
     take_top,
 )
+from vexzoo.envs.vudu.curse_sets import add_curse, pool_curses, remove_curse
 from vexzoo.envs.vudu.dice import roll
 from vexzoo.envs.vudu.state import (
     EXPANSION_SCHOOLS,
+    MAX_ARTIFACT_KINDS,
     MAX_CURSES,
+    MAX_PERMANENTS,
     MAX_SCHOOLS,
+    ArtifactDeck,
     Config,
+    CurseDeck,
     Deck,
     EventKind,
     Phase,
@@ -80,7 +85,7 @@ def deal_curses(state: State, config: Config, log: Log) -> None:
             starters[curse], rest[curse] = int(starts), int(not starts)
     deck.pile_size = shuffle_into(state, deck.pile, starters, config.num_curses)
     for seat in range(config.num_players):
-        report_secret(log, EventKind.DREW_CURSE, seat, _take(deck, seat), only(seat))
+        _take_curse(deck, seat, log)
     pool_pile(rest, deck.pile, deck.pile_size)
     deck.pile_size = shuffle_into(state, deck.pile, rest, config.num_curses)
 
@@ -98,43 +103,83 @@ def can_draw(deck: Deck) -> bool:
 
 
 @compiled
-def _take(deck: Deck, seat: int) -> int:
+def _take_top(deck: Deck, seat: int, event: int, log: Log) -> int:
     card = take_top(deck.pile, deck.pile_size)
     deck.pile_size -= 1
-    deck.hands[seat, card] += 1
     deck.hand_sizes[seat] += 1
+    report_secret(log, event, seat, card, only(seat))
     return card
 
 
 @compiled
-def draw(state: State, deck: Deck, kinds: int, event: int, log: Log) -> None:
-    if deck.pile_size == 0:
-        deck.pile_size = shuffle_into(state, deck.pile, deck.discards, kinds)
-        deck.num_discards = 0
-        report(log, EventKind.RESHUFFLED, NOBODY, int(event == EventKind.DREW_ARTIFACT))
-    report_secret(log, event, state.player, _take(deck, state.player), only(state.player))
+def _take_curse(deck: CurseDeck, seat: int, log: Log) -> None:
+    add_curse(deck.hands[seat], _take_top(deck, seat, EventKind.DREW_CURSE, log))
 
 
 @compiled
-def take_from_hand(deck: Deck, seat: int, card: int) -> None:
-    deck.hands[seat, card] -= 1
+def draw_curse(state: State, config: Config, log: Log) -> None:
+    deck = state.curses
+    if deck.pile_size == 0:
+        discards = int_scratch(MAX_CURSES)
+        pool_curses(discards, deck.discards)
+        deck.pile_size = shuffle_into(state, deck.pile, discards, config.num_curses)
+        deck.num_discards = 0
+        report(log, EventKind.RESHUFFLED, NOBODY, 0)
+    _take_curse(deck, state.player, log)
+
+
+@compiled
+def draw_artifact(state: State, config: Config, log: Log) -> None:
+    deck = state.artifacts
+    if deck.pile_size == 0:
+        deck.pile_size = shuffle_into(state, deck.pile, deck.discards, config.num_artifact_kinds)
+        deck.num_discards = 0
+        report(log, EventKind.RESHUFFLED, NOBODY, 1)
+    deck.hands[state.player, _take_top(deck, state.player, EventKind.DREW_ARTIFACT, log)] += 1
+
+
+@compiled
+def take_from_hand(deck: CurseDeck, seat: int, curse: int) -> None:
+    remove_curse(deck.hands[seat], curse)
     deck.hand_sizes[seat] -= 1
 
 
 @compiled
-def discard(deck: Deck, card: int) -> None:
-    deck.discards[card] += 1
+def discard_curse(deck: CurseDeck, curse: int) -> None:
+    add_curse(deck.discards, curse)
     deck.num_discards += 1
 
 
 @compiled
-def _redeal_deck(state: State, config: Config, deck: Deck, kinds: int, seat: int) -> None:
-    unseen = int_scratch(MAX_CURSES)
+def discard_artifact(deck: ArtifactDeck, seat: int, kind: int) -> None:
+    deck.hands[seat, kind] -= 1
+    deck.hand_sizes[seat] -= 1
+    deck.discards[kind] += 1
+    deck.num_discards += 1
+
+
+@compiled
+def _redeal_curses(state: State, config: Config, seat: int) -> None:
+    deck, unseen = state.curses, int_scratch(MAX_CURSES)
     pool_pile(unseen, deck.pile, deck.pile_size)
     for other in range(config.num_players):
         if other != seat:
-            move_all(deck.hands[other], unseen, kinds)
-    size = shuffle_into(state, deck.pile, unseen, kinds)
+            pool_curses(unseen, deck.hands[other])
+    size = shuffle_into(state, deck.pile, unseen, config.num_curses)
+    for other in range(config.num_players):
+        for _ in range(deck.hand_sizes[other] if other != seat else 0):
+            add_curse(deck.hands[other], take_top(deck.pile, size))
+            size -= 1
+
+
+@compiled
+def _redeal_artifacts(state: State, config: Config, seat: int) -> None:
+    deck, unseen = state.artifacts, int_scratch(MAX_ARTIFACT_KINDS)
+    pool_pile(unseen, deck.pile, deck.pile_size)
+    for other in range(config.num_players):
+        if other != seat:
+            move_all(deck.hands[other], unseen, config.num_artifact_kinds)
+    size = shuffle_into(state, deck.pile, unseen, config.num_artifact_kinds)
     for other in range(config.num_players):
         if other != seat:
             size = deal_from(deck.pile, size, deck.hands[other], deck.hand_sizes[other])
@@ -142,9 +187,9 @@ def _redeal_deck(state: State, config: Config, deck: Deck, kinds: int, seat: int
 
 @compiled
 def redeal(state: State, config: Config, seat: int) -> None:
-    _redeal_deck(state, config, state.curses, config.num_curses, seat)
-    _redeal_deck(state, config, state.artifacts, config.num_artifact_kinds, seat)
-    unseen = int_scratch(MAX_CURSES)
+    _redeal_curses(state, config, seat)
+    _redeal_artifacts(state, config, seat)
+    unseen = int_scratch(MAX_PERMANENTS)
     pool_pile(unseen, state.permanents, state.permanents_left)
     shuffle_into(state, state.permanents, unseen, config.num_permanents)
 

@@ -3,10 +3,12 @@
 Loops run over all `MAX_DICE` places, as a changing length would be mispredicted.
 """
 
+from typing import cast
+
 import numpy as np
 
-from vexzoo.envs.authoring import Log, below, compiled, report
-from vexzoo.envs.vudu.state import FACES, MAX_DICE, EventKind, State
+from vexzoo.envs.authoring import Array, Log, below, compiled, report
+from vexzoo.envs.vudu.state import DRAW_PRICE, FACES, MAX_DICE, EventKind, State
 
 _LOW_BITS = 0x111111
 _TOP_BITS = 0x888888  # no digit of a handful reaches 8
@@ -89,16 +91,31 @@ def pick_for(state: State, ingredients: int) -> int:
 @compiled
 def repeats(state: State) -> int:
     """The pick of the dice that show the same face as the one before."""
-    pick = 0
-    for die in range(1, MAX_DICE):
-        pick |= int(state.dice[die] == state.dice[die - 1]) << die
-    return pick & all_dice(state)
+    return int(state.pattern) << 1 & all_dice(state)
 
 
 @compiled
 def is_lowest(pick: int, repeated: int) -> bool:
     """Whether a pick takes the first ones among like dice, and so stands for its equals."""
     return pick & repeated & ~(pick << 1) == 0
+
+
+def _by_pattern(picks: Array, may_be_all: bool) -> Array:
+    """For each pattern of dice: how many of the picks are lowest, and then their places."""
+    table = np.zeros((2**MAX_DICE, 1 + len(picks)), np.int8)
+    for pattern, row in enumerate(table):
+        everything = (1 << pattern.bit_length()) - 1
+        fitting = (picks < everything + may_be_all) & is_lowest(
+            cast(int, picks), pattern << 1 & everything
+        )
+        row[0] = fitting.sum()
+        row[1 : 1 + row[0]] = np.flatnonzero(fitting)
+    return table
+
+
+PAIRS = np.flatnonzero(_PICK_SIZES == DRAW_PRICE)  # those of fewer dice come first
+KEEPS = _by_pattern(np.arange(2**MAX_DICE - 1), may_be_all=False)  # the dice that a reroll may keep
+PAYMENTS = _by_pattern(PAIRS, may_be_all=True)  # the pairs that may pay for a draw
 
 
 @compiled
@@ -108,6 +125,11 @@ def set_dice(state: State, handful: int) -> None:
     for die in range(MAX_DICE):
         passed = ((die * _LOW_BITS | _TOP_BITS) - so_far) & _TOP_BITS  # the faces before this die
         state.dice[die] = _dice_in(passed >> 3) * int(die < state.num_dice)
+    # The pattern is `repeats` under one more bit that marks its end, less bit 0, which is never set.
+    repeated = 0
+    for die in range(1, MAX_DICE):
+        repeated |= int(state.dice[die] == state.dice[die - 1]) << die
+    state.pattern = (repeated & all_dice(state) | 1 << int(state.num_dice)) >> 1
 
 
 @compiled

@@ -1,5 +1,6 @@
 """The fields of Vudù's observation, and their columns."""
 
+from dataclasses import replace
 from enum import IntEnum
 
 from vexzoo.envs.authoring import Columns, ObservationField, columns, numbered
@@ -51,7 +52,7 @@ IN_PLAY = columns(
     temper=_TEMPER,
     caster_points="its caster's points, as a share of the goal",
 )
-SEAT = columns(
+PLAIN_SEAT = columns(
     points="its points, as a share of the goal",
     milestone="its highest milestone, as a share of the goal",
     has_target="it holds the Target",
@@ -60,6 +61,9 @@ SEAT = columns(
     curses="its curses in hand",
     artifacts="its artifacts in hand",
     clumsiness="its clumsiness",
+)
+SEAT = columns(
+    PLAIN_SEAT,
     slip_chance="the chance that the curse being cast would slip on it",
     expected_loss="the points that its next test is expected to cost it",
     pays_me="those that this test is expected to pay me",
@@ -81,9 +85,12 @@ PAYMENT = columns(
 TURNED_DIE = columns(
     worth="the worth of my best curse then paid for, or a quarter of it if it still lacks one"
 )
-ARTIFACT = columns(
+PLAIN_ARTIFACT = columns(
     in_hand="copies in my hand",
     discarded="the share of its copies that is in the discards",
+)
+ARTIFACT = columns(
+    PLAIN_ARTIFACT,
     gain="for one of mine that changes dice: the worth that changing one die could add",
 )
 CURSE = columns(
@@ -177,4 +184,27 @@ def observation_fields(config: Config) -> dict[Field, ObservationField]:
         ),
         Field.ARTIFACT_PILE: pile(config.num_artifacts),
         Field.PERMANENT_PILE: pile(config.num_permanents),
+    }
+
+
+def plain_fields(config: Config) -> dict[Field, ObservationField]:
+    """The default's fields that hold facts, with only their columns of facts."""
+    default = observation_fields(config)
+
+    def rows(field: Field, row: Columns) -> ObservationField:
+        return replace(default[field], shape=(default[field].dimensions[0], row))
+
+    return {
+        **{name: default[name] for name in (Field.PHASE, Field.DICE, Field.STOCKS, Field.SCHOOLS)},
+        Field.ME: replace(default[Field.ME], shape=PLAIN_SEAT),
+        Field.OPPONENTS: rows(Field.OPPONENTS, PLAIN_SEAT),
+        Field.ARTIFACTS: rows(Field.ARTIFACTS, PLAIN_ARTIFACT),
+        Field.CURSES: ObservationField(
+            (config.num_curses, columns(in_hand="it is in my hand")),
+            "by curse",
+            rows_for=(Move.CAST,),
+        ),
+        Field.WHEREABOUTS: replace(default[Field.WHEREABOUTS], rows_for=(Move.SHED,)),
+        Field.SWEEPING: default[Field.SWEEPING],
+        Field.PERMANENTS: default[Field.PERMANENTS],
     }

@@ -31,11 +31,12 @@ from vexzoo.envs.authoring.drawing import (
 )
 from vexzoo.envs.vudu.actions import Move
 from vexzoo.envs.vudu.card_set import Edition
-from vexzoo.envs.vudu.curses import is_permanent, slip_chance
+from vexzoo.envs.vudu.curse_sets import curses_in
+from vexzoo.envs.vudu.curses import curses_on, is_permanent, slip_chance
 from vexzoo.envs.vudu.dice import all_dice, pick_for, picked, showing
 from vexzoo.envs.vudu.picture_faces import draw_face, draw_target
 from vexzoo.envs.vudu.state import FACES, Breaking, EventKind, Phase
-from vexzoo.envs.vudu.text import EFFECT_TEXTS
+from vexzoo.envs.vudu.text import EFFECT_TEXTS, curses_text
 
 _FILLS = {
     Breaking.PLAIN: WHITE,
@@ -105,7 +106,7 @@ def _suffered_curse(scene: Scene, seat: int, curse: int) -> Card:
 
 
 def _held_curses(scene: Scene, seat: int) -> list[int]:
-    return [curse for curse, held in enumerate(scene.state.curses.hands[seat]) if held]
+    return curses_in(scene.state.curses.hands[seat])
 
 
 def _held_artifacts(scene: Scene, seat: int) -> list[Card]:
@@ -140,8 +141,7 @@ def _draw_seat(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
         hand, inside = inside.cut_bottom(max(38, inside.height / 5), 2)
         canvas.text(hand, f"Holds {', '.join(titles) or 'nothing'}", 12, align="left")
         canvas.spot(hand, "\n".join([f"The hand of {agent_name(seat)}", *titles]))
-    suffered = state.suffered[seat][: state.num_suffered[seat]]
-    cards = [_suffered_curse(scene, seat, curse) for curse in suffered]
+    cards = [_suffered_curse(scene, seat, curse) for curse in curses_on(state, seat)]
     draw_cards(canvas, inside, cards, inside.width, 46)
     if not cards:
         canvas.text(inside.cut_top(20)[0], "Suffers no curse", 12, FAINT, align="left")
@@ -226,15 +226,14 @@ def _draw_piles(canvas: Canvas, box: Rect, scene: Scene) -> None:
 
 def _draw_discards(canvas: Canvas, box: Rect, scene: Scene) -> None:
     state, edition = scene.state, _edition(scene)
-    curses = edition.curse_names[: scene.config.num_curses]
     schools = [name for n, name in enumerate(edition.school_names) if includes(state.schools, n)]
-    words = f"Discarded curses: {listed(state.curses.discards, curses)}"
+    words = f"Discarded curses: {curses_text(state.curses.discards, edition)}"
     if state.artifacts.num_discards:
         words += (
             f". Discarded artifacts: {listed(state.artifacts.discards, edition.artifact_names)}"
         )
-    if any(state.buried):
-        words += f". Out of the game: {listed(state.buried, curses)}"
+    if any(state.curses.buried):
+        words += f". Out of the game: {curses_text(state.curses.buried, edition)}"
     inside = panel(canvas, box, f"Schools: {', '.join(schools)}")
     canvas.text(inside, words, 12, align="left", top=True)
     canvas.spot(box, f"Schools: {', '.join(schools)}\n{words}")

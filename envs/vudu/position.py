@@ -10,6 +10,7 @@ from vexzoo.envs.authoring import (
     NOTHING,
     Box,
     GamePosition,
+    Ints,
     Model,
     Seat,
     between,
@@ -26,13 +27,14 @@ from vexzoo.envs.authoring import (
     word_of,
 )
 from vexzoo.envs.vudu.card_set import CardSet, Edition
-from vexzoo.envs.vudu.curses import is_permanent, place_on, put_on
+from vexzoo.envs.vudu.curse_sets import add_curse, curses_in
+from vexzoo.envs.vudu.curses import curses_on, is_permanent, place_on, put_on
+from vexzoo.envs.vudu.dealing import discard_curse
 from vexzoo.envs.vudu.dice import one, roll, set_dice
 from vexzoo.envs.vudu.state import (
     EXPANSION_SCHOOLS,
     Breaking,
     Config,
-    Deck,
     Ending,
     Phase,
     State,
@@ -78,6 +80,9 @@ def write_position(state: State, config: Config, cards: CardSet) -> dict[str, An
     names, artifacts = edition.curse_names, edition.artifact_names
     curses, permanents = names[: config.num_curses], names[config.num_curses :]
 
+    def named(curse_set: Ints) -> list[str]:
+        return [names[curse] for curse in curses_in(curse_set)]
+
     def active(curse: int) -> dict[str, Any]:
         caster = None if is_permanent(config, curse) else state.casters[curse]
         return {"name": names[curse], "caster": caster}
@@ -95,14 +100,14 @@ def write_position(state: State, config: Config, cards: CardSet) -> dict[str, An
             {
                 "points": state.points[seat],
                 "milestone": state.milestone[seat],
-                "curses": named_counts(state.curses.hands[seat], curses),
+                "curses": named(state.curses.hands[seat]),
                 "artifacts": named_counts(state.artifacts.hands[seat], artifacts),
-                "suffers": list(map(active, state.suffered[seat][: state.num_suffered[seat]])),
+                "suffers": list(map(active, curses_on(state, seat))),
             }
             for seat in range(config.num_players)
         ],
-        "buried": named_counts(state.buried, curses),
-        "curse_discards": named_counts(state.curses.discards, curses),
+        "buried": named(state.curses.buried),
+        "curse_discards": named(state.curses.discards),
         "curse_pile": pile_names(state.curses.pile, state.curses.pile_size, curses),
         "artifact_discards": named_counts(state.artifacts.discards, artifacts),
         "artifact_pile": pile_names(state.artifacts.pile, state.artifacts.pile_size, artifacts),
@@ -117,11 +122,7 @@ def read_position(state: State, config: Config, cards: CardSet, position: Positi
     _read_points(state, config, position)
     _read_schools(state, config, edition, position)
     _read_curses(state, config, edition, position)
-    box = Box("artifact", edition.artifact_names, dict(enumerate(edition.artifact_copies)))
-    hands = [holding.artifacts for holding in position.seats]
-    _read_deck(
-        state, state.artifacts, box, hands, position.artifact_discards, position.artifact_pile
-    )
+    _read_artifacts(state, edition, position)
     _check_curse_in_play(state, config)
 
 
@@ -194,20 +195,30 @@ def _read_schools(state: State, config: Config, edition: Edition, position: Posi
         )
 
 
-def _read_deck(
-    state: State,
-    deck: Deck,
-    box: Box,
-    hands: Sequence[Sequence[str]],
-    discards: Sequence[str],
-    pile: Sequence[str],
-) -> None:
-    for seat, hand in enumerate(hands):
-        box.take_into(deck.hands[seat], hand)
-        deck.hand_sizes[seat] = len(hand)
-    box.take_into(deck.discards, discards)
-    deck.num_discards = len(discards)
-    deck.pile_size = box.fill_pile(state, deck.pile, [box.take(name) for name in pile])
+def _read_artifacts(state: State, edition: Edition, position: Position) -> None:
+    deck = state.artifacts
+    box = Box("artifact", edition.artifact_names, dict(enumerate(edition.artifact_copies)))
+    for seat, holding in enumerate(position.seats):
+        box.take_into(deck.hands[seat], holding.artifacts)
+        deck.hand_sizes[seat] = len(holding.artifacts)
+    box.take_into(deck.discards, position.artifact_discards)
+    deck.num_discards = len(position.artifact_discards)
+    deck.pile_size = box.fill_pile(state, deck.pile, list(map(box.take, position.artifact_pile)))
+
+
+def _read_curse_deck(state: State, config: Config, box: Box, position: Position) -> None:
+    deck = state.curses
+    for name in position.buried:
+        curse = box.take(name)
+        require(config.curses[curse].breaking == Breaking.CONTAGIOUS, f"{name!r} is never buried")
+        add_curse(deck.buried, curse)
+    for seat, holding in enumerate(position.seats):
+        for name in holding.curses:
+            add_curse(deck.hands[seat], box.take(name))
+        deck.hand_sizes[seat] = len(holding.curses)
+    for name in position.curse_discards:
+        discard_curse(deck, box.take(name))
+    deck.pile_size = box.fill_pile(state, deck.pile, list(map(box.take, position.curse_pile)))
 
 
 def _read_curses(state: State, config: Config, edition: Edition, position: Position) -> None:
@@ -222,12 +233,7 @@ def _read_curses(state: State, config: Config, edition: Edition, position: Posit
     if position.curse is not None:
         slipped = position.phase == Phase.STUBBORN
         state.curse = find("curse", position.curse, names) if slipped else box.take(position.curse)
-    for name in position.buried:
-        curse = box.take(name)
-        require(config.curses[curse].breaking == Breaking.CONTAGIOUS, f"{name!r} is never buried")
-        state.buried[curse] = 1
-    hands = [holding.curses for holding in position.seats]
-    _read_deck(state, state.curses, box, hands, position.curse_discards, position.curse_pile)
+    _read_curse_deck(state, config, box, position)
     top = [permanents.take(name) for name in position.permanent_pile]
     state.permanents_left = permanents.fill_pile(state, state.permanents, top)
 

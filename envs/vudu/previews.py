@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from vexzoo.envs.authoring import Floats, Ints, compiled
-from vexzoo.envs.vudu.actions import dice_rolled, may_pay
+from vexzoo.envs.vudu.actions import dice_rolled
 from vexzoo.envs.vudu.dice import (
-    all_dice,
+    KEEPS,
+    PAIRS,
+    PAYMENTS,
     faces_in,
     is_lowest,
     lacking,
@@ -30,6 +32,18 @@ def _points_of(config: Config, curse: int) -> int:
 
 
 @compiled
+def list_near(state: State, config: Config, hand: Ints, near: Ints) -> None:
+    """List the curses for which the dice lack at most one: no others count in `best_within`."""
+    count = 0
+    for held in range(1, hand[0] + 1):
+        kind = config.curses[hand[held]]
+        near[count + 1] = hand[held]  # written over, unless it is counted
+        fits = kind.num_ingredients <= state.num_dice
+        count += int(fits & (lacking(state.handful, kind.ingredients) <= 1))
+    near[0] = count
+
+
+@compiled
 def best_within(config: Config, hand: Ints, handful: int, dice: int) -> tuple[float, float]:
     """The worth of the best curse that the dice pay for: as they are, and with one changed."""
     now = with_one_changed = 0
@@ -44,10 +58,10 @@ def best_within(config: Config, hand: Ints, handful: int, dice: int) -> tuple[fl
 
 @compiled
 def write_rerolls(state: State, config: Config, hand: Ints, rows: Floats) -> None:
-    repeated = repeats(state)
-    for kept in range(all_dice(state)):
-        rolled = dice_rolled(state, kept) * int(is_lowest(kept, repeated))
-        rows[kept * REROLL.width + REROLL.rolled] = rolled / config.num_dice
+    keeps, repeated = KEEPS[state.pattern], repeats(state)
+    for place in range(1, keeps[0] + 1):
+        kept = int(keeps[place])
+        rows[kept * REROLL.width + REROLL.rolled] = dice_rolled(state, kept) / config.num_dice
     for held in range(1, hand[0] + 1):
         # Only the ways to keep dice that the curse can use: each subset of `fitting`.
         fitting = pick_for(state, config.curses[hand[held]].ingredients)
@@ -82,15 +96,13 @@ def _add_odds(state: State, config: Config, curse: int, kept: int, row: Floats) 
 
 @compiled
 def write_payments(state: State, config: Config, hand: Ints, rows: Floats) -> None:
-    repeated, dice_left = repeats(state), state.num_dice - DRAW_PRICE
-    for index in range(config.num_pairs):
-        if may_pay(state, config.pairs[index], repeated):
-            left = state.handful - picked(state, config.pairs[index])
-            row = rows[index * PAYMENT.width :]
-            if dice_left >= config.fewest_ingredients:
-                worths = best_within(config, hand, left, dice_left)
-                row[PAYMENT.worth], row[PAYMENT.worth_lacking_one] = worths
-            row[PAYMENT.faces] = faces_in(left) / FACES
+    pairs, dice_left = PAYMENTS[state.pattern], state.num_dice - DRAW_PRICE
+    for place in range(1, pairs[0] + 1):
+        left = state.handful - picked(state, PAIRS[pairs[place]])
+        row = rows[pairs[place] * PAYMENT.width :]
+        worths = best_within(config, hand, left, dice_left)
+        row[PAYMENT.worth], row[PAYMENT.worth_lacking_one] = worths
+        row[PAYMENT.faces] = faces_in(left) / FACES
 
 
 @compiled

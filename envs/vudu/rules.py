@@ -12,8 +12,14 @@ from vexzoo.envs.authoring import (
 )
 from vexzoo.envs.vudu.actions import Move, dice_rolled, is_plainly_done, list_aims, phase_after
 from vexzoo.envs.vudu.curses import put_on
-from vexzoo.envs.vudu.dealing import discard, draw, take_from_hand
-from vexzoo.envs.vudu.dice import one, picked, report_dice, roll, set_dice
+from vexzoo.envs.vudu.dealing import (
+    discard_artifact,
+    discard_curse,
+    draw_artifact,
+    draw_curse,
+    take_from_hand,
+)
+from vexzoo.envs.vudu.dice import PAIRS, one, picked, report_dice, roll, set_dice
 from vexzoo.envs.vudu.scoring import add_points
 from vexzoo.envs.vudu.slips import answer_slip, break_curse, end_curse, resume_turn, run_test
 from vexzoo.envs.vudu.state import (
@@ -58,11 +64,11 @@ def _play(state: State, config: Config, move: int, index: int, log: Log) -> None
     if move == Move.REROLL:
         reroll(state, index, log)
     elif move == Move.DRAW_CURSE:
-        pay_for_draw(state, config.pairs[index], log)
-        draw(state, state.curses, config.num_curses, EventKind.DREW_CURSE, log)
+        pay_for_draw(state, PAIRS[index], log)
+        draw_curse(state, config, log)
     elif move == Move.DRAW_ARTIFACT:
-        pay_for_draw(state, config.pairs[index], log)
-        draw(state, state.artifacts, config.num_artifact_kinds, EventKind.DREW_ARTIFACT, log)
+        pay_for_draw(state, PAIRS[index], log)
+        draw_artifact(state, config, log)
     elif move == Move.CAST:
         cast(state, config, index, log)
     elif move == Move.OPPONENT:
@@ -160,12 +166,11 @@ def _finish_casting(state: State, config: Config, log: Log) -> None:
 @compiled
 def play_artifact(state: State, config: Config, kind: int, log: Log) -> None:
     seat, effect = state.player, config.artifacts[kind].effect
-    take_from_hand(state.artifacts, seat, kind)
-    discard(state.artifacts, kind)
+    discard_artifact(state.artifacts, seat, kind)
     report(log, EventKind.PLAYED, seat, kind)
     if effect == Effect.CANCEL:
         report(log, EventKind.CANCELLED, seat, state.curse)
-        discard(state.curses, state.curse)
+        discard_curse(state.curses, state.curse)
         resume_turn(state)
     elif effect == Effect.TAKE_TARGET:
         _take_target(state, seat, log)

@@ -1,8 +1,9 @@
 """Testing a seat for slips, and the ways in which curses break."""
 
 from vexzoo.envs.authoring import NOTHING, Log, compiled, is_running, report, seat_after, uniform
-from vexzoo.envs.vudu.curses import penalty, place_on, put_on, slip_chance, take_off
-from vexzoo.envs.vudu.dealing import begin_turn, discard
+from vexzoo.envs.vudu.curse_sets import add_curse
+from vexzoo.envs.vudu.curses import curse_on, penalty, place_on, put_on, slip_chance, take_off
+from vexzoo.envs.vudu.dealing import begin_turn, discard_curse
 from vexzoo.envs.vudu.scoring import add_points
 from vexzoo.envs.vudu.state import Breaking, Config, EventKind, Phase, State
 
@@ -21,7 +22,7 @@ def run_test(state: State, config: Config, seat: int, place: int, log: Log) -> N
     """
     resume_turn(state)
     while place < state.num_suffered[seat] and is_running(state):
-        curse, before = state.suffered[seat, place], state.num_suffered[seat]
+        curse, before = curse_on(state, seat, place), state.num_suffered[seat]
         if uniform(state) < slip_chance(state, config, seat, curse):
             report(log, EventKind.SLIPPED, seat, curse)
             if config.curses[curse].breaking == Breaking.STUBBORN:
@@ -57,7 +58,8 @@ def _spread(state: State, seat: int, curse: int, log: Log) -> None:
     """A contagious curse passes to the Target's holder, unless that is its caster or breaker."""
     take_off(state, seat, curse)
     if state.target == seat or state.target == state.casters[curse]:
-        state.casters[curse], state.buried[curse] = 0, 1
+        state.casters[curse] = 0
+        add_curse(state.curses.buried, curse)
         report(log, EventKind.BURIED, seat, curse)
     else:
         put_on(state, state.target, curse)
@@ -70,7 +72,7 @@ def end_curse(state: State, config: Config, curse: int) -> None:
     for seat in range(config.num_players):
         take_off(state, seat, curse)
     state.casters[curse] = 0
-    discard(state.curses, curse)
+    discard_curse(state.curses, curse)
 
 
 @compiled

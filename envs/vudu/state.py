@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import Annotated
 
+import numpy as np
+
 from vexzoo.envs.authoring import (
     MAX_PLAYERS,
     Floats,
@@ -23,7 +25,6 @@ DRAW_PRICE = 2  # dice
 EXPANSION_SCHOOLS = 2  # in one game
 
 MAX_DICE = 7
-MAX_PAIRS = MAX_DICE * (MAX_DICE - 1) // 2
 MAX_INGREDIENTS = 5
 MAX_SCHOOLS = 16
 MAX_CURSES = 128
@@ -34,6 +35,8 @@ MAX_MILESTONES = 8
 MAX_BODY_PARTS = 16
 MAX_POINTS = 20
 MAX_CLUMSINESS = 10
+CURSES_A_WORD = 60  # see `curse_sets`
+SET_WORDS = -(-MAX_CURSES // CURSES_A_WORD)
 
 
 class Phase(IntEnum):
@@ -109,6 +112,7 @@ class CurseKind(Record):
     breaking_points: int  # of a permanent curse: what a slip costs
     body_parts: int  # one bit each
     hits_all: bool
+    sweeping_row: int  # how many of the curses before it hit every opponent
 
 
 class ArtifactKind(Record):
@@ -126,8 +130,7 @@ class Config(GameConfig):
     num_milestones: int
     milestones: Annotated[Ints, MAX_MILESTONES]
     num_dice: int
-    num_pairs: int
-    pairs: Annotated[Ints, MAX_PAIRS]  # each way to pick two dice
+    num_pairs: int  # the ways to pick two dice
     starting_ingredients: int
     fewest_ingredients: int
     num_schools: int
@@ -135,37 +138,38 @@ class Config(GameConfig):
     num_curses: int  # without the permanent ones
     num_permanents: int
     curses: Annotated[Sequence[CurseKind], MAX_CURSES + MAX_PERMANENTS]
-    num_sweeping: int
-    sweeping: Annotated[Ints, MAX_CURSES]  # the curses that hit every opponent
+    num_sweeping: int  # the curses that hit every opponent
     num_artifacts: int
     num_artifact_kinds: int
     artifacts: Annotated[Sequence[ArtifactKind], MAX_ARTIFACT_KINDS]
+
+
+CurseSet = Annotated[Ints, SET_WORDS, np.int64]
 
 
 class CurseDeck(Record):
     pile_size: int
     num_discards: int
     hand_sizes: Annotated[Ints, MAX_PLAYERS]
-    pile: Annotated[Ints, MAX_CURSES]
-    discards: Annotated[Ints, MAX_CURSES]
-    hands: Annotated[Grid, (MAX_PLAYERS, MAX_CURSES)]
+    discards: CurseSet
+    buried: CurseSet  # they have left the game
+    hands: Annotated[Grid, (MAX_PLAYERS, SET_WORDS), np.int64]  # a set for each seat
+    pile: Annotated[Ints, MAX_CURSES, np.int8]
 
 
 class ArtifactDeck(Record):
     pile_size: int
     num_discards: int
     hand_sizes: Annotated[Ints, MAX_PLAYERS]
-    pile: Annotated[Ints, MAX_ARTIFACTS]
-    discards: Annotated[Ints, MAX_ARTIFACT_KINDS]
-    hands: Annotated[Grid, (MAX_PLAYERS, MAX_ARTIFACT_KINDS)]
+    discards: Annotated[Ints, MAX_ARTIFACT_KINDS, np.int8]
+    hands: Annotated[Grid, (MAX_PLAYERS, MAX_ARTIFACT_KINDS), np.int8]
+    pile: Annotated[Ints, MAX_ARTIFACTS, np.int8]
 
 
 Deck = CurseDeck | ArtifactDeck
 
 
 class State(GameState):
-    curses: CurseDeck
-    artifacts: ArtifactDeck
     phase: int
     turn: int  # whose turn it is; `player` differs while an opponent answers
     curse: int  # the curse in play in the phases VICTIM, CANCEL and STUBBORN; else NOTHING
@@ -173,12 +177,15 @@ class State(GameState):
     schools: int  # one bit for each school in the game
     handful: int  # the unspent dice
     num_dice: int
-    dice: Annotated[Ints, MAX_DICE]  # the same dice as faces, in rising order
+    pattern: int  # how many they are, and which are alike: see `dice.set_dice`
+    dice: Annotated[Ints, MAX_DICE, np.int8]  # the same dice as faces, in rising order
     points: Annotated[Ints, MAX_PLAYERS]
     milestone: Annotated[Ints, MAX_PLAYERS]  # the highest that the seat has reached, or 0
     num_suffered: Annotated[Ints, MAX_PLAYERS]
-    suffered: Annotated[Grid, (MAX_PLAYERS, MAX_CURSES + MAX_MILESTONES)]  # the oldest first
-    casters: Annotated[Ints, MAX_CURSES]  # by active curse
-    buried: Annotated[Ints, MAX_CURSES]  # by curse: 1 if it has left the game
+    curses: CurseDeck
+    artifacts: ArtifactDeck
     permanents_left: int
-    permanents: Annotated[Ints, MAX_PERMANENTS]  # their pile, numbered from the first of them
+    permanents: Annotated[Ints, MAX_PERMANENTS, np.int8]  # their pile; the first is 0 here
+    casters: Annotated[Ints, MAX_CURSES, np.int8]  # by active curse
+    # By age, the oldest first, and then by seat, so that the few in use share a cache line.
+    suffered: Annotated[Grid, (MAX_CURSES + MAX_MILESTONES, MAX_PLAYERS), np.uint8]

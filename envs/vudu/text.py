@@ -5,6 +5,7 @@ from vexzoo.envs.authoring import (
     NOBODY,
     NOTHING,
     Event,
+    Ints,
     agent_name,
     counted,
     includes,
@@ -14,8 +15,9 @@ from vexzoo.envs.authoring import (
 )
 from vexzoo.envs.vudu.actions import Move, dice_rolled
 from vexzoo.envs.vudu.card_set import CardSet, Edition
-from vexzoo.envs.vudu.curses import is_permanent, slip_chance
-from vexzoo.envs.vudu.dice import HALF_HANDFUL, all_dice, picked, showing
+from vexzoo.envs.vudu.curse_sets import curses_in
+from vexzoo.envs.vudu.curses import curses_on, is_permanent, slip_chance
+from vexzoo.envs.vudu.dice import HALF_HANDFUL, PAIRS, all_dice, picked, showing
 from vexzoo.envs.vudu.state import FACES, Breaking, Config, Effect, EventKind, Phase, State
 
 EFFECT_TEXTS = {
@@ -47,6 +49,10 @@ def dice_text(handful: int, cards: CardSet) -> str:
     return ", ".join(faces) or "nothing"
 
 
+def curses_text(curses: Ints, edition: Edition) -> str:
+    return ", ".join(edition.curse_names[curse] for curse in curses_in(curses)) or "none"
+
+
 def _pick_text(state: State, cards: CardSet, pick: int) -> str:
     """The faces of some dice; their numbers if not all of them are there."""
     if pick < 1 << int(state.num_dice):
@@ -74,9 +80,9 @@ def action_name(state: State, config: Config, cards: CardSet, move: int, index: 
         case Move.REROLL:
             return _reroll_name(state, cards, index)
         case Move.DRAW_CURSE:
-            return f"pay {_pick_text(state, cards, config.pairs[index])} for a curse"
+            return f"pay {_pick_text(state, cards, PAIRS[index])} for a curse"
         case Move.DRAW_ARTIFACT:
-            return f"pay {_pick_text(state, cards, config.pairs[index])} for an artifact"
+            return f"pay {_pick_text(state, cards, PAIRS[index])} for an artifact"
         case Move.CAST:
             whom = " on every opponent" * edition.curses[index].every_opponent
             return f"cast {edition.curse_names[index]}{whom}"
@@ -230,10 +236,10 @@ def _seat_lines(
     facts.append(counted(state.curses.hand_sizes[seat], "curse"))
     facts.append(counted(state.artifacts.hand_sizes[seat], "artifact"))
     lines = [f"{agent_name(seat)}: {'; '.join(facts)}"]
-    for curse in state.suffered[seat][: state.num_suffered[seat]]:
+    for curse in curses_on(state, seat):
         lines.append(_suffered_line(state, config, edition, seat, curse))
     if hand_is_open:
-        held = [curse for curse in range(config.num_curses) if state.curses.hands[seat, curse]]
+        held = curses_in(state.curses.hands[seat])
         lines += [_held_line(config, edition, curse) for curse in held]
         for kind, artifact in enumerate(edition.artifacts):
             line = f"  holds {artifact.name}: {EFFECT_TEXTS[artifact.effect]}"
@@ -243,7 +249,6 @@ def _seat_lines(
 
 def text_view(state: State, config: Config, cards: CardSet, seat: int | None) -> str:
     edition = Edition(config, cards)
-    curses = edition.curse_names[: config.num_curses]
     schools = [name for n, name in enumerate(edition.school_names) if includes(state.schools, n)]
     target = "in the middle" if state.target == NOBODY else agent_name(state.target)
     lines = [f"Schools: {', '.join(schools)}. The first to {config.goal} points wins."]
@@ -253,9 +258,9 @@ def text_view(state: State, config: Config, cards: CardSet, seat: int | None) ->
         f"Piles: {counted(state.curses.pile_size, 'curse')}, "
         f"{counted(state.artifacts.pile_size, 'artifact')}, "
         f"{counted(state.permanents_left, 'permanent curse')}.",
-        f"Discarded curses: {listed(state.curses.discards, curses)}",
+        f"Discarded curses: {curses_text(state.curses.discards, edition)}",
         f"Discarded artifacts: {listed(state.artifacts.discards, edition.artifact_names)}",
-        f"Out of the game: {listed(state.buried, curses)}",
+        f"Out of the game: {curses_text(state.curses.buried, edition)}",
         f"Target: {target}. Dice of {agent_name(state.turn)}: {dice_text(state.handful, cards)}.",
     ]
     return "\n".join([*lines, status_line(state, config, prompt(state, config, cards))])

@@ -5,7 +5,7 @@ Each function takes many states and gives [game, kind of piece]. They use none o
 
 import numpy as np
 
-from vexzoo.envs.vudu.state import Phase
+from vexzoo.envs.vudu.state import CURSES_A_WORD, Phase
 
 
 def by_kind(items, present, kinds):
@@ -68,20 +68,28 @@ def havic(states, config):
 
 
 def vudu(states, config):
-    def in_deck(deck, kinds):
-        assert np.array_equal(deck["hands"].sum(axis=2), deck["hand_sizes"]), "a size is wrong"
+    def in_deck(deck, hands, discards, kinds):
+        assert np.array_equal(hands.sum(axis=2), deck["hand_sizes"]), "a size is wrong"
         cards = in_rows(deck["pile"], deck["pile_size"], kinds)
-        return cards + counts(deck["discards"], kinds) + counts(deck["hands"], kinds)
+        return cards + counts(discards, kinds) + counts(hands, kinds)
+
+    def members(sets):
+        bits = sets[..., None] >> np.arange(CURSES_A_WORD) & 1
+        return bits.reshape(*sets.shape[:-1], -1)
 
     plain, every = config.num_curses, config.num_curses + config.num_permanents
-    curses = in_rows(states["suffered"], states["num_suffered"], every)
+    curses = in_rows(states["suffered"].transpose(0, 2, 1), states["num_suffered"], every)
     # One card lies on all whom it hits.
     curses = np.where(config.curses["hits_all"][:every], curses > 0, curses)
     being_cast = np.isin(states["phase"], [Phase.VICTIM, Phase.CANCEL])
     curses += by_kind(states["curse"], being_cast, every)
-    curses[:, :plain] += in_deck(states["curses"], plain) + counts(states["buried"], plain)
+    deck = states["curses"]
+    curses[:, :plain] += in_deck(deck, members(deck["hands"]), members(deck["discards"]), plain)
+    curses[:, :plain] += counts(members(deck["buried"]), plain)
     curses += in_rows(states["permanents"] + plain, states["permanents_left"], every)
-    return np.hstack([curses, in_deck(states["artifacts"], config.num_artifact_kinds)])
+    deck = states["artifacts"]
+    artifacts = in_deck(deck, deck["hands"], deck["discards"], config.num_artifact_kinds)
+    return np.hstack([curses, artifacts])
 
 
 def tiny(states, config):
