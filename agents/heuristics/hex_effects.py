@@ -44,7 +44,7 @@ from vexzoo.envs.hex_effects.alchemy import may_pay_with
 from vexzoo.envs.hex_effects.deals import is_partner
 from vexzoo.envs.hex_effects.disasters import counterpart
 from vexzoo.envs.hex_effects.hands import count_unseen, hexes_treated_by
-from vexzoo.envs.hex_effects.shadows import count_hexes, target_of, would_treat
+from vexzoo.envs.hex_effects.shadows import count_members, target_of, would_treat
 from vexzoo.envs.hex_effects.state import (
     ALCHEMY_CARDS,
     MAX_KINDS,
@@ -109,7 +109,7 @@ def _covering(state: State, config: Config, hex_: int, cover: int) -> float:
 def _drawbacks(me: Seat, config: Config, hex_: int, cover: int) -> float:
     """What speaks for keeping a cure in hand until it wins."""
     opened = config.causes[cover] & ~(me.shadow.hexes | me.shadow.vulnerable)
-    cost = EARLY_OIL if cover == config.snake_oil else SIDE_EFFECT * count_hexes(opened)
+    cost = EARLY_OIL if cover == config.snake_oil else SIDE_EFFECT * count_members(opened)
     cost += ONE_SHORT * int(me.shadow.num_untreated == 2)
     for other in range(config.num_hexes):
         if includes(me.shadow.untreated & ~only(hex_), other):
@@ -267,7 +267,7 @@ def estimate(state: State, config: Config, strengths: Floats) -> None:
         shadow, cures = seat.shadow, count_cures(seat, config, seat.hand)
         strength = _PER_HEX * shadow.num_untreated + _PER_CURE * cures
         strength += _PER_CARD * seat.hand_size + _PER_OIL_IN_USE * shadow.num_oils
-        strength += _PER_SIDE_EFFECT * count_hexes(shadow.vulnerable)
+        strength += _PER_SIDE_EFFECT * count_members(shadow.vulnerable)
         # The seat whose turn it is has drawn already, so it comes last once it has moved.
         has_moves = places == 0 and state.moves_left > 0
         waits = config.num_players if places == 0 and not has_moves else places

@@ -3,7 +3,7 @@
 from vexzoo.envs.authoring import Floats, Ints, compiled, includes
 from vexzoo.envs.hex_effects.disasters import is_taking, toll
 from vexzoo.envs.hex_effects.hands import hexes_treated_by
-from vexzoo.envs.hex_effects.shadows import count_hexes, would_treat
+from vexzoo.envs.hex_effects.shadows import count_members, would_treat
 from vexzoo.envs.hex_effects.state import (
     WAITING_EFFECTS,
     Config,
@@ -43,7 +43,7 @@ WIN = 1000.0
 @compiled
 def count_cures(seat: Seat, config: Config, cards: Ints) -> int:
     """How many of the seat's untreated Hexes these cards could cover."""
-    by_remedies = count_hexes(seat.shadow.untreated & hexes_treated_by(config, cards))
+    by_remedies = count_members(seat.shadow.untreated & hexes_treated_by(config, cards))
     return min(seat.shadow.num_untreated, by_remedies + cards[config.snake_oil])
 
 

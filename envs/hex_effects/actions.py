@@ -3,23 +3,25 @@
 from enum import IntEnum
 
 from vexzoo.envs.authoring import (
-    NOBODY,
     Block,
-    Ints,
     LegalActions,
     add_legal,
     add_legal_if,
     compiled,
     includes,
-    kinds_held,
     lowest_of,
     seat_after,
 )
-from vexzoo.envs.hex_effects.alchemy import kinds_to_pay_with, may_pay_with
+from vexzoo.envs.hex_effects.alchemy import kinds_left_to_pay, may_begin_alchemy
 from vexzoo.envs.hex_effects.deals import is_partner, may_offer
 from vexzoo.envs.hex_effects.disasters import counterpart
-from vexzoo.envs.hex_effects.shadows import is_remedy, target_index, would_treat
-from vexzoo.envs.hex_effects.state import ALCHEMY_CARDS, Config, Phase, State
+from vexzoo.envs.hex_effects.shadows import (
+    hexes_among,
+    is_remedy,
+    remedies_among,
+    target_index,
+)
+from vexzoo.envs.hex_effects.state import Config, Phase, State
 
 
 class Move(IntEnum):
@@ -69,14 +71,14 @@ def legal(state: State, config: Config, legal_actions: LegalActions) -> None:
             _list_treatments(state, config, legal_actions)
             _list_attacks(state, config, legal_actions)
         if may_offer(state, config):
-            _list_each_kind(config, Move.OFFER, me.hand, legal_actions)
+            _list_each(config, Move.OFFER, me.kinds, legal_actions)
         add_legal(legal_actions, config, Move.PASS)
     elif state.phase == Phase.PARTNER:
         for places in range(1, config.num_players):
             if is_partner(state, seat_after(config, state.player, places)):
                 add_legal(legal_actions, config, Move.PARTNER, places - 1)
     elif state.phase == Phase.WANT:
-        _list_each_kind(config, Move.WANT, config.copies, legal_actions)
+        _list_each(config, Move.WANT, config.kinds, legal_actions)
     elif state.phase == Phase.ANSWER:
         _list_reaction(config, Move.ACCEPT, me.hand[state.wanted], legal_actions)
     elif state.phase == Phase.JINX:
@@ -86,9 +88,11 @@ def legal(state: State, config: Config, legal_actions: LegalActions) -> None:
 
 
 @compiled
-def _list_each_kind(config: Config, move: int, counts: Ints, legal_actions: LegalActions) -> None:
-    for kind in range(config.num_kinds):
-        add_legal_if(counts[kind] > 0, legal_actions, config, move, kind)
+def _list_each(config: Config, move: int, members: int, legal_actions: LegalActions) -> None:
+    left = int(members)
+    while left != 0:
+        add_legal(legal_actions, config, move, lowest_of(left))
+        left &= left - 1
 
 
 @compiled
@@ -103,22 +107,19 @@ def _list_reaction(
 @compiled
 def _list_treatments(state: State, config: Config, legal_actions: LegalActions) -> None:
     me = state.seats[state.player]
-    for kind in range(config.num_hexes, config.disaster):
-        treats = (me.hand[kind] > 0) & would_treat(me.shadow, config, kind)
-        add_legal_if(treats, legal_actions, config, Move.TREAT, kind - config.num_hexes)
+    treating = remedies_among(config, me.kinds & me.shadow.concerns) >> int(config.num_hexes)
+    _list_each(config, Move.TREAT, treating, legal_actions)
     if me.hand[config.snake_oil] > 0:
-        for hex_ in range(config.num_hexes):
-            untreated = includes(me.shadow.untreated, hex_)
-            add_legal_if(untreated, legal_actions, config, Move.SNAKE_OIL, hex_)
-    if kinds_to_pay_with(state, config, False) >= ALCHEMY_CARDS:
+        _list_each(config, Move.SNAKE_OIL, me.shadow.untreated, legal_actions)
+    if may_begin_alchemy(state, config, False):
         add_legal(legal_actions, config, Move.HEX_ALCHEMY)
 
 
 @compiled
 def _list_attacks(state: State, config: Config, legal_actions: LegalActions) -> None:
-    hand = state.seats[state.player].hand
-    in_hand, has_disaster = kinds_held(hand, 0, config.num_hexes), int(hand[config.disaster] > 0)
-    may_steal = int(kinds_to_pay_with(state, config, True) >= ALCHEMY_CARDS)
+    me = state.seats[state.player]
+    in_hand, has_disaster = hexes_among(config, me.kinds), int(me.hand[config.disaster] > 0)
+    may_steal = int(may_begin_alchemy(state, config, True))
     for places in range(1, config.num_players):
         shadow = state.seats[seat_after(config, state.player, places)].shadow
         to_give, to_trigger = in_hand & int(shadow.vulnerable), has_disaster * int(shadow.untreated)
@@ -136,15 +137,13 @@ def _list_attacks(state: State, config: Config, legal_actions: LegalActions) -> 
 def _list_picks(state: State, config: Config, legal_actions: LegalActions) -> None:
     me = state.seats[state.player]
     if state.phase == Phase.TAKE:
-        shown = state.seats[counterpart(state, state.player)].hand
-        _list_each_kind(config, Move.TAKE, shown, legal_actions)
+        shown = state.seats[counterpart(state, state.player)].kinds
+        _list_each(config, Move.TAKE, shown, legal_actions)
     elif state.phase == Phase.ALCHEMY:
-        for kind in range(config.disaster):
-            if may_pay_with(state, config, state.opponent != NOBODY, kind):
-                add_legal(legal_actions, config, Move.DISCARD, kind)
+        _list_each(config, Move.DISCARD, kinds_left_to_pay(state, config), legal_actions)
     elif state.phase == Phase.UNCOVER:
         for hex_ in range(config.num_hexes):
             if is_remedy(config, me.shadow.covers[hex_]):
                 add_legal(legal_actions, config, Move.DISCARD, me.shadow.covers[hex_])
     else:
-        _list_each_kind(config, Move.DISCARD, me.hand, legal_actions)
+        _list_each(config, Move.DISCARD, me.kinds, legal_actions)

@@ -3,32 +3,39 @@
 The functions that play return whether a decision is still open.
 """
 
-from vexzoo.envs.authoring import NOBODY, Log, compiled, move_all, report
+from vexzoo.envs.authoring import NOBODY, Log, compiled, includes, kinds_held, move_all, report
 from vexzoo.envs.hex_effects.hands import gain_openly, lose_openly
-from vexzoo.envs.hex_effects.shadows import set_cover
+from vexzoo.envs.hex_effects.shadows import count_members, hexes_among, remedies_among, set_cover
 from vexzoo.envs.hex_effects.state import ALCHEMY_CARDS, BARE, Config, EventKind, Phase, State
 from vexzoo.envs.hex_effects.turns import draw
 
 
 @compiled
-def may_pay_with(state: State, config: Config, steals: bool, kind: int) -> bool:
-    first, end = (config.num_hexes, config.disaster) if steals else (0, config.num_hexes)
-    return (
-        (first <= kind < end) & (state.seats[state.turn].hand[kind] > 0) & (state.paid[kind] == 0)
-    )
+def _fitting_kinds(state: State, config: Config, steals: bool) -> int:
+    held = state.seats[state.turn].kinds
+    return remedies_among(config, held) if steals else hexes_among(config, held)
 
 
 @compiled
-def kinds_to_pay_with(state: State, config: Config, steals: bool) -> int:
-    kinds = 0
-    for kind in range(config.disaster):
-        kinds += int(may_pay_with(state, config, steals, kind))
-    return kinds
+def may_pay_with(state: State, config: Config, steals: bool, kind: int) -> bool:
+    return includes(_fitting_kinds(state, config, steals), kind) & (state.paid[kind] == 0)
+
+
+@compiled
+def may_begin_alchemy(state: State, config: Config, steals: bool) -> bool:
+    return count_members(_fitting_kinds(state, config, steals)) >= ALCHEMY_CARDS
+
+
+@compiled
+def kinds_left_to_pay(state: State, config: Config) -> int:
+    """The set of those with which the alchemy under way can go on."""
+    paid = kinds_held(state.paid, 0, config.disaster)
+    return _fitting_kinds(state, config, state.opponent != NOBODY) & ~paid
 
 
 @compiled
 def can_finish_alchemy(state: State, config: Config) -> bool:
-    return kinds_to_pay_with(state, config, state.opponent != NOBODY) >= state.picks_left
+    return count_members(kinds_left_to_pay(state, config)) >= state.picks_left
 
 
 @compiled
@@ -63,8 +70,7 @@ def pay(state: State, config: Config, kind: int, log: Log) -> bool:
 
 @compiled
 def _steal(state: State, config: Config, log: Log) -> None:
-    shadow = state.seats[state.opponent].shadow
-    remedy = shadow.covers[state.target]
-    set_cover(shadow, config, state.target, BARE)
+    remedy = state.seats[state.opponent].shadow.covers[state.target]
+    set_cover(state, config, state.opponent, state.target, BARE)
     gain_openly(state, config, state.turn, remedy)
     report(log, EventKind.STOLE, state.turn, remedy, state.opponent)

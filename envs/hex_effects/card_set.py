@@ -126,6 +126,7 @@ def _configure_cards(config: Config, cards: CardSet) -> None:
     config.num_hexes, config.num_remedies = len(cards.hexes), len(cards.remedies)
     config.num_kinds, config.num_cards = len(copies), sum(copies)
     config.copies[: len(copies)] = copies
+    config.kinds = sum(only(kind) for kind, count in enumerate(copies) if count)
     config.disaster, config.jinx, config.snake_oil = map(names.index, ACTION_CARDS)
     config.treats[config.snake_oil] = only(config.num_hexes) - 1
     for kind, remedy in enumerate(cards.remedies, len(cards.hexes)):

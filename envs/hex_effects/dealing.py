@@ -1,13 +1,16 @@
 """Setting up a game, and drawing afresh what a seat cannot know."""
 
 from vexzoo.envs.authoring import (
+    MAX_PLAYERS,
     NOTHING,
     Ints,
     Log,
     below,
+    clear,
     compiled,
     includes,
     int_scratch,
+    kinds_held,
     only,
     pick_at_random,
     pool_pile,
@@ -18,7 +21,7 @@ from vexzoo.envs.authoring import (
     total,
 )
 from vexzoo.envs.hex_effects.alchemy import can_finish_alchemy
-from vexzoo.envs.hex_effects.shadows import survey
+from vexzoo.envs.hex_effects.shadows import add_hexes
 from vexzoo.envs.hex_effects.state import MAX_CARDS, MAX_KINDS, Config, EventKind, Phase, State
 from vexzoo.envs.hex_effects.turns import begin_turn, draw, resume_turn
 
@@ -27,16 +30,15 @@ _MOST_DEALS = 1000
 
 @compiled
 def reset(state: State, config: Config, log: Log) -> None:
-    _deal_shadows(state, config)
-    rest = int_scratch(MAX_KINDS)
-    for kind in range(config.num_kinds):
-        rest[kind] = config.copies[kind]
+    shadows, rest = int_scratch(MAX_PLAYERS), int_scratch(MAX_KINDS)
+    _deal_shadows(state, config, shadows)
     for seat in range(config.num_players):
-        survey(state.seats[seat].shadow, config)
+        add_hexes(state, config, seat, shadows[seat])
         for hex_ in range(config.num_hexes):
-            if includes(state.seats[seat].shadow.hexes, hex_):
-                rest[hex_] -= 1
+            if includes(shadows[seat], hex_):
                 report(log, EventKind.DEALT_HEX, seat, hex_)
+    for kind in range(config.num_kinds):
+        rest[kind] = config.copies[kind] - state.in_shadows[kind]
     state.deck_size = shuffle_into(state, state.deck, rest, config.num_kinds)
     for seat in range(config.num_players):
         draw(state, config, seat, config.starting_hand, log)
@@ -46,53 +48,52 @@ def reset(state: State, config: Config, log: Log) -> None:
 
 
 @compiled
-def _deal_shadows(state: State, config: Config) -> None:
+def _deal_shadows(state: State, config: Config, shadows: Ints) -> None:
+    """Write a set of Hexes for each seat."""
     for _ in range(_MOST_DEALS):
-        if _try_to_deal_shadows(state, config):
+        if _try_to_deal_shadows(state, config, shadows):
             return
-    _share_out_hexes(state, config)
+    _share_out_hexes(state, config, shadows)
 
 
 @compiled
-def _gather_hexes(state: State, config: Config, hexes: Ints) -> None:
+def _gather_hexes(config: Config, shadows: Ints, hexes: Ints) -> None:
     for hex_ in range(config.num_hexes):
         hexes[hex_] = config.copies[hex_]
-    for seat in range(config.num_players):
-        state.seats[seat].shadow.hexes = 0
+    clear(shadows)
 
 
 @compiled
-def _try_to_deal_shadows(state: State, config: Config) -> bool:
+def _try_to_deal_shadows(state: State, config: Config, shadows: Ints) -> bool:
     """Deal round the table. The pile is a ring, so a Hex that is passed over is at the bottom."""
     hexes, ring = int_scratch(MAX_KINDS), int_scratch(MAX_CARDS)
-    _gather_hexes(state, config, hexes)
+    _gather_hexes(config, shadows, hexes)
     size, top = shuffle_into(state, ring, hexes, config.num_hexes), 0
     for dealt in range(config.shadow_size * config.num_players):
-        shadow = state.seats[dealt % config.num_players].shadow
-        start = top
-        while ring[top] == NOTHING or includes(shadow.hexes, ring[top]):
+        seat, start = dealt % config.num_players, top
+        while ring[top] == NOTHING or includes(shadows[seat], ring[top]):
             top = (top + 1) % size
             if top == start:
                 return False
-        shadow.hexes |= only(ring[top])
+        shadows[seat] |= only(ring[top])
         ring[top] = NOTHING
     return True
 
 
 @compiled
-def _share_out_hexes(state: State, config: Config) -> None:
+def _share_out_hexes(state: State, config: Config, shadows: Ints) -> None:
     """For a set so tight that luck hardly deals it: the most plentiful Hexes first never fails."""
     hexes = int_scratch(MAX_KINDS)
-    _gather_hexes(state, config, hexes)
+    _gather_hexes(config, shadows, hexes)
     first = below(state, config.num_players)
     for places in range(config.num_players):
-        shadow = state.seats[seat_after(config, first, places)].shadow
+        seat = seat_after(config, first, places)
         for _ in range(config.shadow_size):
             best, most = 0, 0
             for hex_ in range(config.num_hexes):
-                if hexes[hex_] > most and not includes(shadow.hexes, hex_):
+                if hexes[hex_] > most and not includes(shadows[seat], hex_):
                     best, most = hex_, int(hexes[hex_])
-            shadow.hexes |= only(best)
+            shadows[seat] |= only(best)
             hexes[best] -= 1
 
 
@@ -138,11 +139,13 @@ def _fill_hand(state: State, config: Config, viewer: int, holder: int, unseen: I
     seat = state.seats[holder]
     missing = seat.hand_size - total(seat.hand, config.num_kinds)
     in_alchemy = state.phase == Phase.ALCHEMY and holder == state.player
-    _move_at_random(state, config, unseen, seat.hand, missing)
     # Trying again keeps the draw uniform, and ends: the true hand is among those tried.
-    while in_alchemy and not can_finish_alchemy(state, config):
-        _return_unknown_cards(state, config, viewer, holder, unseen)
+    while True:
         _move_at_random(state, config, unseen, seat.hand, missing)
+        seat.kinds = kinds_held(seat.hand, 0, config.num_kinds)
+        if not in_alchemy or can_finish_alchemy(state, config):
+            return
+        _return_unknown_cards(state, config, viewer, holder, unseen)
 
 
 @compiled

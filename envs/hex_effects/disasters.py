@@ -133,4 +133,4 @@ def uncover(state: State, config: Config, owner: int, hex_: int, log: Log) -> No
     shadow = state.seats[owner].shadow
     state.discards[shadow.covers[hex_]] += 1
     report(log, EventKind.UNCOVERED, owner, hex_, shadow.covers[hex_])
-    set_cover(shadow, config, hex_, BARE)
+    set_cover(state, config, owner, hex_, BARE)

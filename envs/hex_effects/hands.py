@@ -13,6 +13,7 @@ from vexzoo.envs.authoring import (
     only,
     report,
     report_secret,
+    seat_after,
     total,
 )
 from vexzoo.envs.hex_effects.state import MAX_KINDS, Config, EventKind, Seat, State
@@ -20,8 +21,14 @@ from vexzoo.envs.hex_effects.state import MAX_KINDS, Config, EventKind, Seat, St
 
 @compiled
 def add_card(seat: Seat, kind: int, copies: int) -> None:
-    seat.hand[kind] += copies
+    seat.hand[kind] = int(seat.hand[kind]) + copies
     seat.hand_size += copies
+    seat.kinds = seat.kinds & ~only(kind) | only(kind) * int(seat.hand[kind] > 0)
+
+
+@compiled
+def _one_fewer(cards: int) -> int:
+    return max(0, int(cards) - 1)
 
 
 @compiled
@@ -33,7 +40,7 @@ def show_card(state: State, config: Config, holder: int, kind: int) -> None:
     for viewer in range(config.num_players):
         seat.known[viewer, kind] = max(1, seat.known[viewer, kind])
         # For all that the table can tell, this is one of the cards that the viewer knew of.
-        seat.glimpses[viewer] = max(0, seat.glimpses[viewer] - 1)
+        seat.glimpses[viewer] = _one_fewer(seat.glimpses[viewer])
 
 
 @compiled
@@ -51,7 +58,7 @@ def lose_openly(state: State, config: Config, holder: int, kind: int) -> None:
 def _change_openly(seat: Seat, config: Config, kind: int, copies: int) -> None:
     add_card(seat, kind, copies)
     for viewer in range(config.num_players):
-        seat.known[viewer, kind] += copies
+        seat.known[viewer, kind] = int(seat.known[viewer, kind]) + copies
 
 
 @compiled
@@ -89,8 +96,8 @@ def take_secretly(
             _doubt_each_kind(loser, config, viewer)
     # The taker's knowledge shrinks by one card at most, however much the table's does.
     no_longer_public = public_before - total(loser.known[holder], config.num_kinds)
-    loser.glimpses[taker] = max(0, loser.glimpses[taker] + no_longer_public - 1)
-    loser.known[taker, kind] = max(0, loser.known[taker, kind] - 1)
+    loser.glimpses[taker] = _one_fewer(loser.glimpses[taker] + no_longer_public)
+    loser.known[taker, kind] = _one_fewer(loser.known[taker, kind])
     gainer.known[holder, kind] += 1
     gainer.glimpses[holder] += 1
     add_card(loser, kind, -1)
@@ -103,7 +110,7 @@ def _doubt_each_kind(seat: Seat, config: Config, viewer: int) -> None:
     """A card has left the hand unseen, and could have been any of those that the viewer knew."""
     seat.glimpses[viewer] = 0
     for kind in range(config.num_kinds):
-        seat.known[viewer, kind] = max(0, seat.known[viewer, kind] - 1)
+        seat.known[viewer, kind] = _one_fewer(seat.known[viewer, kind])
 
 
 @compiled
@@ -112,13 +119,11 @@ def count_unseen(state: State, config: Config, viewer: int, unseen: Ints) -> Non
     add_counts(unseen, config.copies, MAX_KINDS, 1)
     add_counts(unseen, state.discards, MAX_KINDS, -1)
     add_counts(unseen, state.paid, MAX_KINDS, -1)
-    for holder in range(config.num_players):
-        seat = state.seats[holder]
-        add_counts(unseen, seat.shadow.cards, MAX_KINDS, -1)
-        if holder == viewer:
-            add_counts(unseen, seat.hand, MAX_KINDS, -1)
-        else:
-            add_counts(unseen, seat.known[viewer], MAX_KINDS, -1)
+    add_counts(unseen, state.in_shadows, MAX_KINDS, -1)
+    add_counts(unseen, state.seats[viewer].hand, MAX_KINDS, -1)
+    for places in range(1, config.num_players):
+        rival = state.seats[seat_after(config, viewer, places)]
+        add_counts(unseen, rival.known[viewer], MAX_KINDS, -1)
 
 
 @compiled

@@ -1,5 +1,6 @@
 """The fields of Hex Effects' observation, and their columns."""
 
+from dataclasses import replace
 from enum import IntEnum
 from typing import cast
 
@@ -117,6 +118,15 @@ CARD = columns(
     is_offered="it is offered, or paid for an alchemy",
     is_wanted="it is wanted",
 )
+PLAIN_SLOT = columns(
+    untreated="the Hex is untreated", cover="1 if it is under a Remedy, −1 under Snake Oil"
+)
+PLAIN_CARD = columns(
+    in_hand="copies in my hand",
+    discarded="copies discarded",
+    is_offered="it is offered, or paid for an alchemy",
+    is_wanted="it is wanted",
+)
 
 
 def observation_fields(config: Config) -> dict[Field, ObservationField]:
@@ -172,6 +182,21 @@ def observation_fields(config: Config) -> dict[Field, ObservationField]:
             secret=True,
         ),
     }
+
+
+def plain_fields(config: Config) -> dict[Field, ObservationField]:
+    """The default's fields that hold facts, with only their columns of facts."""
+    previews = Field.DEAL, Field.JINX, Field.PARTNERS, Field.MY_REMEDIES
+    fields = {
+        name: field
+        for name, field in observation_fields(config).items()
+        if name not in previews and not field.secret
+    }
+    for name, meaning in (Field.MY_SHADOW, "by Hex"), (Field.RIVAL_SHADOWS, "by rival, then Hex"):
+        shape = fields[name].dimensions[0], PLAIN_SLOT
+        fields[name] = replace(fields[name], shape=shape, meaning=meaning, low=-1.0, high=1.0)
+    fields[Field.CARDS] = replace(fields[Field.CARDS], shape=(config.num_kinds, PLAIN_CARD))
+    return fields
 
 
 def _remedies_share_a_hex(config: Config) -> bool:

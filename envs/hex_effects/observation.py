@@ -1,10 +1,12 @@
-"""What a seat sees of a game of Hex Effects. `layout` says what each column means."""
+"""The default observation of Hex Effects: the facts of `plain`, and what follows from them.
+
+`layout` says what each column means.
+"""
 
 import numpy as np
 
 from vexzoo.envs.authoring import (
     NOBODY,
-    NOTHING,
     Floats,
     Ints,
     add_counts,
@@ -12,11 +14,8 @@ from vexzoo.envs.authoring import (
     field_of,
     includes,
     int_scratch,
-    kinds_held,
     lowest_of,
-    places_from,
     seat_after,
-    write_counts,
     write_pile,
 )
 from vexzoo.envs.hex_effects.disasters import counterpart, toll
@@ -33,17 +32,19 @@ from vexzoo.envs.hex_effects.layout import (
     QUARTER,
     REMEDY,
     RIVAL_SLOT,
-    SEAT,
     SLOT,
-    TURN,
     Field,
-    Role,
 )
-from vexzoo.envs.hex_effects.shadows import count_hexes, is_remedy, target_index, would_treat
+from vexzoo.envs.hex_effects.plain import write_facts, write_kinds, write_shown_cards
+from vexzoo.envs.hex_effects.shadows import (
+    count_members,
+    remedies_among,
+    target_index,
+    would_treat,
+)
 from vexzoo.envs.hex_effects.state import (
     BARE,
     MAX_KINDS,
-    WAITING_EFFECTS,
     Config,
     Effect,
     Phase,
@@ -64,14 +65,18 @@ _HARMS = {
 }
 _HARM_COLUMNS = np.array([_HARMS[effect][0] for effect in Effect])
 _HARM_SCALES = np.array([_HARMS[effect][1] for effect in Effect], np.float32)
+# Each byte as a row of its bits, which turns a set into counts.
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 
 
 @compiled
 def observe(state: State, config: Config, seat: int, out: Floats) -> None:
-    _write_turn(state, config, seat, out)
-    for places in range(config.num_players):
-        _write_seat(state, config, seat, places, out)
-        _write_knowledge(state, config, seat, places, out)
+    write_facts(state, config, seat, out)
+    for places in range(1, config.num_players):
+        rival = state.seats[seat_after(config, seat, places)]
+        start = target_index(config, places, 0) * RIVAL_SLOT.width
+        rows = field_of(out, config, Field.RIVAL_SHADOWS)[start:]
+        _write_rival_shadow(state.seats[seat], rival, config, rival.known[seat], rows)
     _write_my_shadow(state.seats[seat], config, out)
     _write_cards(state, config, seat, field_of(out, config, Field.CARDS))
     if seat != state.player:
@@ -84,24 +89,6 @@ def observe(state: State, config: Config, seat: int, out: Floats) -> None:
         row, inflictor = field_of(out, config, Field.JINX), state.seats[state.turn]
         row[JINX.untreated] = QUARTER * inflictor.shadow.num_untreated
         _write_harm(inflictor, config, state.target, row, JINX.harm)
-
-
-@compiled
-def _write_turn(state: State, config: Config, seat: int, out: Floats) -> None:
-    field_of(out, config, Field.PHASE)[state.phase] = 1.0
-    roles, seats = field_of(out, config, Field.ROLES), config.num_players
-    roles[Role.TO_ACT.value * seats + places_from(config, seat, state.player)] = 1.0
-    roles[Role.HAS_THE_TURN.value * seats + places_from(config, seat, state.turn)] = 1.0
-    if state.opponent != NOBODY:
-        roles[Role.OPPONENT.value * seats + places_from(config, seat, state.opponent)] = 1.0
-    if state.target != NOTHING:
-        field_of(out, config, Field.TARGET)[state.target] = 1.0
-    turn = field_of(out, config, Field.TURN)
-    turn[TURN.moves_left] = HALF * state.moves_left
-    turn[TURN.may_deal] = int(state.may_deal)
-    turn[TURN.picks_left] = HALF * state.picks_left
-    turn[TURN.jinxed] = int(state.jinxed)
-    turn[TURN.deck] = state.deck_size / config.num_cards
 
 
 @compiled
@@ -122,32 +109,10 @@ def _write_slot(seat: Seat, config: Config, hex_: int, row: Floats, start: int) 
 
 
 @compiled
-def _write_seat(state: State, config: Config, viewer: int, places: int, out: Floats) -> None:
-    seat = state.seats[seat_after(config, viewer, places)]
-    row = field_of(out, config, Field.SEATS)[places * SEAT.width :]
-    row[SEAT.untreated] = QUARTER * seat.shadow.num_untreated
-    row[SEAT.hand_size] = QUARTER * seat.hand_size
-    row[SEAT.remedies] = HALF * seat.shadow.num_remedies
-    row[SEAT.snake_oils] = HALF * seat.shadow.num_oils
-    for effect in range(WAITING_EFFECTS):
-        row[SEAT.lose_turns + effect] = HALF * seat.waiting[effect]
-    # The field is empty where a Hex tells which Remedy is on it.
-    if config.first_float[Field.COVERS.value] < config.first_float[Field.CARDS.value]:
-        row = field_of(out, config, Field.COVERS)[places * config.num_remedies :]
-        for hex_ in range(config.num_hexes):
-            if is_remedy(config, seat.shadow.covers[hex_]):
-                row[seat.shadow.covers[hex_] - config.num_hexes] = 1.0
-    if places > 0:
-        start = target_index(config, places, 0) * RIVAL_SLOT.width
-        rows = field_of(out, config, Field.RIVAL_SHADOWS)[start:]
-        _write_rival_shadow(state.seats[viewer], seat, config, seat.known[viewer], rows)
-
-
-@compiled
 def _write_rival_shadow(me: Seat, rival: Seat, config: Config, known: Ints, rows: Floats) -> None:
     shadow, ready = rival.shadow, hexes_treated_by(config, known)
     nearness = 1.0 / max(1, shadow.num_untreated)
-    to_give = kinds_held(me.hand, 0, config.num_hexes) & int(shadow.vulnerable)
+    to_give = int(me.kinds & shadow.vulnerable)
     of_use = to_give | int(shadow.remedied & me.shadow.untreated)
     waiting = int(shadow.hexes | shadow.vulnerable)
     while waiting != 0:
@@ -169,32 +134,14 @@ def _write_my_shadow(me: Seat, config: Config, out: Floats) -> None:
     for hex_ in range(config.num_hexes):
         rows[hex_ * MY_SLOT.width + MY_SLOT.holds_remedy] = int(includes(ready, hex_))
     rows = field_of(out, config, Field.MY_REMEDIES)
-    for kind in range(config.num_hexes, config.disaster):
-        if me.hand[kind] * me.shadow.concerns[kind] > 0:
-            start = (kind - config.num_hexes) * REMEDY.width
-            opened = config.causes[kind] & ~(me.shadow.hexes | me.shadow.vulnerable)
-            rows[start + REMEDY.playable] = 1.0
-            rows[start + REMEDY.opens_to] = HALF * count_hexes(opened)
-            _write_harm(me, config, config.hex_of[kind], rows, start + REMEDY.harm)
-
-
-@compiled
-def _write_kinds(config: Config, counts: Ints, rows: Floats, row: int) -> None:
-    write_counts(rows[row * config.num_kinds :], counts, config.num_kinds, HALF)
-
-
-@compiled
-def _write_knowledge(state: State, config: Config, viewer: int, places: int, out: Floats) -> None:
-    holder = seat_after(config, viewer, places)
-    seat = state.seats[holder]
-    _write_kinds(config, seat.known[holder], field_of(out, config, Field.PUBLIC), places)
-    if places > 0:
-        exposed = state.seats[viewer].known[holder]
-        _write_kinds(config, seat.known[viewer], field_of(out, config, Field.KNOWN), places - 1)
-        _write_kinds(config, exposed, field_of(out, config, Field.EXPOSED), places - 1)
-    row = field_of(out, config, Field.GLIMPSES)[places * config.num_players :]
-    for further in range(config.num_players):
-        row[further] = QUARTER * seat.glimpses[seat_after(config, viewer, further)]
+    waiting = remedies_among(config, me.kinds & me.shadow.concerns)
+    while waiting != 0:
+        kind, waiting = lowest_of(waiting), waiting & (waiting - 1)
+        start = (kind - config.num_hexes) * REMEDY.width
+        opened = config.causes[kind] & ~(me.shadow.hexes | me.shadow.vulnerable)
+        rows[start + REMEDY.playable] = 1.0
+        rows[start + REMEDY.opens_to] = HALF * count_members(opened)
+        _write_harm(me, config, config.hex_of[kind], rows, start + REMEDY.harm)
 
 
 @compiled
@@ -202,38 +149,27 @@ def _write_cards(state: State, config: Config, viewer: int, rows: Floats) -> Non
     me, unseen, concerned = state.seats[viewer], int_scratch(MAX_KINDS), int_scratch(MAX_KINDS)
     count_unseen(state, config, viewer, unseen)
     for places in range(1, config.num_players):
-        shadow = state.seats[seat_after(config, viewer, places)].shadow
-        add_counts(concerned, shadow.concerns, MAX_KINDS, 1)
-    share = 1.0 / (config.num_players - 1)
+        concerns = state.seats[seat_after(config, viewer, places)].shadow.concerns
+        for byte in range(0, MAX_KINDS, 8):
+            add_counts(concerned[byte:], _BITS[concerns >> byte & 255], 8, 1)
+    share, cures = 1.0 / (config.num_players - 1), me.shadow.concerns & ~int(me.shadow.vulnerable)
     for kind in range(config.num_kinds):
         row = rows[kind * CARD.width :]
         row[CARD.in_hand] = HALF * me.hand[kind]
+        row[CARD.is_hex] = int(kind < config.num_hexes)
+        row[CARD.treats_me] = int(includes(cures, kind))
         row[CARD.concerns_rivals] = share * concerned[kind]
         row[CARD.unseen] = QUARTER * unseen[kind]
         row[CARD.discarded] = QUARTER * state.discards[kind]
-        if kind < config.num_hexes:
-            row[CARD.is_hex] = 1.0
-        else:
-            row[CARD.treats_me] = me.shadow.concerns[kind]
     for kind in range(config.disaster, config.num_kinds):
         rows[kind * CARD.width + CARD.is_disaster + kind - config.disaster] = 1.0
-    _write_half_made_move(state, config, viewer, rows)
-
-
-@compiled
-def _write_half_made_move(state: State, config: Config, viewer: int, rows: Floats) -> None:
-    if state.phase == Phase.ALCHEMY:
-        for kind in range(config.disaster):
-            rows[kind * CARD.width + CARD.is_offered] = state.paid[kind]
-    if state.offered != NOTHING:
-        rows[state.offered * CARD.width + CARD.is_offered] = 1.0
-    if state.wanted != NOTHING:
-        rows[state.wanted * CARD.width + CARD.is_wanted] = 1.0
+    write_shown_cards(state, config, rows[CARD.is_offered :], CARD.width)
     if state.opponent != NOBODY:
         rival = state.seats[counterpart(state, viewer)]
         for kind in range(config.num_kinds):
-            rows[kind * CARD.width + CARD.concerns_opponent] = rival.shadow.concerns[kind]
-            rows[kind * CARD.width + CARD.opponent_holds] = HALF * rival.known[viewer, kind]
+            row = rows[kind * CARD.width :]
+            row[CARD.concerns_opponent] = int(includes(rival.shadow.concerns, kind))
+            row[CARD.opponent_holds] = HALF * rival.known[viewer, kind]
 
 
 @compiled
@@ -257,12 +193,12 @@ def _write_partners(state: State, config: Config, rows: Floats) -> None:
         row[PARTNER.hand_size] = QUARTER * rival.hand_size
         row[PARTNER.offer_treats_it] = int(would_treat(rival.shadow, config, state.offered))
         cures = needs & hexes_treated_by(config, rival.known[state.player])
-        row[PARTNER.known_cures] = HALF * count_hexes(cures)
+        row[PARTNER.known_cures] = HALF * count_members(cures)
 
 
 @compiled
 def privileged_state(state: State, config: Config, seat: int, out: Floats) -> None:
     for places in range(config.num_players):
         hand = state.seats[seat_after(config, seat, places)].hand
-        _write_kinds(config, hand, field_of(out, config, Field.HANDS), places)
+        write_kinds(config, hand, field_of(out, config, Field.HANDS), places)
     write_pile(field_of(out, config, Field.DECK), state.deck, state.deck_size, config.num_kinds)

@@ -30,7 +30,7 @@ from vexzoo.envs.hex_effects.deals import count_partners, is_partner
 from vexzoo.envs.hex_effects.disasters import counterpart
 from vexzoo.envs.hex_effects.hands import add_card, look_at_hand, show_card
 from vexzoo.envs.hex_effects.scoring import is_cured
-from vexzoo.envs.hex_effects.shadows import add_hex, is_remedy, set_cover
+from vexzoo.envs.hex_effects.shadows import add_hexes, is_remedy, set_cover
 from vexzoo.envs.hex_effects.state import (
     ALCHEMY_CARDS,
     BARE,
@@ -167,17 +167,18 @@ def _read_cards(state: State, config: Config, names: list[str], position: Positi
     box.take_into(state.discards, position.discards)
     box.take_into(state.paid, position.paid)
     top = [box.take(name) for name in position.deck]
-    for seat, holding in zip(state.seats, position.seats, strict=False):
+    for owner, holding in enumerate(position.seats):
+        seat = state.seats[owner]
         for name in holding.hand or ():
             add_card(seat, box.take(name), 1)
         for name, cover in holding.shadow.items():
             hex_ = find("Hex", name, names[: config.num_hexes])
             require(not includes(seat.shadow.hexes, hex_), f"a Shadow has {name!r} twice")
-            add_hex(seat.shadow, config, box.take(name))
+            add_hexes(state, config, owner, only(box.take(name)))
             if cover is not None:
                 kind = box.take(cover)
                 require(includes(config.treats[kind], hex_), f"{cover!r} does not treat {name!r}")
-                set_cover(seat.shadow, config, hex_, kind)
+                set_cover(state, config, owner, hex_, kind)
     for seat, holding in zip(state.seats, position.seats, strict=False):
         for _ in range(config.starting_hand if holding.hand is None else 0):
             add_card(seat, box.take_any(state), 1)

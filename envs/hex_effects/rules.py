@@ -7,7 +7,7 @@ from vexzoo.envs.hex_effects.deals import ask_for, offer_card, pick_partner, swa
 from vexzoo.envs.hex_effects.disasters import inflict, pick, play_jinx, suffer
 from vexzoo.envs.hex_effects.hands import discard, lose_openly
 from vexzoo.envs.hex_effects.scoring import is_cured
-from vexzoo.envs.hex_effects.shadows import add_hex, set_cover, target_of
+from vexzoo.envs.hex_effects.shadows import add_hexes, set_cover, target_of
 from vexzoo.envs.hex_effects.state import Config, Ending, EventKind, Phase, State
 from vexzoo.envs.hex_effects.turns import close_turn, resume_turn
 
@@ -88,12 +88,12 @@ def _bargain(state: State, config: Config, move: int, index: int, log: Log) -> b
 @compiled
 def _treat(state: State, config: Config, hex_: int, cover: int, log: Log) -> None:
     lose_openly(state, config, state.turn, cover)
-    set_cover(state.seats[state.turn].shadow, config, hex_, cover)
+    set_cover(state, config, state.turn, hex_, cover)
     report(log, EventKind.TREATED, state.turn, hex_, cover)
 
 
 @compiled
 def _give_hex(state: State, config: Config, receiver: int, hex_: int, log: Log) -> None:
     lose_openly(state, config, state.turn, hex_)
-    add_hex(state.seats[receiver].shadow, config, hex_)
+    add_hexes(state, config, receiver, only(hex_))
     report(log, EventKind.GAVE_HEX, state.turn, hex_, receiver)

@@ -1,6 +1,6 @@
 """Shadows: the Hexes in front of a player, and the cards that cover them."""
 
-from vexzoo.envs.authoring import clear, compiled, includes, only, seat_after
+from vexzoo.envs.authoring import compiled, includes, only, seat_after
 from vexzoo.envs.hex_effects.state import BARE, Config, Shadow, State
 
 
@@ -10,15 +10,22 @@ def is_remedy(config: Config, kind: int) -> bool:
 
 
 @compiled
-def survey(shadow: Shadow, config: Config) -> None:
+def hexes_among(config: Config, kinds: int) -> int:
+    return int(kinds) & (only(config.num_hexes) - 1)
+
+
+@compiled
+def remedies_among(config: Config, kinds: int) -> int:
+    return int(kinds) & (only(config.disaster) - only(config.num_hexes))
+
+
+@compiled
+def _survey(shadow: Shadow, config: Config) -> None:
     """Work out all that follows from a Shadow's Hexes and covers."""
     shadow.untreated = shadow.remedied = shadow.vulnerable = 0
     shadow.num_untreated = shadow.num_remedies = shadow.num_oils = 0
-    clear(shadow.cards)
     for hex_ in range(config.num_hexes):
         cover = shadow.covers[hex_]
-        shadow.cards[hex_] = int(includes(shadow.hexes, hex_))
-        shadow.cards[cover] += int(cover != BARE)
         if cover == config.snake_oil:
             shadow.num_oils += 1
         elif cover != BARE:
@@ -28,22 +35,27 @@ def survey(shadow: Shadow, config: Config) -> None:
         elif includes(shadow.hexes, hex_):
             shadow.untreated |= only(hex_)
             shadow.num_untreated += 1
-    for hex_ in range(config.num_hexes):
-        shadow.concerns[hex_] = int(includes(shadow.vulnerable, hex_))
+    shadow.concerns = shadow.vulnerable
     for kind in range(config.num_hexes, config.num_kinds):
-        shadow.concerns[kind] = int(would_treat(shadow, config, kind))
+        shadow.concerns |= only(kind) * int(would_treat(shadow, config, kind))
 
 
 @compiled
-def add_hex(shadow: Shadow, config: Config, hex_: int) -> None:
-    shadow.hexes |= only(hex_)
-    survey(shadow, config)
+def add_hexes(state: State, config: Config, owner: int, hexes: int) -> None:
+    shadow = state.seats[owner].shadow
+    shadow.hexes |= hexes
+    for hex_ in range(config.num_hexes):
+        state.in_shadows[hex_] += int(includes(hexes, hex_))
+    _survey(shadow, config)
 
 
 @compiled
-def set_cover(shadow: Shadow, config: Config, hex_: int, cover: int) -> None:
+def set_cover(state: State, config: Config, owner: int, hex_: int, cover: int) -> None:
+    shadow = state.seats[owner].shadow
+    state.in_shadows[shadow.covers[hex_]] -= int(shadow.covers[hex_] != BARE)
+    state.in_shadows[cover] += int(cover != BARE)
     shadow.covers[hex_] = cover
-    survey(shadow, config)
+    _survey(shadow, config)
 
 
 @compiled
@@ -53,10 +65,10 @@ def would_treat(shadow: Shadow, config: Config, kind: int) -> bool:
 
 
 @compiled
-def count_hexes(hexes: int) -> int:
+def count_members(members: int) -> int:
     count = 0
-    while hexes != 0:
-        hexes &= hexes - 1
+    while members != 0:
+        members &= members - 1
         count += 1
     return count
 

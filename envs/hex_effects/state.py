@@ -1,18 +1,20 @@
 """The records of a game of Hex Effects, and its enums.
 
 Kinds of card are numbered: the Hexes, the Remedies, then Disaster, Jinx and Snake Oil. A set of
-Hexes has one bit for each, like a set of seats.
+Hexes or kinds has one bit for each, like a set of seats.
 """
 
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Annotated
 
+import numpy as np
+
 from vexzoo.envs.authoring import MAX_PLAYERS, GameConfig, GameState, Grid, Ints, Record
 
 MAX_HEXES = 12
 MAX_REMEDIES = 32
-MAX_KINDS = MAX_HEXES + MAX_REMEDIES + 4  # with one to spare, a row is three whole vectors
+MAX_KINDS = MAX_HEXES + MAX_REMEDIES + 4  # with one to spare, a row is whole vectors
 MAX_CARDS = 256
 MAX_AMOUNT = 20
 ALCHEMY_CARDS = 3
@@ -73,6 +75,13 @@ class EventKind(IntEnum):
     PASSED = 19  # a: the phase in which the seat declined
 
 
+# By kind. A byte is enough: of at most 256 cards, some are Hexes and some are not.
+Counts = Annotated[Ints, MAX_KINDS, np.uint8]
+KindSet = Annotated[int, np.int64]
+HexSet = Annotated[int, np.int16]
+HexCount = Annotated[int, np.int8]
+
+
 class Punishment(Record):
     effect: int
     amount: int
@@ -88,6 +97,7 @@ class Config(GameConfig):
     num_hexes: int
     num_remedies: int
     num_kinds: int
+    kinds: KindSet  # those that have copies
     num_cards: int
     disaster: int  # this and the next two: that card's kind
     jinx: int
@@ -100,29 +110,29 @@ class Config(GameConfig):
 
 
 class Shadow(Record):
-    hexes: int  # a set
-    covers: Annotated[Ints, MAX_HEXES]  # by Hex: the kind of card on it, or BARE
+    hexes: HexSet
+    covers: Annotated[Ints, MAX_HEXES, np.int8]  # by Hex: the kind of card on it, or BARE
     # These follow from the above, and are worked out again at each change.
-    untreated: int  # a set
-    remedied: int  # the set of Hexes under a Remedy
-    vulnerable: int  # the set of Hexes that it can be given
-    num_untreated: int
-    num_remedies: int
-    num_oils: int
-    cards: Annotated[Ints, MAX_KINDS]  # its Hexes and covers, by kind
-    concerns: Annotated[Ints, MAX_KINDS]  # 1 for each kind that it can be given, or that treats it
+    untreated: HexSet
+    remedied: HexSet  # under a Remedy
+    vulnerable: HexSet  # those that it can be given
+    num_untreated: HexCount
+    num_remedies: HexCount
+    num_oils: HexCount
+    concerns: KindSet  # those that it can be given, or that treat it
 
 
 class Seat(Record):
-    shadow: Shadow
+    kinds: KindSet  # those in its hand
+    hand_size: Annotated[int, np.int16]
     waiting: Annotated[Ints, WAITING_EFFECTS]  # by effect: its amount
-    hand_size: int
-    hand: Annotated[Ints, MAX_KINDS]
     # By viewer: how many cards beyond the public ones everybody can tell that it knows of.
-    glimpses: Annotated[Ints, MAX_PLAYERS]
+    glimpses: Annotated[Ints, MAX_PLAYERS, np.uint8]
+    shadow: Shadow
+    hand: Counts
     # By viewer and kind: the least number that it knows this hand to hold. The holder's own row
     # is what the whole table knows.
-    known: Annotated[Grid, (MAX_PLAYERS, MAX_KINDS)]
+    known: Annotated[Grid, (MAX_PLAYERS, MAX_KINDS), np.uint8]
 
 
 class State(GameState):
@@ -137,8 +147,9 @@ class State(GameState):
     wanted: int
     picks_left: int
     jinxed: bool  # the inflictor has yet to suffer
-    paid: Annotated[Ints, MAX_KINDS]  # face up, until the alchemy is complete
-    discards: Annotated[Ints, MAX_KINDS]
     deck_size: int
-    deck: Annotated[Ints, MAX_CARDS]
+    paid: Counts  # face up, until the alchemy is complete
+    discards: Counts
+    in_shadows: Counts  # all seats' Hexes and covers
     seats: Annotated[Sequence[Seat], MAX_PLAYERS]
+    deck: Annotated[Ints, MAX_CARDS, np.int8]

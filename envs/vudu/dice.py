@@ -125,7 +125,7 @@ def set_dice(state: State, handful: int) -> None:
     for die in range(MAX_DICE):
         passed = ((die * _LOW_BITS | _TOP_BITS) - so_far) & _TOP_BITS  # the faces before this die
         state.dice[die] = _dice_in(passed >> 3) * int(die < state.num_dice)
-    # The pattern is `repeats` under one more bit that marks its end, less bit 0, which is never set.
+    # The pattern is `repeats` with one more bit to mark its end, and without bit 0, which is 0.
     repeated = 0
     for die in range(1, MAX_DICE):
         repeated |= int(state.dice[die] == state.dice[die - 1]) << die

@@ -33,7 +33,7 @@ from vexzoo.envs.vudu.actions import Move
 from vexzoo.envs.vudu.card_set import Edition
 from vexzoo.envs.vudu.curse_sets import curses_in
 from vexzoo.envs.vudu.curses import curses_on, is_permanent, slip_chance
-from vexzoo.envs.vudu.dice import all_dice, pick_for, picked, showing
+from vexzoo.envs.vudu.dice import PAIRS, all_dice, pick_for, picked, showing
 from vexzoo.envs.vudu.picture_faces import draw_face, draw_target
 from vexzoo.envs.vudu.state import FACES, Breaking, EventKind, Phase
 from vexzoo.envs.vudu.text import EFFECT_TEXTS, curses_text
@@ -172,7 +172,7 @@ def _dice_choices(scene: Scene, pick: int) -> list[Choice]:
     first = pick_for(state, picked(state, pick))
     choices: list[Choice] = [(Move.REROLL, kept)]
     for pair in range(config.num_pairs):
-        if config.pairs[pair] == first:
+        if PAIRS[pair] == first:
             choices += [(Move.DRAW_CURSE, pair), (Move.DRAW_ARTIFACT, pair)]
     for die in range(state.num_dice):
         if first == 1 << die:

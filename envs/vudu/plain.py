@@ -30,7 +30,7 @@ from vexzoo.envs.vudu.state import FACES, Config, State
 
 
 @compiled
-def observe_plain(state: State, config: Config, seat: int, out: Floats) -> None:
+def observe(state: State, config: Config, seat: int, out: Floats) -> None:
     write_table(state, config, out)
     rows = field_of(out, config, Field.ME)  # and OPPONENTS, which follows it
     for places in range(config.num_players):

@@ -163,7 +163,7 @@ def test_knowledge_is_true_and_no_card_is_lost_in_play_or_in_redeals(players):
             batch.redeal(np.full(32, number % players), number)
         states = batch.state_batch.states
         held, shadows = states["seats"][:, :players], states["seats"]["shadow"]
-        knowledge = held["known"][:, :, :players]
+        knowledge = held["known"][:, :, :players].astype(int)
         beyond = knowledge - knowledge[:, seats, seats, None]
         assert (knowledge <= held["hand"][:, :, None]).all() and (beyond >= 0).all()
         assert (held["glimpses"][:, :, :players] <= beyond.sum(axis=3)).all()
