@@ -102,7 +102,7 @@ def is_lowest(pick: int, repeated: int) -> bool:
 
 def _by_pattern(picks: Array, may_be_all: bool) -> Array:
     """For each pattern of dice: how many of the picks are lowest, and then their places."""
-    table = np.zeros((2**MAX_DICE, 1 + len(picks)), np.int8)
+    table = np.zeros((2**MAX_DICE, 1 + len(picks)), np.int16)
     for pattern, row in enumerate(table):
         everything = (1 << pattern.bit_length()) - 1
         fitting = (picks < everything + may_be_all) & is_lowest(
