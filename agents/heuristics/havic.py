@@ -2,7 +2,7 @@
 
 Each card is valued with its best target, and the turn's units go to the cards that are worth most
 together. Then comes the attack that does best against the blocks that the heuristic itself would
-make. The weights were tuned in games against this heuristic itself.
+make.
 """
 
 from vexzoo.agents.heuristics.havic_cards import best_aim, cost_of, play_value, wins_now
@@ -18,6 +18,7 @@ from vexzoo.agents.heuristics.havic_fights import (
     unwhacked,
     victims,
 )
+from vexzoo.agents.heuristics.havic_weights import weights_of
 from vexzoo.envs.authoring import (
     NOTHING,
     Floats,
@@ -60,22 +61,7 @@ from vexzoo.envs.havic.state import (
 MOST_PLAYS = 24  # that are weighed together
 MOST_LEGAL = 2 + 2 * MAX_KINDS + 2 * DECK_SIZE  # the length of any list of legal actions
 SANITY_IN_RESERVE = 1  # blocking as if this much were already lost
-
-# The estimate's weights, in log-odds: a logistic fit to the results of the heuristic's games.
-ODDS_SANITY = 0.096
-ODDS_LOW_SANITY = -5.0  # divided by 3 more than the sanity
-ODDS_DAMAGE = 0.26
-ODDS_STEALTH_DAMAGE = 0.084
-ODDS_TOUGHNESS = 0.1
-ODDS_PRESSURE = 0.99  # times the share of the other's sanity that an attack is sure to take
-ODDS_PEON_IN_HAND = 0.6
-ODDS_OTHER_IN_HAND = 0.46
-ODDS_PROPERTY = 0.35  # in play, up to five
-ODDS_PROPERTY_IN_SIGHT = 0.58  # in play or in hand, up to five
-ODDS_ARTICLE = 0.57
-ODDS_TO_MOVE = 0.23
-ODDS_WINNING = 5.9  # more, with a sure win on the table
-ODDS_WON = 8  # when the turn ends the game
+ODDS_WON = 8  # the estimate's log-odds when the turn ends the game
 
 
 @compiled
@@ -204,18 +190,32 @@ def _spending_from(config: Config, own: Side, actions: Ints, values: Floats) -> 
 
 @compiled
 def _standing(config: Config, own: Side, enemy: Side) -> float:
-    value = ODDS_SANITY * own.sanity + ODDS_LOW_SANITY / (own.sanity + 3)
+    weights = weights_of(config)
+    value = weights.odds_sanity * own.sanity + weights.odds_low_sanity / (own.sanity + 3)
     for slot in range(own.num_peons):
         card = config.cards[own.peons[slot].kind]
-        value += (ODDS_DAMAGE + ODDS_STEALTH_DAMAGE * int(card.stealth)) * card.damage
-        value += ODDS_TOUGHNESS * card.toughness
+        value += (
+            weights.odds_damage + weights.odds_stealth_damage * int(card.stealth)
+        ) * card.damage
+        value += weights.odds_toughness * card.toughness
     through = sure_damage(config, own, everyone_in(own), enemy, everyone_in(enemy))
-    value += ODDS_PRESSURE * min(1.0, through / enemy.sanity)
+    value += weights.odds_pressure * min(1.0, through / enemy.sanity)
     properties, held = own.in_play[0] + own.in_play[1], own.hand[0] + own.hand[1]
-    value += ODDS_PROPERTY * min(5, properties) + ODDS_PROPERTY_IN_SIGHT * min(5, properties + held)
+    value += weights.odds_property * min(5, properties) + weights.odds_property_in_sight * min(
+        5, properties + held
+    )
     peons = count_of(config, own.hand, Family.PEON)
-    value += ODDS_PEON_IN_HAND * peons + ODDS_OTHER_IN_HAND * (own.hand_size - held - peons)
-    return value + ODDS_ARTICLE * count_of(config, own.in_play, Family.ARTICLE)
+    value += weights.odds_peon_in_hand * peons + weights.odds_other_in_hand * (
+        own.hand_size - held - peons
+    )
+    value += weights.odds_late_property * min(3, max(0, properties - 5))
+    for kind in range(RESOURCES, config.num_kinds if config.has_sweeps else 0):
+        card = config.cards[kind]
+        extra = weights.odds_price_in_hand * card.price + weights.odds_sweep_in_hand * int(
+            card.each
+        )
+        value += extra * own.hand[kind]
+    return value + weights.odds_article * count_of(config, own.in_play, Family.ARTICLE)
 
 
 @compiled
@@ -230,6 +230,7 @@ def _finish_turn(state: State, config: Config) -> None:
 @compiled
 def estimate(state: State, config: Config, strengths: Floats) -> None:
     """Judged as a turn begins, since a half-made attack or card says little."""
+    weights = weights_of(config)
     settled = copy_of(state)
     _finish_turn(settled, config)
     for seat in range(SEATS):
@@ -240,7 +241,7 @@ def estimate(state: State, config: Config, strengths: Floats) -> None:
         strengths[seat] = _standing(config, own, enemy)
         if seat == settled.player:
             wins = wins_now(config, own, enemy, unwhacked(enemy), 0)
-            strengths[seat] += ODDS_TO_MOVE + ODDS_WINNING * int(wins)
+            strengths[seat] += weights.odds_to_move + weights.odds_winning * int(wins)
 
 
 HEURISTIC = Heuristic(version=1, choose=choose, estimate=estimate, playout_rounds=2)

@@ -3,6 +3,7 @@
 from vexzoo.agents.heuristics.havic_fights import (
     WIN,
     able_to_attack,
+    chance_to_fall,
     deterrent,
     everyone_in,
     harm_of,
@@ -11,6 +12,7 @@ from vexzoo.agents.heuristics.havic_fights import (
     unwhacked,
     worth_of,
 )
+from vexzoo.agents.heuristics.havic_weights import weights_of
 from vexzoo.envs.authoring import (
     NOTHING,
     action_of,
@@ -34,6 +36,7 @@ from vexzoo.envs.havic.board import (
     picks_of,
     ready,
 )
+from vexzoo.envs.havic.effects import sweep_side
 from vexzoo.envs.havic.rules import MOST_CHOICES
 from vexzoo.envs.havic.state import (
     DAZED,
@@ -46,26 +49,6 @@ from vexzoo.envs.havic.state import (
     Verb,
 )
 
-RECRUITING = 0.8  # a peon played, against one sent to the hospital
-GUARDING = 0.33  # more, of the harm that it could block
-URGENCY = 0.5  # more for a peon removed, of the harm that it could do
-CARD_DRAWN = 1.4
-CARD_DISCARDED = 3.0
-PEON_RETURNED = 0.5  # of its worth
-PEON_WHACKED = 0.05  # of its worth
-PROPERTY_DESTROYED = 31.0  # divided by the opponent's properties, those of that kind twice
-ARTICLE_DESTROYED = 3.2
-ARTICLE_PLAYED = 0.7
-RELENTLESS_ARTICLE = 1.6  # more, for each point of damage that it deals
-TRICK = 1.2  # how much of what a card adds to this turn's attack counts
-FINISHING = 0.82  # for damage that fells a peon only together with another card
-
-# What it is worth to keep an effect for a better moment.
-KEEP_DAMAGE = 1.0  # for each point
-KEEP_TRICK = 2.4
-KEEP_RETURN = 1.1  # for each peon
-KEEP_OTHER = 0.45
-
 
 @compiled
 def damage_at_hand(config: Config, own: Side, target: int) -> int:
@@ -76,6 +59,8 @@ def damage_at_hand(config: Config, own: Side, target: int) -> int:
         copies = own.hand[kind] if kind < articles else ready(own, kind)
         card = config.cards[kind]
         if copies > 0 and card.verb == Verb.DAMAGE and aims_at(card, target):
+            if target == Target.ENEMY_PEON and (card.each or card.only_whacked):
+                continue  # these are valued by themselves
             cost = cost_of(config, kind, kind >= articles)
             for _ in range(copies):
                 if cost[0] <= alcohol and cost[1] <= cigarettes:
@@ -99,6 +84,7 @@ def wins_now(config: Config, own: Side, enemy: Side, blockers: int, damage: int)
 
 @compiled
 def _player_value(config: Config, card: Card, own: Side, enemy: Side, at_enemy: bool) -> float:
+    weights = weights_of(config)
     side, sign = (enemy, -1.0) if at_enemy else (own, 1.0)
     if card.verb == Verb.DAMAGE:
         if at_enemy and wins_now(config, own, enemy, unwhacked(enemy), card.amount):
@@ -107,10 +93,13 @@ def _player_value(config: Config, card: Card, own: Side, enemy: Side, at_enemy: 
     if card.verb == Verb.RESTORE:
         return sign * harm_of(config, side.sanity + card.amount, card.amount)
     if card.verb == Verb.DISCARD:
-        return CARD_DISCARDED * min(card.amount, enemy.hand_size)
+        return weights.card_discarded * min(card.amount, enemy.hand_size)
+    if card.verb == Verb.FETCH:
+        properties = own.in_play[0] + own.in_play[1] + own.hand[0] + own.hand[1]
+        return weights.property_fetched * card.amount / (1 + properties)
     if side.pile_size < card.amount + 3:  # this hastens the end, which suits the saner
         return 1.0 if own.sanity > enemy.sanity else -1.0
-    return sign * CARD_DRAWN * card.amount
+    return sign * weights.card_drawn * card.amount
 
 
 @compiled
@@ -133,20 +122,47 @@ def _harm_stopped(config: Config, own: Side, enemy: Side, kind: int) -> float:
 
 @compiled
 def _wound_value(config: Config, card: Card, own: Side, enemy: Side, slot: int) -> float:
+    weights = weights_of(config)
     peon = enemy.peons[slot]
     health, worth = health_of(config, peon), worth_of(config, peon.kind)
-    worth += URGENCY * _threat_of(config, own, peon)
+    worth += weights.urgency * _threat_of(config, own, peon)
     if health <= card.amount:
         clears_the_way = wins_now(config, own, enemy, unwhacked(enemy) & ~only(slot), 0)
         return worth + (WIN if clears_the_way else 0)
     if health <= card.amount + damage_at_hand(config, own, Target.ENEMY_PEON):
-        return FINISHING * worth * card.amount / health
+        return weights.finishing * worth * card.amount / health
     return 0.0
+
+
+@compiled
+def _sweep_value(config: Config, card: Card, own: Side, enemy: Side) -> float:
+    """The worth of the enemy peons that it would fell, less that of mine."""
+    mine, theirs = copy_of(own), copy_of(enemy)
+    if aims_at(card, Target.OWN_PEON):
+        sweep_side(config, card, mine, 0, int_scratch(0))
+    if aims_at(card, Target.ENEMY_PEON):
+        sweep_side(config, card, theirs, 1, int_scratch(0))
+    if wins_now(config, mine, theirs, unwhacked(theirs), 0):
+        return float(WIN)
+    return _lead(config, mine, theirs) - _lead(config, own, enemy)
+
+
+@compiled
+def _lead(config: Config, own: Side, enemy: Side) -> float:
+    lead = 0.0
+    for slot in range(own.num_peons):
+        lead += worth_of(config, own.peons[slot].kind)
+    for slot in range(enemy.num_peons):
+        lead -= worth_of(config, enemy.peons[slot].kind)
+    through = sure_damage(config, enemy, everyone_in(enemy), own, everyone_in(own))
+    harm = harm_of(config, own.sanity, min(through, own.sanity - 1))
+    return lead - weights_of(config).urgency * harm
 
 
 @compiled
 def best_aim(config: Config, card: Card, picks: int, own: Side, enemy: Side) -> tuple[int, float]:
     """The best target for a card that is already paid for, and what the card then gains."""
+    weights = weights_of(config)
     targets = int_scratch(MOST_CHOICES)
     list_targets(config, card, own, enemy, targets)
     if Verb.RAISE.value <= card.verb <= Verb.WHACK.value:
@@ -161,12 +177,16 @@ def best_aim(config: Config, card: Card, picks: int, own: Side, enemy: Side) -> 
             value = _wound_value(config, card, own, enemy, index)
         elif move == Move.AIM_PROPERTY:
             properties = enemy.in_play[0] + enemy.in_play[1]
-            value = PROPERTY_DESTROYED / (properties + enemy.in_play[index])
+            value = weights.property_destroyed / (properties + enemy.in_play[index])
         elif move == Move.AIM_ARTICLE:
-            value = ARTICLE_DESTROYED + article_worth(config, card_named(config, move, index))
+            value = weights.article_destroyed + article_worth(
+                config, card_named(config, move, index)
+            )
         elif move == Move.AIM_HOSPITAL:
             peons = min(picks, count_of(config, own.hospital, Family.PEON))
-            value = PEON_RETURNED * worth_of(config, card_named(config, move, index)) * peons
+            value = (
+                weights.peon_returned * worth_of(config, card_named(config, move, index)) * peons
+            )
         else:
             value = -worth_of(config, own.peons[index].kind)
         if value > most:
@@ -179,6 +199,7 @@ def _best_trick(
     config: Config, card: Card, picks: int, own: Side, enemy: Side
 ) -> tuple[int, float]:
     """Raising, stealth and whacking are tried out on a copy, and valued by the attack after."""
+    weights = weights_of(config)
     whacks = card.verb == Verb.WHACK
     if not aims_at(card, Target.ENEMY_PEON.value if whacks else Target.OWN_PEON.value):
         return NOTHING, 0.0
@@ -190,13 +211,13 @@ def _best_trick(
         if slot == NOTHING:
             break
         first, value = slot if first == NOTHING else first, after
-        lasting += PEON_WHACKED * worth_of(config, trial.peons[slot].kind) * int(whacks)
+        lasting += weights.peon_whacked * worth_of(config, trial.peons[slot].kind) * int(whacks)
         _try_out(card, trial, slot)
     if first == NOTHING:
         return NOTHING, 0.0
     move = Move.AIM_ENEMY_PEON if whacks else Move.AIM_OWN_PEON
     if value < WIN:
-        value = TRICK * (value - plan_attack(config, own, enemy)[1]) + lasting
+        value = weights.trick * (value - plan_attack(config, own, enemy)[1]) + lasting
     return action_of(config, move, first), value
 
 
@@ -232,25 +253,44 @@ def _best_subject(
 
 @compiled
 def article_worth(config: Config, kind: int) -> float:
+    weights = weights_of(config)
     card = config.cards[kind]
-    return ARTICLE_PLAYED + RELENTLESS_ARTICLE * card.amount * int(card.verb == Verb.DAMAGE)
+    worth = weights.article_played
+    if card.verb == Verb.DAMAGE:
+        worth += weights.relentless_article * card.amount
+    elif card.verb == Verb.DRAW:
+        worth += weights.studious_article * card.amount
+    return worth
 
 
 @compiled
-def _worth_keeping(card: Card) -> float:
+def _worth_keeping(config: Config, card: Card) -> float:
+    weights = weights_of(config)
+    if card.each:
+        return weights.keep_sweep
     if card.verb == Verb.DAMAGE:
-        return KEEP_DAMAGE * card.amount
+        return weights.keep_damage * card.amount
     if card.verb == Verb.RETURN:
-        return KEEP_RETURN * card.amount
-    return KEEP_TRICK if Verb.RAISE.value <= card.verb <= Verb.WHACK.value else KEEP_OTHER
+        return weights.keep_return * card.amount
+    return (
+        weights.keep_trick
+        if Verb.RAISE.value <= card.verb <= Verb.WHACK.value
+        else weights.keep_other
+    )
+
+
+@compiled
+def _recruit_value(config: Config, own: Side, enemy: Side, kind: int) -> float:
+    weights, worth = weights_of(config), worth_of(config, kind)
+    value = weights.recruiting * worth + weights.guarding * _harm_stopped(config, own, enemy, kind)
+    risk = chance_to_fall(config, enemy, config.cards[kind].toughness, False)
+    return value - weights.holding_back * risk * worth * max(0, own.num_peons - enemy.num_peons)
 
 
 @compiled
 def play_value(config: Config, own: Side, enemy: Side, move: int, kind: int) -> float:
     if move == Move.RECRUIT:
-        return RECRUITING * worth_of(config, kind) + GUARDING * _harm_stopped(
-            config, own, enemy, kind
-        )
+        return _recruit_value(config, own, enemy, kind)
     if move == Move.INSTALL:
         return article_worth(config, kind)
     card, paid = config.cards[kind], copy_of(own)
@@ -259,5 +299,8 @@ def play_value(config: Config, own: Side, enemy: Side, move: int, kind: int) -> 
     paid.spent[1] += cigarettes
     paid.spent[kind] += int(move == Move.USE)
     paid.hand[kind] -= int(move == Move.CAST)
-    value = best_aim(config, card, picks_of(card), paid, enemy)[1]
-    return value - (0.05 if move == Move.USE else _worth_keeping(card))
+    if card.each:
+        value = _sweep_value(config, card, paid, enemy)
+    else:
+        value = best_aim(config, card, picks_of(card), paid, enemy)[1]
+    return value - (0.05 if move == Move.USE else _worth_keeping(config, card))

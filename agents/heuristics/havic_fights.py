@@ -1,49 +1,68 @@
 """The Havic heuristic's judgement of fights: how to block, and what to attack with.
 
-Values are in points, of which a small peon is worth about seven. A group of peons is a set of
-slots, one bit each.
+A group of peons is a set of slots, one bit each.
 """
 
-from vexzoo.envs.authoring import NOTHING, Ints, compiled, includes, int_scratch, only
-from vexzoo.envs.havic.board import damage_of, health_of, may_attack
-from vexzoo.envs.havic.state import DAZED, DECK_SIZE, Config, Peon, Side
+from vexzoo.agents.heuristics.havic_weights import weights_of
+from vexzoo.envs.authoring import (
+    NOTHING,
+    Floats,
+    Ints,
+    compiled,
+    float_scratch,
+    includes,
+    int_scratch,
+    lowest_of,
+    only,
+)
+from vexzoo.envs.havic.board import damage_of, first_of, health_of, may_attack
+from vexzoo.envs.havic.state import DAZED, DECK_SIZE, Config, Family, Peon, Side
 
 WIN = 1000
-
-# What a peon is worth.
-BODY = 1.4
-PER_DAMAGE = 2.5
-PER_TOUGHNESS = 0.3
-PER_STEALTH_DAMAGE = 0.65
-
-# What sanity is worth: each point the same, and the last few much more.
-PER_SANITY = 0.16
-LAST_SANITY = 80.0
-CUSHION = 2.0
-
-AGGRESSION = 1.35  # the opponent's sanity, against my own
-COUNTERATTACK = 0.5  # how much of the damage that I would be open to counts against an attack
-DEADLY_COUNTERATTACK = 25.0
-SURPRISE = 1.8  # the damage that the opponent's hand may add to it
+CUSHION = 2.0  # added to the sanity that `last_sanity` is divided by
 
 
 @compiled
 def worth_of(config: Config, kind: int) -> float:
+    weights = weights_of(config)
     card = config.cards[kind]
-    per_damage = PER_DAMAGE + PER_STEALTH_DAMAGE * int(card.stealth)
-    return BODY + per_damage * card.damage + PER_TOUGHNESS * card.toughness
+    per_damage = weights.per_damage + weights.per_stealth_damage * int(card.stealth)
+    return weights.body + per_damage * card.damage + weights.per_toughness * card.toughness
 
 
 @compiled
 def sanity_worth(config: Config, sanity: int) -> float:
+    weights = weights_of(config)
     if sanity <= 0:
         return float(sanity - WIN)
-    return PER_SANITY * sanity - LAST_SANITY / (sanity + CUSHION)
+    return weights.per_sanity * sanity - weights.last_sanity / (sanity + CUSHION)
 
 
 @compiled
 def harm_of(config: Config, sanity: int, damage: int) -> float:
     return sanity_worth(config, sanity) - sanity_worth(config, sanity - damage)
+
+
+@compiled
+def chance_to_fall(config: Config, enemy: Side, toughness: int, whacked: bool) -> float:
+    """About the chance that the opponent holds a card for such a peon, and can pay for it.
+
+    That is a card that hits only the `whacked`, or else a sweep. Its deck and hospital are public.
+    """
+    if not config.has_sweeps:
+        return 0.0
+    unseen, units = 0, enemy.in_play[0] + enemy.in_play[1] + 1
+    for kind in range(first_of(config, Family.EFFECT), first_of(config, Family.ARTICLE)):
+        card = config.cards[kind]
+        fits = card.only_whacked if whacked else card.each and not card.only_whacked
+        if fits and card.amount >= toughness and card.price <= units:
+            unseen += config.copies[enemy.deck, kind] - enemy.hospital[kind]
+    return min(1.0, unseen * (enemy.hand_size + 1) / (enemy.hand_size + enemy.pile_size + 1))
+
+
+@compiled
+def _first_and_rest(group: int) -> tuple[int, int]:
+    return lowest_of(group), group & group - 1
 
 
 @compiled
@@ -78,8 +97,9 @@ def attackers_of(side: Side) -> int:
 @compiled
 def _hardest_hitter(config: Config, side: Side, group: int) -> int:
     best, most = NOTHING, -1
-    for slot in range(side.num_peons):
-        if includes(group, slot) and damage_of(config, side.peons[slot]) > most:
+    while group:
+        slot, group = _first_and_rest(group)
+        if damage_of(config, side.peons[slot]) > most:
             best, most = slot, damage_of(config, side.peons[slot])
     return best
 
@@ -93,36 +113,36 @@ def _can_meet(blocker: Peon, attacker: Peon) -> bool:
 def sure_damage(config: Config, side: Side, attackers: int, defender: Side, blockers: int) -> int:
     """The damage that gets through, whatever the defender does."""
     guards = stealth_guards = through = 0
-    for slot in range(defender.num_peons):
-        if includes(blockers, slot):
-            guards += 1
-            stealth_guards += int(defender.peons[slot].stealth)
-    while attackers:
+    while blockers:
+        slot, blockers = _first_and_rest(blockers)
+        guards += 1
+        stealth_guards += int(defender.peons[slot].stealth)
+    while attackers and guards:
         slot = _hardest_hitter(config, side, attackers)
         attackers -= only(slot)
         stealth = int(side.peons[slot].stealth)
-        if guards > 0 and stealth_guards >= stealth:
+        if stealth_guards >= stealth:
             guards -= 1
             stealth_guards -= stealth
         else:
             through += damage_of(config, side.peons[slot])
-    return through
+    return through + _total_damage(config, side, attackers)
 
 
 @compiled
 def victims(config: Config, damage: int, side: Side, blockers: int) -> tuple[int, float]:
     """The blockers that an attacker had best send to the hospital, and their worth."""
-    best_group, best_worth = 0, 0.0
-    for first in range(side.num_peons):
-        if not includes(blockers, first):
-            continue
+    best_group, best_worth, later = 0, 0.0, blockers
+    while later:  # each in turn comes first, and the others follow round the row
         group, worth, left = 0, 0.0, damage
-        for step in range(side.num_peons):
-            slot = first + step - (side.num_peons if first + step >= side.num_peons else 0)
-            if includes(blockers, slot) and health_of(config, side.peons[slot]) <= left:
-                left -= health_of(config, side.peons[slot])
-                group |= only(slot)
-                worth += worth_of(config, side.peons[slot].kind)
+        for waiting in (later, blockers - later):
+            while waiting:
+                slot, waiting = _first_and_rest(waiting)
+                if health_of(config, side.peons[slot]) <= left:
+                    left -= health_of(config, side.peons[slot])
+                    group |= only(slot)
+                    worth += worth_of(config, side.peons[slot].kind)
+        later &= later - 1
         if worth > best_worth:
             best_group, best_worth = group, worth
     return best_group, best_worth
@@ -143,19 +163,21 @@ def _best_block(config: Config, attacker: Peon, side: Side, free: int, relief: f
     damage, health = damage_of(config, attacker), health_of(config, attacker)
     prize = worth_of(config, attacker.kind)
     best, most = 0, 0.0
-    for slot in range(side.num_peons):
+    while free:
+        slot, free = _first_and_rest(free)
         peon = side.peons[slot]
-        if not (includes(free, slot) and _can_meet(peon, attacker)):
+        if not _can_meet(peon, attacker):
             continue
         worth, lacking = worth_of(config, peon.kind), health - damage_of(config, peon)
         gain = relief + prize * int(lacking <= 0) - worth * int(health_of(config, peon) <= damage)
         gain -= 0.001 * worth  # of equals, keep the better one for another attacker
         if gain > most:
             best, most = only(slot), gain
-        for second in range(slot + 1, side.num_peons if lacking > 0 else 0):
+        helpers = free if lacking > 0 else 0
+        while helpers:
+            second, helpers = _first_and_rest(helpers)
             helper = side.peons[second]
-            joins = includes(free, second) and _can_meet(helper, attacker)
-            if joins and lacking <= damage_of(config, helper) < health:
+            if _can_meet(helper, attacker) and lacking <= damage_of(config, helper) < health:
                 gain = relief + prize - _pair_loss(config, damage, peon, helper) - 0.1
                 if gain > most and relief < WIN / 2:
                     best, most = only(slot) | only(second), gain
@@ -163,17 +185,18 @@ def _best_block(config: Config, attacker: Peon, side: Side, free: int, relief: f
 
 
 @compiled
-def _assign(plan: Ints, side: Side, blockers: int, attacker: int) -> None:
-    for slot in range(side.num_peons):
-        if includes(blockers, slot):
-            plan[slot] = attacker + 1
+def _assign(plan: Ints, blockers: int, attacker: int) -> None:
+    while blockers:
+        slot, blockers = _first_and_rest(blockers)
+        plan[slot] = attacker + 1
 
 
 @compiled
 def _total_damage(config: Config, side: Side, group: int) -> int:
     damage = 0
-    for slot in range(side.num_peons):
-        damage += damage_of(config, side.peons[slot]) * int(includes(group, slot))
+    while group:
+        slot, group = _first_and_rest(group)
+        damage += damage_of(config, side.peons[slot])
     return damage
 
 
@@ -206,7 +229,7 @@ def plan_blocks(
                 usable &= ~blockers | blockers - 1  # try again without the first of them
                 blockers = _best_block(config, attacker, defender, usable, relief)
             if blockers:
-                _assign(plan, defender, blockers, slot)
+                _assign(plan, blockers, slot)
                 attackers, free, sanity_left = rest, free - blockers, sanity_left + damage
     return sanity - sanity_left
 
@@ -222,6 +245,7 @@ def blockers_in(plan: Ints, defender: Side, attacker: int) -> int:
 @compiled
 def _counterattack(config: Config, own: Side, guards: int, enemy: Side, fallen: int) -> float:
     """What the opponent's next attack would cost me, with these guards left at home."""
+    weights = weights_of(config)
     threats = undeterred = 0
     for slot in range(enemy.num_peons):
         threats |= int(enemy.peons[slot].whacked < DAZED and not includes(fallen, slot)) << slot
@@ -232,30 +256,33 @@ def _counterattack(config: Config, own: Side, guards: int, enemy: Side, fallen: 
         guard = deterrent(config, own, guards, enemy.peons[slot])
         guards -= guard
         undeterred += 0 if guard else damage_of(config, enemy.peons[slot])
-    cost = COUNTERATTACK * harm_of(config, own.sanity, min(undeterred, own.sanity - 1))
-    danger = 1 + (through - own.sanity) / (1 + SURPRISE)
-    return cost + DEADLY_COUNTERATTACK * min(1.0, max(0.0, danger))
+    cost = weights.counterattack * harm_of(config, own.sanity, min(undeterred, own.sanity - 1))
+    danger = 1 + (through - own.sanity) / (1 + weights.surprise)
+    return cost + weights.deadly_counterattack * min(1.0, max(0.0, danger))
 
 
 @compiled
 def deterrent(config: Config, own: Side, guards: int, attacker: Peon) -> int:
     """A guard that would survive this attacker or fell it next turn, as a group; or none."""
     threat = config.cards[attacker.kind]
-    for slot in range(own.num_peons):
+    while guards:
+        slot, guards = _first_and_rest(guards)
         card = config.cards[own.peons[slot].kind]
         holds = card.toughness > threat.damage or card.damage >= threat.toughness
-        if holds and includes(guards, slot) and (card.stealth or not threat.stealth):
+        if holds and (card.stealth or not threat.stealth):
             return only(slot)
     return 0
 
 
 @compiled
-def _attack_value(config: Config, own: Side, attackers: int, enemy: Side) -> float:
+def _attack_value(config: Config, own: Side, attackers: int, enemy: Side, risks: Floats) -> float:
     plan = int_scratch(DECK_SIZE)
     through = plan_blocks(config, own, attackers, enemy, unwhacked(enemy), enemy.sanity, plan)
-    value, fallen = AGGRESSION * harm_of(config, enemy.sanity, through), 0
-    for slot in range(own.num_peons):
-        blockers = blockers_in(plan, enemy, slot) if includes(attackers, slot) else 0
+    value, fallen = weights_of(config).aggression * harm_of(config, enemy.sanity, through), 0
+    waiting = attackers
+    while waiting:
+        slot, waiting = _first_and_rest(waiting)
+        blockers, value = blockers_in(plan, enemy, slot), value - risks[slot]
         if blockers:
             peon = own.peons[slot]
             group, worth = victims(config, damage_of(config, peon), enemy, blockers)
@@ -271,13 +298,18 @@ def plan_attack(config: Config, own: Side, enemy: Side) -> tuple[int, float]:
     named, able = attackers_of(own), able_to_attack(own)
     if sure_damage(config, own, named | able, enemy, unwhacked(enemy)) >= enemy.sanity:
         return able, float(WIN)
+    risks = float_scratch(DECK_SIZE)  # of being whacked during the opponent's turn
+    for slot in range(own.num_peons if config.has_sweeps else 0):
+        kind = own.peons[slot].kind
+        chance = chance_to_fall(config, enemy, config.cards[kind].toughness, True)
+        risks[slot] = weights_of(config).exposure * chance * worth_of(config, kind)
     best, most = 0, -2.0 * WIN
     for from_all in range(2 if able & able - 1 else 1):
         group = able * from_all
-        value = _attack_value(config, own, named | group, enemy)
+        value = _attack_value(config, own, named | group, enemy, risks)
         for slot in range(own.num_peons):
             if includes(able, slot):
-                changed = _attack_value(config, own, named | group ^ only(slot), enemy)
+                changed = _attack_value(config, own, named | group ^ only(slot), enemy, risks)
                 if changed > value:
                     group, value = group ^ only(slot), changed
         if value > most:

@@ -2,7 +2,16 @@
 
 from enum import IntEnum
 
-from vexzoo.envs.authoring import Block, Ints, LegalActions, add_legal, compiled
+from vexzoo.envs.authoring import (
+    Block,
+    Ints,
+    LegalActions,
+    add_legal,
+    add_legal_if,
+    compiled,
+    int_scratch,
+    list_kinds,
+)
 from vexzoo.envs.havic.board import (
     aims_at,
     can_affect,
@@ -12,12 +21,14 @@ from vexzoo.envs.havic.board import (
     first_alike,
     first_of,
     has_target,
+    is_of,
     kinds_in,
     may_attack,
     may_block,
     ready,
 )
 from vexzoo.envs.havic.state import (
+    HELD_LIST,
     RESOURCES,
     SEATS,
     Card,
@@ -118,15 +129,15 @@ def _list_kinds(
 
 @compiled
 def _list_cards(config: Config, own: Side, enemy: Side, legal_actions: LegalActions) -> None:
-    effects, articles = first_of(config, Family.EFFECT), first_of(config, Family.ARTICLE)
-    for kind in range(RESOURCES, config.num_kinds):
-        if own.hand[kind] > 0 and can_pay(own, config.cards[kind].cost):
-            if kind < effects:
-                add_legal(legal_actions, config, Move.RECRUIT, kind - RESOURCES)
-            elif kind >= articles:
-                add_legal(legal_actions, config, Move.INSTALL, kind - articles)
-            elif has_target(config, config.cards[kind], own, enemy):
-                add_legal(legal_actions, config, Move.CAST, kind - effects)
+    held, articles = int_scratch(HELD_LIST), first_of(config, Family.ARTICLE)
+    list_kinds(held, own.hand, config.num_kinds)
+    for place in range(1, held[0] + 1):
+        kind = held[place]
+        playable = (kind >= RESOURCES) & can_pay(own, config.cards[kind].cost)
+        if playable & is_of(config, kind, Family.EFFECT):
+            playable = has_target(config, config.cards[kind], own, enemy)
+        # The blocks of RECRUIT, CAST and INSTALL follow each other as the kinds do.
+        add_legal_if(playable, legal_actions, config, Move.RECRUIT, kind - RESOURCES)
     for kind in range(articles, config.num_kinds):
         card = config.cards[kind]
         if (

@@ -1,4 +1,7 @@
-"""Questions about cards and peons, which the rules, the observation and the heuristic all ask."""
+"""Questions about cards and peons, which the rules, the observation and the heuristic all ask.
+
+The commonest join their tests with `&`, as the branches of `and` would often be mispredicted.
+"""
 
 from vexzoo.envs.authoring import Ints, compiled
 from vexzoo.envs.havic.state import (
@@ -38,6 +41,11 @@ def kinds_in(config: Config, family: int) -> int:
 
 
 @compiled
+def is_of(config: Config, kind: int, family: int) -> bool:
+    return (first_of(config, family) <= kind) & (kind < end_of(config, family))
+
+
+@compiled
 def ready(side: Side, kind: int) -> int:
     """How many of a property or article can be whacked now."""
     return side.in_play[kind] - side.spent[kind]
@@ -45,7 +53,7 @@ def ready(side: Side, kind: int) -> int:
 
 @compiled
 def can_pay(side: Side, cost: Ints) -> bool:
-    return cost[0] <= ready(side, 0) and cost[1] <= ready(side, 1)
+    return (cost[0] <= ready(side, 0)) & (cost[1] <= ready(side, 1))
 
 
 @compiled
@@ -61,12 +69,12 @@ def health_of(config: Config, peon: Peon) -> int:
 
 @compiled
 def may_attack(peon: Peon) -> bool:
-    return peon.whacked == 0 and not peon.hung_over
+    return (peon.whacked == 0) & (not peon.hung_over)
 
 
 @compiled
 def may_block(peon: Peon, attacker: Peon) -> bool:
-    return peon.whacked == 0 and peon.blocking == 0 and (peon.stealth or not attacker.stealth)
+    return (peon.whacked == 0) & (peon.blocking == 0) & (peon.stealth | (not attacker.stealth))
 
 
 @compiled
@@ -98,9 +106,9 @@ def blockers_on(config: Config, defender: Side, slot: int) -> tuple[int, int]:
     """The number of blockers on the attacker in `slot`, and the damage that they deal it."""
     blockers = damage = 0
     for place in range(defender.num_peons):
-        if defender.peons[place].blocking == slot + 1:
-            blockers += 1
-            damage += damage_of(config, defender.peons[place])
+        blocks = int(defender.peons[place].blocking == slot + 1)
+        blockers += blocks
+        damage += blocks * damage_of(config, defender.peons[place])
     return blockers, damage
 
 
@@ -123,12 +131,14 @@ def aims_at(card: Card, target: int) -> bool:
 @compiled
 def picks_of(card: Card) -> int:
     """How many targets a card takes."""
-    return card.amount if card.verb >= Verb.STEALTH.value else 1
+    return card.amount if Verb.STEALTH.value <= card.verb <= Verb.RETURN.value else 1
 
 
 @compiled
 def can_affect(card: Card, peon: Peon) -> bool:
     """[O] Stealth and whacking need a peon that they change, so no peon is picked twice."""
+    if card.only_whacked:
+        return peon.whacked > 0
     if card.verb == Verb.STEALTH:
         return not peon.stealth
     return card.verb != Verb.WHACK.value or peon.whacked != DAZED

@@ -45,6 +45,7 @@ _TARGETS: dict[Verb, tuple[Target, ...]] = {
     Verb.WHACK: _PEONS,
     Verb.DESTROY: (Target.ENEMY_PROPERTY, Target.ENEMY_ARTICLE),
     Verb.RETURN: (Target.HOSPITAL,),
+    Verb.FETCH: (Target.YOU,),
 }
 
 Count = Annotated[int, between(0, DECK_SIZE)]
@@ -78,6 +79,8 @@ class EffectCard(Model):
     does: Annotated[Verb, word_of(Verb, "effect")]
     amount: Positive = 1
     targets: list[Annotated[Target, word_of(Target, "target")]] = Field(min_length=1)
+    each: bool = False
+    only_whacked: bool = False
 
     @model_validator(mode="after")
     def _aims_at_what_it_can_affect(self) -> Self:
@@ -87,11 +90,21 @@ class EffectCard(Model):
             f"targets: {self.does.name.lower()} can aim only at {valid}",
         )
         self.targets = sorted(set(self.targets))
+        hurts_peons = self.does == Verb.DAMAGE and not set(self.targets).isdisjoint(_PEONS)
+        require(hurts_peons or not self.only_whacked, "only_whacked goes with damage to a peon")
+        require(
+            not self.each or (hurts_peons and set(self.targets) <= set(_PEONS)),
+            "each goes with damage whose only targets are peons",
+        )
         return self
 
     def text(self) -> str:
-        targets = " or ".join(target.name.lower().replace("_", " ") for target in self.targets)
+        targets = (" and " if self.each else " or ").join(map(self._target_text, self.targets))
         return f"{self.does.name.lower()} {self.amount}: {targets}"
+
+    def _target_text(self, target: Target) -> str:
+        marks = "each " * self.each + "whacked " * (self.only_whacked and target in _PEONS)
+        return marks + target.name.lower().replace("_", " ")
 
 
 class ArticleCard(EffectCard):
@@ -151,6 +164,7 @@ def _configure_card(record: Card, card: PeonCard | EffectCard) -> None:
     else:
         record.verb, record.amount = card.does, card.amount
         record.targets = sum(1 << target for target in card.targets)
+        record.each, record.only_whacked = card.each, card.only_whacked
     if isinstance(card, ArticleCard):
         record.use_cost[:] = card.use_cost.alcohol, card.use_cost.cigarettes
 
@@ -185,6 +199,7 @@ def configure(config: Config, options: Options, cards: CardSet) -> None:
     config.num_kinds = sum(sizes)
     for kind, card in enumerate(cards.playable, RESOURCES):
         _configure_card(config.cards[kind], card)
+    config.has_sweeps = any(card.each for card in (*cards.effects, *cards.articles))
     _configure_decks(config, cards)
     restored = max(_most_restored(deck, cards) for deck in cards.decks)
     config.score_span = float(cards.sanity + SEATS * restored)  # either deck may restore a seat

@@ -1,10 +1,32 @@
 """What effects and articles do to their targets."""
 
-from vexzoo.envs.authoring import Log, blank, compiled, overwrite, pick_at_random, report
-from vexzoo.envs.havic.board import health_of
+from vexzoo.envs.authoring import (
+    Log,
+    below,
+    blank,
+    compiled,
+    int_scratch,
+    overwrite,
+    pick_at_random,
+    report,
+)
+from vexzoo.envs.havic.board import aims_at, can_affect, health_of
 from vexzoo.envs.havic.dealing import draw, take_from_hand
 from vexzoo.envs.havic.scoring import end_game
-from vexzoo.envs.havic.state import DAZED, Card, Config, Ending, EventKind, Side, State, Verb
+from vexzoo.envs.havic.state import (
+    DAZED,
+    DECK_SIZE,
+    RESOURCES,
+    SEATS,
+    Card,
+    Config,
+    Ending,
+    EventKind,
+    Side,
+    State,
+    Target,
+    Verb,
+)
 
 
 @compiled
@@ -16,6 +38,9 @@ def affect_player(state: State, card: Card, seat: int, log: Log) -> None:
         report(log, EventKind.GAINED_SANITY, seat, card.amount)
     elif card.verb == Verb.DRAW:
         draw(state, seat, card.amount, log)
+    elif card.verb == Verb.FETCH:
+        for _ in range(card.amount):
+            _fetch_property(state, seat, log)
     else:
         _discard_at_random(state, seat, card.amount, log)
 
@@ -37,6 +62,54 @@ def _discard_at_random(state: State, seat: int, cards: int, log: Log) -> None:
         take_from_hand(side, kind)
         side.hospital[kind] += 1
         report(log, EventKind.DISCARDED, seat, kind)
+
+
+@compiled
+def _fetch_property(state: State, seat: int, log: Log) -> None:
+    """[O] Drop one from the deck, whacked: of the kind with fewer in play, if the deck has it."""
+    side = state.sides[seat]
+    scarcer = int(side.in_play[1] < side.in_play[0])
+    for choice in range(RESOURCES):
+        kind = scarcer ^ choice
+        if _take_from_pile(state, side, kind):
+            side.in_play[kind] += 1
+            side.spent[kind] += 1
+            report(log, EventKind.DROPPED, seat, kind)
+            return
+
+
+@compiled
+def _take_from_pile(state: State, side: Side, kind: int) -> bool:
+    """A copy at random, if there is one. That leaves the pile as good as shuffled."""
+    places, copies = int_scratch(DECK_SIZE), 0
+    for place in range(side.pile_size):
+        if side.pile[place] == kind:
+            places[copies] = place
+            copies += 1
+    if copies == 0:
+        return False
+    side.pile_size -= 1
+    for place in range(places[below(state, copies)], side.pile_size):
+        side.pile[place] = side.pile[place + 1]
+    side.pile[side.pile_size] = 0
+    return True
+
+
+@compiled
+def sweep(state: State, config: Config, card: Card, log: Log) -> None:
+    """[O] A card of the seat to act deals its damage to each of its targets."""
+    for place in range(SEATS):
+        if aims_at(card, Target.OWN_PEON.value + place):
+            seat = state.player ^ place
+            sweep_side(config, card, state.sides[seat], seat, log)
+
+
+@compiled
+def sweep_side(config: Config, card: Card, side: Side, seat: int, log: Log) -> None:
+    for slot in range(side.num_peons):
+        if can_affect(card, side.peons[slot]):
+            wound(side, seat, slot, card.amount, log)
+    carry_off_fallen(config, side, seat, log)
 
 
 @compiled

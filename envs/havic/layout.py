@@ -1,6 +1,8 @@
 """The fields of Havic's observation, and their columns. They depend on the set, not the decks."""
 
+from dataclasses import replace
 from enum import IntEnum
+from typing import cast
 
 from vexzoo.envs.authoring import Columns, ObservationField, columns, numbered
 from vexzoo.envs.havic.actions import Move
@@ -33,14 +35,19 @@ class Field(IntEnum):
     PILES = 17
 
 
-_DOES = Verb, "its amount, in the column of what it does"
+# A further column would move every float after it, so `fetch` shares that of `draw`.
+_VERBS = {verb.name: verb.value for verb in Verb if verb != Verb.FETCH}
+_DOES = cast(type[IntEnum], IntEnum("Does", _VERBS)), "its amount, in the column of what it does"
 
 TO_ACT = columns(me="")
-SEAT = columns(
+PLAIN_SEAT = columns(
     sanity="its sanity as a share of that at the start, up to 1",
     surplus="its sanity above that, s, as s / (s + starting sanity)",
     hand_size="its cards in hand",
     pile_size="the share of its deck that is left",
+)
+SEAT = columns(
+    PLAIN_SEAT,
     units="its unwhacked properties",
     peons="its peons",
     damage="their damage",
@@ -52,7 +59,8 @@ SEAT = columns(
     would_lose="the damage being aimed would take its last sanity",
     is_opponent="is the opponent",
 )
-IN_USE = columns(card="its number", picks="the targets still to pick, in twos", does=_DOES)
+PLAIN_IN_USE = columns(card="its number", picks="the targets still to pick, in twos")
+IN_USE = columns(PLAIN_IN_USE, does=_DOES)
 FIGHT = columns(
     unblocked="the damage of the attackers that nobody blocks, in tens",
     is_lethal="that would end the game",
@@ -62,10 +70,11 @@ FIGHT = columns(
     blockers="its blockers, in twos",
     unassigned="its damage that is not assigned yet",
 )
+PLAIN_PERMANENT = columns(
+    in_hand="copies in my hand", in_play="copies in play", ready="those unwhacked"
+)
 PROPERTY = columns(
-    in_hand="copies in my hand",
-    in_play="copies in play",
-    ready="those unwhacked",
+    PLAIN_PERMANENT,
     wanted_by="the cards in my hand that need more of it, in twos",
     would_enable="those of them that one more would pay for",
     most_lacking="the most that one of them lacks",
@@ -90,7 +99,8 @@ ARTICLE = columns(
     ready="copies in play and ready",
     spent="copies whacked or idle",
 )
-ENEMY_CARD = columns(in_play="copies in play", spent="those whacked or idle", cost="its cost")
+PLAIN_ENEMY_CARD = columns(in_play="copies in play", spent="those whacked or idle")
+ENEMY_CARD = columns(PLAIN_ENEMY_CARD, cost="its cost")
 PEON = columns(
     card="its card's number",
     cost="its cost",
@@ -106,6 +116,20 @@ PEON = columns(
     "fells the attacker",
     at_stake="able to attack: 1 / (1 + its possible blockers); able to block: the damage that it "
     "would stop",
+)
+
+PLAIN_FIGHT = columns(
+    slot="the slot of the attacker in question", unassigned="its damage that is not assigned yet"
+)
+PLAIN_HELD = columns(in_hand="copies in my hand")
+PLAIN_PEON = columns(
+    card="its card's number",
+    damage="its damage",
+    toughness="its toughness left",
+    stealth="it has stealth",
+    whacked="1 if it is to miss an unwhacking, else ½ if it is whacked",
+    hung_over="it is hung over",
+    fighting="1 if it attacks, or the slot of the attacker that it blocks",
 )
 
 
@@ -171,3 +195,27 @@ def observation_fields(config: Config) -> dict[Field, ObservationField]:
             secret=True,
         ),
     }
+
+
+_PLAIN_COLUMNS = {
+    Field.SEATS: PLAIN_SEAT,
+    Field.IN_USE: PLAIN_IN_USE,
+    Field.FIGHT: PLAIN_FIGHT,
+    Field.PROPERTIES: PLAIN_PERMANENT,
+    Field.PEON_CARDS: PLAIN_HELD,
+    Field.EFFECTS: PLAIN_HELD,
+    Field.ARTICLES: PLAIN_PERMANENT,
+    Field.ENEMY_PROPERTIES: PLAIN_ENEMY_CARD,
+    Field.ENEMY_ARTICLES: PLAIN_ENEMY_CARD,
+    Field.OWN_PEONS: PLAIN_PEON,
+    Field.ENEMY_PEONS: PLAIN_PEON,
+}
+
+
+def plain_fields(config: Config) -> dict[Field, ObservationField]:
+    """The same fields with fewer columns: no previews, no totals, and nothing printed on a card."""
+    fields = {name: field for name, field in observation_fields(config).items() if not field.secret}
+    for name, row in _PLAIN_COLUMNS.items():
+        fields[name] = replace(fields[name], shape=(*fields[name].dimensions[:-1], row))
+    fields[Field.PEON_CARDS] = replace(fields[Field.PEON_CARDS], meaning="by kind of peon")
+    return fields

@@ -1,7 +1,8 @@
-"""What a seat sees of a game of Havic. `layout` says what each column means."""
+"""The default observation: the facts, and previews of actions. `layout` explains each column."""
 
 from vexzoo.envs.authoring import (
     Floats,
+    Ints,
     compiled,
     field_of,
     int_scratch,
@@ -13,12 +14,13 @@ from vexzoo.envs.havic.board import (
     active_seat,
     aims_at,
     blockers_on,
+    can_affect,
     damage_of,
     damage_to_assign,
     end_of,
     first_of,
     health_of,
-    kinds_in,
+    is_of,
     may_attack,
     may_block,
     ready,
@@ -35,14 +37,20 @@ from vexzoo.envs.havic.layout import (
     POINT_SCALE,
     PROPERTY,
     SEAT,
-    TO_ACT,
     TOTAL_SCALE,
     Field,
+)
+from vexzoo.envs.havic.plain import (
+    number_of,
+    write_enemy_card,
+    write_permanent,
+    write_seat,
+    write_table,
 )
 from vexzoo.envs.havic.state import (
     DAZED,
     DECK_SIZE,
-    MAX_KINDS,
+    HELD_LIST,
     RESOURCES,
     SEATS,
     Card,
@@ -56,55 +64,61 @@ from vexzoo.envs.havic.state import (
     Verb,
 )
 
-_HELD_LIST = 1 + MAX_KINDS
-
 
 @compiled
 def observe(state: State, config: Config, seat: int, out: Floats) -> None:
     own, enemy = state.sides[seat], state.sides[1 - seat]
-    field_of(out, config, Field.PHASE)[state.phase] = 1.0
-    field_of(out, config, Field.TO_ACT)[TO_ACT.me] = int(state.player == seat)
+    write_table(state, config, seat, out)
     for place in range(SEATS):
         _write_side(state, config, seat ^ place, place, out)
+    _write_outlooks(state, config, seat, out)
     if state.phase == Phase.TARGET:
-        row = field_of(out, config, Field.IN_USE)
-        row[IN_USE.card] = _number_of(config, state.card)
-        row[IN_USE.picks] = COPY_SCALE * state.picks
         card = config.cards[state.card]
-        row[IN_USE.does + card.verb] = POINT_SCALE * card.amount
+        field_of(out, config, Field.IN_USE)[IN_USE.does + _column_of(card)] = (
+            POINT_SCALE * card.amount
+        )
+        if card.verb == Verb.RETURN and state.player == seat:
+            for kind in range(RESOURCES, end_of(config, Family.PEON)):
+                if own.hospital[kind] > 0:
+                    _write_peon_card(config, kind, own, out)
     elif state.phase >= Phase.ATTACK.value:
         _write_fight(state, config, field_of(out, config, Field.FIGHT))
-    _write_properties(config, own, field_of(out, config, Field.PROPERTIES))
-    returning = state.phase == Phase.TARGET and config.cards[state.card].verb == Verb.RETURN
-    _write_peon_cards(config, own, returning and state.player == seat, out)
-    _write_effects_and_articles(config, own, enemy, out)
-    rows = field_of(out, config, Field.ENEMY_PROPERTIES)
-    _write_enemy_cards(config, enemy, Family.PROPERTY, rows)
-    rows = field_of(out, config, Field.ENEMY_ARTICLES)
-    _write_enemy_cards(config, enemy, Family.ARTICLE, rows)
+    _write_hand(config, own, enemy, out)
+    _write_articles(config, own, enemy, out)
+    _write_enemy_cards(config, enemy, out)
 
 
 @compiled
-def _number_of(config: Config, kind: int) -> float:
-    return (kind + 1) / config.num_kinds
+def _column_of(card: Card) -> int:
+    return Verb.DRAW.value if card.verb == Verb.FETCH else card.verb
 
 
 @compiled
 def _write_side(state: State, config: Config, seat: int, place: int, out: Floats) -> None:
-    side, peon_kinds = state.sides[seat], kinds_in(config, Family.PEON)
-    field_of(out, config, Field.DECKS)[place * config.num_decks + side.deck] = 1.0
-    row = field_of(out, config, Field.SEATS)[place * SEAT.width :]
-    _write_seat(state, config, side, row)
-    row[SEAT.is_opponent] = place
-    hospital = field_of(out, config, Field.HOSPITALS)[place * config.num_kinds :]
-    write_counts(hospital, side.hospital, config.num_kinds, COPY_SCALE)
-    shown = field_of(out, config, Field.SHOWN)[place * peon_kinds :]
-    write_counts(shown, side.shown[RESOURCES:], peon_kinds, COPY_SCALE)
-    rows = field_of(out, config, Field.OWN_PEONS.value + place)
+    """A seat's row, with the totals of its peons, and the facts in their rows."""
+    side, rows = state.sides[seat], field_of(out, config, Field.OWN_PEONS.value + place)
+    damage = health = sneaking = poised = guards = stealth_guards = 0
     for slot in range(side.num_peons):
-        row = rows[slot * PEON.width :]
-        _write_peon(config, side.peons[slot], row)
-        _write_outlook(state, config, seat, side.peons[slot], row)
+        peon = side.peons[slot]
+        damage += damage_of(config, peon)
+        health += health_of(config, peon)
+        sneaking += damage_of(config, peon) * int(peon.stealth)
+        poised += damage_of(config, peon) * int(may_attack(peon))
+        guards += int(peon.whacked == 0)
+        stealth_guards += int(peon.whacked == 0) * int(peon.stealth)
+        _write_peon(config, peon, rows[slot * PEON.width :])
+    row = field_of(out, config, Field.SEATS)[place * SEAT.width :]
+    write_seat(config, side, row)
+    row[SEAT.units] = TOTAL_SCALE * (ready(side, 0) + ready(side, 1))
+    row[SEAT.peons] = TOTAL_SCALE * side.num_peons
+    row[SEAT.damage] = TOTAL_SCALE * damage
+    row[SEAT.toughness] = TOTAL_SCALE * health
+    row[SEAT.stealth_damage] = TOTAL_SCALE * sneaking
+    row[SEAT.ready_damage] = TOTAL_SCALE * poised
+    row[SEAT.blockers] = TOTAL_SCALE * guards
+    row[SEAT.stealth_blockers] = TOTAL_SCALE * stealth_guards
+    row[SEAT.would_lose] = int(0 < side.sanity <= _damage_in_use(state, config))
+    row[SEAT.is_opponent] = place
 
 
 @compiled
@@ -114,35 +128,8 @@ def _damage_in_use(state: State, config: Config) -> int:
 
 
 @compiled
-def _write_seat(state: State, config: Config, side: Side, row: Floats) -> None:
-    surplus = max(0, side.sanity - config.starting_sanity)
-    row[SEAT.sanity] = (side.sanity - surplus) / config.starting_sanity
-    row[SEAT.surplus] = surplus / (surplus + config.starting_sanity)
-    row[SEAT.hand_size] = TOTAL_SCALE * side.hand_size
-    row[SEAT.pile_size] = side.pile_size / DECK_SIZE
-    row[SEAT.units] = TOTAL_SCALE * (ready(side, 0) + ready(side, 1))
-    row[SEAT.peons] = TOTAL_SCALE * side.num_peons
-    damage = health = sneaking = poised = guards = stealth_guards = 0
-    for slot in range(side.num_peons):
-        peon = side.peons[slot]
-        damage += damage_of(config, peon)
-        health += health_of(config, peon)
-        sneaking += damage_of(config, peon) * int(peon.stealth)
-        poised += damage_of(config, peon) * int(may_attack(peon))
-        guards += int(peon.whacked == 0)
-        stealth_guards += int(peon.whacked == 0 and peon.stealth)
-    row[SEAT.damage] = TOTAL_SCALE * damage
-    row[SEAT.toughness] = TOTAL_SCALE * health
-    row[SEAT.stealth_damage] = TOTAL_SCALE * sneaking
-    row[SEAT.ready_damage] = TOTAL_SCALE * poised
-    row[SEAT.blockers] = TOTAL_SCALE * guards
-    row[SEAT.stealth_blockers] = TOTAL_SCALE * stealth_guards
-    row[SEAT.would_lose] = int(0 < side.sanity <= _damage_in_use(state, config))
-
-
-@compiled
 def _write_peon(config: Config, peon: Peon, row: Floats) -> None:
-    row[PEON.card] = _number_of(config, peon.kind)
+    row[PEON.card] = number_of(config, peon.kind)
     row[PEON.cost] = POINT_SCALE * config.cards[peon.kind].price
     row[PEON.damage] = POINT_SCALE * damage_of(config, peon)
     row[PEON.toughness] = POINT_SCALE * (health_of(config, peon) - peon.assigned)
@@ -153,41 +140,65 @@ def _write_peon(config: Config, peon: Peon, row: Floats) -> None:
 
 
 @compiled
-def _write_outlook(state: State, config: Config, seat: int, peon: Peon, row: Floats) -> None:
-    """What would come of picking this peon now."""
-    other = state.sides[1 - seat]
-    if state.phase == Phase.TARGET:
-        row[PEON.could_fall] = int(_damage_in_use(state, config) >= health_of(config, peon))
-    if seat == active_seat(state):
-        if may_attack(peon) and state.phase <= Phase.ATTACK.value:
-            _write_attack_outlook(config, peon, other, state.phase != Phase.TARGET.value, row)
-    elif state.phase == Phase.BLOCK and may_block(peon, other.peons[state.focus]):
-        attacker = other.peons[state.focus]
-        blockers, damage = blockers_on(config, state.sides[seat], state.focus)
-        row[PEON.could_fall] = int(damage_of(config, attacker) >= health_of(config, peon))
-        needed = health_of(config, attacker) - damage
-        row[PEON.exchange] = int(0 < needed <= damage_of(config, peon))
-        row[PEON.at_stake] = POINT_SCALE * damage_of(config, attacker) * int(blockers == 0)
-    elif state.phase == Phase.ORDER and peon.blocking == state.focus + 1 and peon.assigned == 0:
-        row[PEON.could_fall] = int(damage_to_assign(state, config) >= health_of(config, peon))
+def _write_outlooks(state: State, config: Config, seat: int, out: Floats) -> None:
+    """What would come of picking each peon now."""
+    active = active_seat(state)
+    attacker, defender = state.sides[active], state.sides[1 - active]
+    attacker_rows = field_of(out, config, Field.OWN_PEONS.value + (active ^ seat))
+    defender_rows = field_of(out, config, Field.ENEMY_PEONS.value - (active ^ seat))
+    if state.phase == Phase.BLOCK:
+        _write_block_outlooks(config, attacker, defender, state.focus, defender_rows)
+    elif state.phase == Phase.ORDER:
+        damage = damage_to_assign(state, config)
+        for slot in range(defender.num_peons):
+            peon, row = defender.peons[slot], defender_rows[slot * PEON.width :]
+            if peon.blocking == state.focus + 1 and peon.assigned == 0:
+                row[PEON.could_fall] = int(damage >= health_of(config, peon))
+    else:
+        for slot in range(attacker.num_peons):
+            row = attacker_rows[slot * PEON.width :]
+            if may_attack(attacker.peons[slot]):
+                _write_attack_outlook(config, attacker.peons[slot], defender, row)
+        if state.phase == Phase.TARGET:
+            _write_falls(config, attacker, _damage_in_use(state, config), attacker_rows)
+            _write_falls(config, defender, _damage_in_use(state, config), defender_rows)
 
 
 @compiled
-def _write_attack_outlook(
-    config: Config, peon: Peon, enemy: Side, with_falls: bool, row: Floats
-) -> None:
+def _write_falls(config: Config, side: Side, damage: int, rows: Floats) -> None:
+    for slot in range(side.num_peons):
+        falls = damage >= health_of(config, side.peons[slot])
+        rows[slot * PEON.width + PEON.could_fall] = int(falls)
+
+
+@compiled
+def _write_attack_outlook(config: Config, peon: Peon, enemy: Side, row: Floats) -> None:
+    damage, health = damage_of(config, peon), health_of(config, peon)
     blockers, falls, in_vain = 0, False, False
     for slot in range(enemy.num_peons):
         blocker = enemy.peons[slot]
-        if may_block(blocker, peon):
-            blockers += 1
-            if damage_of(config, blocker) >= health_of(config, peon):
-                falls = True
-                in_vain |= health_of(config, blocker) > damage_of(config, peon)
-    if with_falls:
-        row[PEON.could_fall] = int(falls)
+        fells = may_block(blocker, peon) & (damage_of(config, blocker) >= health)
+        blockers += int(may_block(blocker, peon))
+        falls |= fells
+        in_vain |= fells & (health_of(config, blocker) > damage)
+    row[PEON.could_fall] = int(falls)
     row[PEON.exchange] = int(in_vain)
     row[PEON.at_stake] = 1.0 / (1 + blockers)
+
+
+@compiled
+def _write_block_outlooks(
+    config: Config, side: Side, defender: Side, focus: int, rows: Floats
+) -> None:
+    attacker = side.peons[focus]
+    blockers, damage = blockers_on(config, defender, focus)
+    needed = health_of(config, attacker) - damage
+    for slot in range(defender.num_peons):
+        peon, row = defender.peons[slot], rows[slot * PEON.width :]
+        if may_block(peon, attacker):
+            row[PEON.could_fall] = int(damage_of(config, attacker) >= health_of(config, peon))
+            row[PEON.exchange] = int(0 < needed <= damage_of(config, peon))
+            row[PEON.at_stake] = POINT_SCALE * damage_of(config, attacker) * int(blockers == 0)
 
 
 @compiled
@@ -211,40 +222,48 @@ def _write_fight(state: State, config: Config, row: Floats) -> None:
 
 
 @compiled
-def _write_properties(config: Config, own: Side, rows: Floats) -> None:
-    held = int_scratch(_HELD_LIST)
+def _write_hand(config: Config, own: Side, enemy: Side, out: Floats) -> None:
+    """The rows of my properties, and of the peons and effects that I hold."""
+    held, effects = int_scratch(HELD_LIST), first_of(config, Family.EFFECT)
     list_kinds(held, own.hand, config.num_kinds)
     for resource in range(RESOURCES):
-        row = rows[resource * PROPERTY.width :]
-        row[PROPERTY.in_hand] = COPY_SCALE * own.hand[resource]
-        row[PROPERTY.in_play] = POINT_SCALE * own.in_play[resource]
-        row[PROPERTY.ready] = POINT_SCALE * ready(own, resource)
-        wanting = enabled = most = 0
-        for place in range(1, held[0] + 1):  # the properties among them cost nothing
-            copies, cost = own.hand[held[place]], config.cards[held[place]].cost
-            lacking = cost[resource] - own.in_play[resource]
-            has_the_rest = cost[1 - resource] <= own.in_play[1 - resource]
-            wanting += copies * int(lacking > 0)
-            enabled += copies * int(lacking == 1) * int(has_the_rest)
-            most = max(most, lacking)
-        row[PROPERTY.wanted_by] = COPY_SCALE * wanting
-        row[PROPERTY.would_enable] = COPY_SCALE * enabled
-        row[PROPERTY.most_lacking] = POINT_SCALE * most
+        row = field_of(out, config, Field.PROPERTIES)[resource * PROPERTY.width :]
+        _write_property(config, own, held, resource, row)
+    for place in range(1, held[0] + 1):
+        kind = held[place]
+        if is_of(config, kind, Family.PEON):
+            _write_peon_card(config, kind, own, out)
+        elif is_of(config, kind, Family.EFFECT):
+            row = field_of(out, config, Field.EFFECTS)[(kind - effects) * EFFECT.width :]
+            _write_effect(config, kind, own, enemy, row)
 
 
 @compiled
-def _write_peon_cards(config: Config, own: Side, returning: bool, out: Floats) -> None:
-    units = ready(own, 0) + ready(own, 1)
-    for kind in range(RESOURCES, end_of(config, Family.PEON)):
-        if own.hand[kind] > 0 or (returning and own.hospital[kind] > 0):
-            card = config.cards[kind]
-            row = field_of(out, config, Field.PEON_CARDS)[(kind - RESOURCES) * PEON_CARD.width :]
-            row[PEON_CARD.in_hand] = COPY_SCALE * own.hand[kind]
-            row[PEON_CARD.cost] = POINT_SCALE * card.price
-            row[PEON_CARD.units_left] = POINT_SCALE * max(0, units - card.price)
-            row[PEON_CARD.damage] = POINT_SCALE * card.damage
-            row[PEON_CARD.toughness] = POINT_SCALE * card.toughness
-            row[PEON_CARD.stealth] = int(card.stealth)
+def _write_property(config: Config, own: Side, held: Ints, resource: int, row: Floats) -> None:
+    wanting = enabled = most = 0
+    for place in range(1, held[0] + 1):  # the properties among them cost nothing
+        copies, cost = own.hand[held[place]], config.cards[held[place]].cost
+        lacking = cost[resource] - own.in_play[resource]
+        has_the_rest = cost[1 - resource] <= own.in_play[1 - resource]
+        wanting += copies * int(lacking > 0)
+        enabled += copies * int(lacking == 1) * int(has_the_rest)
+        most = max(most, lacking)
+    write_permanent(own, resource, POINT_SCALE, row)
+    row[PROPERTY.wanted_by] = COPY_SCALE * wanting
+    row[PROPERTY.would_enable] = COPY_SCALE * enabled
+    row[PROPERTY.most_lacking] = POINT_SCALE * most
+
+
+@compiled
+def _write_peon_card(config: Config, kind: int, own: Side, out: Floats) -> None:
+    card, units = config.cards[kind], ready(own, 0) + ready(own, 1)
+    row = field_of(out, config, Field.PEON_CARDS)[(kind - RESOURCES) * PEON_CARD.width :]
+    row[PEON_CARD.in_hand] = COPY_SCALE * own.hand[kind]
+    row[PEON_CARD.cost] = POINT_SCALE * card.price
+    row[PEON_CARD.units_left] = POINT_SCALE * max(0, units - card.price)
+    row[PEON_CARD.damage] = POINT_SCALE * card.damage
+    row[PEON_CARD.toughness] = POINT_SCALE * card.toughness
+    row[PEON_CARD.stealth] = int(card.stealth)
 
 
 @compiled
@@ -256,8 +275,9 @@ def _prey_of(config: Config, card: Card, enemy: Side) -> float:
         return 2.0
     dearest = 0
     for slot in range(enemy.num_peons if aims_at(card, Target.ENEMY_PEON) else 0):
-        if health_of(config, enemy.peons[slot]) <= card.amount:
-            dearest = max(dearest, config.cards[enemy.peons[slot].kind].price)
+        peon = enemy.peons[slot]
+        falls = can_affect(card, peon) & (health_of(config, peon) <= card.amount)
+        dearest = max(dearest, config.cards[peon.kind].price * int(falls))
     return POINT_SCALE * dearest
 
 
@@ -267,19 +287,15 @@ def _write_effect(config: Config, kind: int, own: Side, enemy: Side, row: Floats
     row[EFFECT.in_hand] = COPY_SCALE * own.hand[kind]
     row[EFFECT.cost] = POINT_SCALE * card.price
     row[EFFECT.prey] = _prey_of(config, card, enemy)
-    row[EFFECT.does + card.verb] = POINT_SCALE * card.amount
+    row[EFFECT.does + _column_of(card)] = POINT_SCALE * card.amount
 
 
 @compiled
-def _write_effects_and_articles(config: Config, own: Side, enemy: Side, out: Floats) -> None:
-    effects, articles = first_of(config, Family.EFFECT), first_of(config, Family.ARTICLE)
-    for kind in range(effects, articles):
-        if own.hand[kind] > 0:
-            row = field_of(out, config, Field.EFFECTS)[(kind - effects) * EFFECT.width :]
-            _write_effect(config, kind, own, enemy, row)
-    for kind in range(articles, config.num_kinds):
+def _write_articles(config: Config, own: Side, enemy: Side, out: Floats) -> None:
+    first = first_of(config, Family.ARTICLE)
+    for kind in range(first, config.num_kinds):
         if own.hand[kind] + own.in_play[kind] > 0:
-            row = field_of(out, config, Field.ARTICLES)[(kind - articles) * ARTICLE.width :]
+            row = field_of(out, config, Field.ARTICLES)[(kind - first) * ARTICLE.width :]
             _write_effect(config, kind, own, enemy, row)
             alcohol, cigarettes = config.cards[kind].use_cost[0], config.cards[kind].use_cost[1]
             row[ARTICLE.use_cost] = POINT_SCALE * (alcohol + cigarettes)
@@ -288,15 +304,15 @@ def _write_effects_and_articles(config: Config, own: Side, enemy: Side, out: Flo
 
 
 @compiled
-def _write_enemy_cards(config: Config, enemy: Side, family: int, rows: Floats) -> None:
-    first = first_of(config, family)
-    unit = POINT_SCALE if family == Family.PROPERTY else COPY_SCALE
-    for kind in range(first, end_of(config, family)):
-        if enemy.in_play[kind] > 0:
-            row = rows[(kind - first) * ENEMY_CARD.width :]
-            row[ENEMY_CARD.in_play] = unit * enemy.in_play[kind]
-            row[ENEMY_CARD.spent] = unit * enemy.spent[kind]
-            row[ENEMY_CARD.cost] = POINT_SCALE * config.cards[kind].price
+def _write_enemy_cards(config: Config, enemy: Side, out: Floats) -> None:
+    for kind in range(RESOURCES):  # which cost nothing
+        row = field_of(out, config, Field.ENEMY_PROPERTIES)[kind * ENEMY_CARD.width :]
+        write_enemy_card(enemy, kind, POINT_SCALE, row)
+    first = first_of(config, Family.ARTICLE)
+    for kind in range(first, config.num_kinds):
+        row = field_of(out, config, Field.ENEMY_ARTICLES)[(kind - first) * ENEMY_CARD.width :]
+        write_enemy_card(enemy, kind, COPY_SCALE, row)
+        row[ENEMY_CARD.cost] = POINT_SCALE * config.cards[kind].price * int(enemy.in_play[kind] > 0)
 
 
 @compiled

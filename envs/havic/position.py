@@ -202,6 +202,7 @@ def _read_card_in_use(state: State, config: Config, cards: CardSet, position: Po
             kind >= end_of(config, Family.PEON) and paid[kind],
             "in_use is an effect in the player's hospital, or one of its spent articles",
         )
+        require(not config.cards[kind].each, f"in_use: {position.in_use!r} is never aimed")
         most = picks_of(config.cards[kind])
         state.picks = position.picks or most
         require(state.picks <= most, f"picks: {position.in_use!r} takes at most {most}")
@@ -210,7 +211,7 @@ def _read_card_in_use(state: State, config: Config, cards: CardSet, position: Po
 def _check_raised(state: State, config: Config) -> None:
     """Play only moves points from cards to peons, so what follows from a position loads too."""
     side = state.sides[active_seat(state)]
-    points = sum(peon.raised for each in state.sides for peon in each.peons[: each.num_peons])
+    points = sum(int(peon.raised) for each in state.sides for peon in each.peons[: each.num_peons])
     for kind in range(end_of(config, Family.PEON), config.num_kinds):
         if config.cards[kind].verb == Verb.RAISE:
             unused = int(config.copies[side.deck, kind] - side.hospital[kind] - side.spent[kind])
@@ -253,7 +254,9 @@ def _check_blocks(state: State, config: Config) -> None:
                 f"the peon in slot {slot} cannot be blocking the one in slot {peon.blocking - 1}",
             )
         if peon.assigned:
-            assigned = sum(other.assigned for other in peons if other.blocking == peon.blocking)
+            assigned = sum(
+                int(other.assigned) for other in peons if other.blocking == peon.blocking
+            )
             left = damage_of(config, attacker) - assigned + peon.assigned
             require(
                 state.phase == Phase.ORDER
@@ -279,7 +282,7 @@ def _check_shares(state: State, config: Config) -> None:
             damage_of(config, own.peons[slot]), sum(health_of(config, peon) for peon in blockers)
         )
         require(
-            slot == state.focus or sum(peon.assigned for peon in blockers) == due,
+            slot == state.focus or sum(int(peon.assigned) for peon in blockers) == due,
             f"assigned: the attacker in slot {slot} has not shared out its damage yet",
         )
 

@@ -15,7 +15,7 @@ from vexzoo.envs.havic.actions import Move, card_named, legal
 from vexzoo.envs.havic.board import picks_of
 from vexzoo.envs.havic.combat import attack_with, block_with, line_up, move_on
 from vexzoo.envs.havic.dealing import pass_turn, take_from_hand
-from vexzoo.envs.havic.effects import affect_peon, affect_player, destroy, return_to_hand
+from vexzoo.envs.havic.effects import affect_peon, affect_player, destroy, return_to_hand, sweep
 from vexzoo.envs.havic.state import (
     DECK_SIZE,
     RESOURCES,
@@ -115,7 +115,7 @@ def _play_card(state: State, config: Config, move: int, kind: int, log: Log) -> 
         side.spent[kind] += 1
     else:
         side.hospital[kind] += 1
-        _start_aiming(state, config, kind)
+        _set_off(state, config, kind, log)
 
 
 @compiled
@@ -124,13 +124,18 @@ def _use_article(state: State, config: Config, kind: int, log: Log) -> None:
     side.spent[kind] += 1
     _pay(side, config.cards[kind].use_cost)
     report(log, EventKind.USED, state.player, kind)
-    _start_aiming(state, config, kind)
+    _set_off(state, config, kind, log)
 
 
 @compiled
-def _start_aiming(state: State, config: Config, kind: int) -> None:
-    state.phase = Phase.TARGET
-    state.card, state.picks = kind, picks_of(config.cards[kind])
+def _set_off(state: State, config: Config, kind: int, log: Log) -> None:
+    """An effect or article is paid for. It is aimed next, unless it hits each of its targets."""
+    card = config.cards[kind]
+    if card.each:
+        sweep(state, config, card, log)
+    else:
+        state.phase = Phase.TARGET
+        state.card, state.picks = kind, picks_of(card)
 
 
 @compiled

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import Annotated
 
+import numpy as np
+
 from vexzoo.envs.authoring import GameConfig, GameState, Grid, Ints, Record
 
 SEATS = 2
@@ -16,7 +18,13 @@ DECK_SIZE = 60
 MAX_KINDS = 128
 MAX_DECKS = 32
 MAX_NUMBER = 99
+HELD_LIST = 1 + DECK_SIZE  # the length of a list of the kinds in a hand
 DAZED = 2  # a peon's `whacked` when it is to miss its next unwhacking
+
+# A batch is as fast as its records are small. Python overflows on these: take `int(...)` first.
+Small = Annotated[int, np.int8]  # a kind, a slot, or a count of a deck's cards
+Points = Annotated[int, np.int16]  # of damage: at most five whole decks of `MAX_NUMBER`
+Counts = Annotated[Ints, MAX_KINDS, np.int8]  # by kind
 
 
 class Phase(IntEnum):
@@ -36,7 +44,7 @@ class Family(IntEnum):
 
 
 class Verb(IntEnum):
-    """What effects and articles do. From `STEALTH` on, the amount is the number of targets."""
+    """What effects and articles do. From `STEALTH` to `RETURN`, the amount counts targets."""
 
     DAMAGE = 0
     RESTORE = 1
@@ -47,6 +55,7 @@ class Verb(IntEnum):
     WHACK = 6
     DESTROY = 7
     RETURN = 8
+    FETCH = 9
 
 
 class Target(IntEnum):
@@ -100,6 +109,8 @@ class Card(Record):
     verb: int
     amount: int
     targets: int  # one bit for each `Target`
+    each: bool  # it hits all of its targets, and none is picked
+    only_whacked: bool
 
 
 class Config(GameConfig):
@@ -113,40 +124,41 @@ class Config(GameConfig):
     chosen_decks: Annotated[Ints, SEATS]  # NOTHING for one at random
     num_slots: int  # the most peons in any deck of the set
     most_raised: int  # the most that any deck's cards can raise peons by in a turn
+    has_sweeps: bool  # some card hits each of its targets
 
 
 class Peon(Record):
-    kind: int
-    whacked: int  # the turns that must begin before it is unwhacked
-    wounds: int
-    raised: int
-    blocking: int  # 1 + the slot of the attacker that it blocks, or 0
-    assigned: int  # the damage that this attacker is to deal it
+    kind: Small
+    whacked: Small  # the turns that must begin before it is unwhacked
+    blocking: Small  # 1 + the slot of the attacker that it blocks, or 0
     hung_over: bool
     stealth: bool  # its own, or given
     attacking: bool
+    wounds: Points
+    raised: Points
+    assigned: Points  # the damage that the attacker which it blocks is to deal it
 
 
 class Side(Record):
-    """All that one seat has. Rows of `MAX_KINDS` are counts by kind."""
+    """All that one seat has. The first peons share a cache line with the numbers before them."""
 
-    deck: int
     sanity: int
-    hand_size: int
-    pile_size: int
-    num_peons: int
-    hand: Annotated[Ints, MAX_KINDS]
-    shown: Annotated[Ints, MAX_KINDS]  # the part of the hand that the opponent saw go in
-    in_play: Annotated[Ints, MAX_KINDS]  # properties and articles
-    spent: Annotated[Ints, MAX_KINDS]  # those of them that are whacked, or idle as they are new
-    hospital: Annotated[Ints, MAX_KINDS]
-    pile: Annotated[Ints, DECK_SIZE]
+    deck: Small
+    hand_size: Small
+    pile_size: Small
+    num_peons: Small
     peons: Annotated[Sequence[Peon], DECK_SIZE]
+    hand: Counts
+    shown: Counts  # the part of the hand that the opponent saw go in
+    in_play: Counts  # properties and articles
+    spent: Counts  # those of them that are whacked, or idle as they are new
+    hospital: Counts
+    pile: Annotated[Ints, DECK_SIZE, np.int8]
 
 
 class State(GameState):
-    phase: int
-    card: int  # in the target phase: the effect or article in use
-    picks: int  # in the target phase: the targets still to pick
-    focus: int  # in the block and order phases: the slot of the attacker in question
+    phase: Small
+    card: Small  # in the target phase: the effect or article in use
+    picks: Small  # in the target phase: the targets still to pick
+    focus: Small  # in the block and order phases: the slot of the attacker in question
     sides: Annotated[Sequence[Side], SEATS]

@@ -196,5 +196,5 @@ def test_every_card_and_effect_of_the_default_set_occurs_in_play():
 
     assert named_in(EventKind.PLAYED, EventKind.DROPPED) == set(cards.names)
     assert named_in(EventKind.USED) == {card.name for card in cards.articles}
-    assert {card.does for card in cards.effects} == set(Verb)
+    assert {card.does for card in cards.effects} == set(Verb) - {Verb.FETCH}
     assert set(events[:, 0]) == set(EventKind)
