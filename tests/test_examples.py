@@ -70,6 +70,14 @@ def test_seeds_become_a_table_and_a_second_call_trains_nothing(tmp_path, monkeyp
     assert policies == {path: path.stat().st_mtime_ns for path in policies}
 
 
+def test_psro_adds_a_response_to_the_mix(tmp_path, monkeypatch):
+    monkeypatch.setattr("vexzoo.training.runs.charts.save_figure", lambda *_: None)
+    sizes = {"steps": 256, "num_envs": 16, "checkpoints": 1, "eval_games": 2, "final_games": 2}
+    mix = example("psro")["main"](tmp_path, rounds=2, games=8, **sizes)
+    assert list(mix) == ["random", str(tmp_path / "round_0"), str(tmp_path / "round_1")]
+    assert sum(mix.values()) == pytest.approx(1, abs=0.002)
+
+
 def test_a_text_agent_plays_by_its_prompt_and_forfeits_by_a_bad_answer():
     prompts = []
 
