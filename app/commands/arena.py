@@ -14,6 +14,7 @@ from rich.table import Table
 
 from vexzoo.benchmarks import arena
 from vexzoo.benchmarks.arenas.contests import TRUNCATIONS
+from vexzoo.benchmarks.arenas.luck import USUAL_PLAYOUTS
 from vexzoo.benchmarks.arenas.running import ON_AGENT_ERROR, Results
 from vexzoo.commands.shared import (
     add_game,
@@ -46,6 +47,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_run_config(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--reduce-variance",
+        nargs="?",
+        const=True,
+        default=False,
+        metavar="AGENT",
+        help="take the luck out of the shares, by playouts; AGENT stands in for dear agents",
+    )
+    parser.add_argument(
+        "--playouts", type=int, help=f"for each move that it judges (default: {USUAL_PLAYOUTS})"
+    )
     parser.add_argument("--out", metavar="FOLDER", help="keep the results here, and resume from it")
     parser.add_argument("--record", action="store_true", help="keep a replay of every game")
     parser.add_argument("--workers", type=int, help="processes (default: one for each core)")
@@ -67,7 +79,7 @@ def add_run_config(parser: argparse.ArgumentParser) -> None:
 
 
 def run_config_of(arguments: argparse.Namespace) -> dict[str, Any]:
-    names = "out", "record", "workers", "ray", "on_agent_error"
+    names = "out", "record", "workers", "ray", "on_agent_error", "reduce_variance", "playouts"
     return {name: getattr(arguments, name) for name in names} | {"progress": True}
 
 
@@ -109,7 +121,9 @@ def _table(title: str, names: Sequence[str], figures: Sequence[str]) -> Table:
 
 def matches_table(results: Results, setting: str) -> Table:
     rows = [row for row in results["matches"] if row["setting"] == setting]
-    figures = ["games", "win %", "95% interval", "score", "steps", "truncated", "by turn order"]
+    kinds = ["", "plain_"] if "plain_share" in rows[0] else [""]
+    figures = ["games", "win %", "95% interval", *["plain %", "95% interval"] * (len(kinds) - 1)]
+    figures += ["score", "steps", "truncated", "by turn order"]
     has_forfeits = any(row["forfeits"] or row["opponent_forfeits"] for row in rows)
     figures += ["forfeits", "opponents' forfeits"] * has_forfeits
     table = _table(
@@ -121,8 +135,7 @@ def matches_table(results: Results, setting: str) -> Table:
             row["agent"] + seeds,
             ", ".join(dict.fromkeys(row["opponents"])),
             f"{row['games']:,}",
-            f"{100 * row['share']:.1f}",
-            f"{100 * row['low']:.1f}–{100 * row['high']:.1f}",
+            *(cell for kind in kinds for cell in _share_cells(row, kind)),
             f"{row['mean_score']:.1f}",
             f"{row['mean_steps']:.0f}",
             f"{row['truncated']:,}",
@@ -130,6 +143,11 @@ def matches_table(results: Results, setting: str) -> Table:
             *[f"{row['forfeits']:,}", f"{row['opponent_forfeits']:,}"] * has_forfeits,
         )
     return table
+
+
+def _share_cells(row: Mapping[str, Any], kind: str) -> tuple[str, str]:
+    share, low, high = (100 * row[kind + key] for key in ("share", "low", "high"))
+    return f"{share:.1f}", f"{low:.1f}–{high:.1f}"
 
 
 def first_errors(results: Results, setting: str) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from vexzoo.agents.search.agent import SEARCH_VERSION
 from vexzoo.benchmarks.arenas.entrants import Entrant
+from vexzoo.benchmarks.arenas.luck import LuckMeter
 from vexzoo.benchmarks.arenas.matches import MOST_DEALS_AT_ONCE, deal_seeds, rotated
 from vexzoo.envs.common.validation import require
 from vexzoo.envs.core.spec.game_spec import GameSpec
@@ -51,6 +52,7 @@ class Contest:
     seed: int
     purpose: str  # contests with different purposes share no deals
     truncation: str
+    luck_meter: LuckMeter | None
 
     def __post_init__(self) -> None:
         for entrant in self.entrants:
@@ -97,7 +99,8 @@ class Contest:
         heuristic = game.load_heuristic().version if game.has_heuristic else None
         search = SEARCH_VERSION if self.adjudicates else 1
         versions = {"heuristic_version": heuristic, "search_version": search}
-        return {"setting": self.setting, "rules": self.game_spec.identity(), **versions}
+        luck = {} if self.luck_meter is None else {"reduce_variance": self.luck_meter.facts()}
+        return {"setting": self.setting, "rules": self.game_spec.identity(), **versions, **luck}
 
 
 @dataclass(frozen=True)

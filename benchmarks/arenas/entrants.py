@@ -43,10 +43,11 @@ class Member:
     name: str  # its description, or an object's class
     fingerprint: str  # of its weights, its source and the files that it names
     pickled: bytes | None = None
+    pretrained: int | None = None  # the version, if its description names none
 
     def load(self, game_spec: GameSpec, seed: int) -> Agent:
         if self.pickled is None:
-            return load(self.name, game_spec, seed)
+            return _load(self.name, game_spec, seed, self.pretrained)
         with _copying(self.name):
             agent = pickle.loads(self.pickled)
         return load(agent, game_spec, seed)
@@ -88,21 +89,25 @@ def grouped(agents: EntrantsLike) -> list[tuple[str | None, list[AgentLike]]]:
     return [(None, group) for group in groups.values()]
 
 
-def entrants_of(agents: EntrantsLike, game_spec: GameSpec) -> list[Entrant]:
+def entrants_of(
+    agents: EntrantsLike, game_spec: GameSpec, pretrained: int | None = None
+) -> list[Entrant]:
     """Load every agent once, which checks it."""
-    entrants = [entrant_of(group, game_spec, label) for label, group in grouped(agents)]
+    entrants = [entrant_of(group, game_spec, label, pretrained) for label, group in grouped(agents)]
     labels = _told_apart(each.label for each in entrants)
     own_labels = _told_apart(each.own_label for each in entrants)
     return list(map(Entrant, labels, own_labels, (each.members for each in entrants)))
 
 
-def entrant_of(entry: EntrantLike, game_spec: GameSpec, label: str | None = None) -> Entrant:
+def entrant_of(
+    entry: EntrantLike, game_spec: GameSpec, label: str | None = None, pretrained: int | None = None
+) -> Entrant:
     given = _listed(entry)
     require(given, "an entrant needs at least one agent")
     # An agent that is given twice would pass for two seeds that agree.
     each = {_key(agent): agent for listed in given for agent in _seeds_in(listed)}
     require(len(each) <= MOST_SEEDS, _TOO_MANY_SEEDS)
-    loaded = [(agent, load(agent, game_spec, seed=0)) for agent in each.values()]
+    loaded = [(agent, _load(agent, game_spec, 0, pretrained)) for agent in each.values()]
     if label is None:
         label = _given_label(given[0], loaded[0][1])
         own_label = label if _described(given[0]) else _NOTES.sub("", label)
@@ -114,7 +119,8 @@ def entrant_of(entry: EntrantLike, game_spec: GameSpec, label: str | None = None
     notes += [TRANSFER_NOTE] * any(made.label.endswith(TRANSFER_NOTE) for _, made in loaded)
     full = label.strip() + "".join(note for note in notes if note not in label)
     require(label.strip() and full.isprintable(), f"a label is a line of text, not {quoted(label)}")
-    return Entrant(full, own_label.strip(), tuple(_member(agent, made) for agent, made in loaded))
+    members = tuple(_member(agent, made, pretrained) for agent, made in loaded)
+    return Entrant(full, own_label.strip(), members)
 
 
 def find_entrant(what: str, label: object, entrants: Sequence[Entrant]) -> int:
@@ -133,6 +139,17 @@ def _listed(entry: EntrantLike) -> list[AgentLike]:
 
 def _described(agent: AgentLike) -> Description | None:
     return Description.parse(os.fspath(agent)) if isinstance(agent, str | os.PathLike) else None
+
+
+def _load(agent: AgentLike, game_spec: GameSpec, seed: int, pretrained: int | None) -> Agent:
+    """With `pretrained` in this version, unless its description names one."""
+    described = None if pretrained is None else _described(agent)
+    if described is None or described.name != "pretrained" or "version" in described.settings:
+        return load(agent, game_spec, seed)
+    pin = f",version={pretrained}"
+    made = load(f"{agent}{pin}", game_spec, seed)
+    made.label = made.label.replace(pin, "")
+    return made
 
 
 def _key(agent: AgentLike) -> str | int:
@@ -156,9 +173,9 @@ def _seeds_in(agent: AgentLike) -> list[AgentLike]:
     return [f"{run}{settings}" for run in runs]
 
 
-def _member(agent: AgentLike, made: Agent) -> Member:
+def _member(agent: AgentLike, made: Agent, pretrained: int | None) -> Member:
     if isinstance(agent, str | os.PathLike):
-        return Member(os.fspath(agent), _fingerprint(agent, made))
+        return Member(os.fspath(agent), _fingerprint(agent, made), pretrained=pretrained)
     with _copying(made.label):
         pickled = cloudpickle.dumps(agent)
     return Member(f"<{type(agent).__qualname__}>", _fingerprint(agent, made), pickled)

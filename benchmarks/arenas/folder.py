@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,17 +33,27 @@ _SEAT_COLUMNS = "agent", "member", "share", "score"
 _OUR_NAMES = "games.csv", "results.json", "cross_table*.png", "chunks", "replays"
 _FORMULA_MARKS = ("=", "+", "-", "@")
 _BEFORE_THESE_KEYS = {"truncation": DRAW}  # how a plan that lacks them was played
+_PRETRAINED_OF_RELEASE = {"0.1.0": 1}
 
 
 def _read_plan(path: Path) -> dict[str, Any]:
     return _BEFORE_THESE_KEYS | read_json(path, "arena", PLAN_FORMAT)
 
 
-def usual_truncation(folder: PathLike | None) -> str:
-    """For an arena that names no rule for truncated games: the one that its folder began with."""
+class Defaults(NamedTuple):
+    """What an arena means where it says nothing."""
+
+    truncation: str = ADJUDICATE
+    pretrained: int | None = None  # the version; None for the newest
+
+
+def defaults_of(folder: PathLike | None) -> Defaults:
+    """Those that the folder began with, so that the same command resumes it."""
     if folder is None or not (plan_file := Path(folder) / "arena.json").exists():
-        return ADJUDICATE
-    return DRAW if _read_plan(plan_file)["truncation"] == DRAW else ADJUDICATE
+        return Defaults()
+    plan = _read_plan(plan_file)
+    pretrained = _PRETRAINED_OF_RELEASE.get(str(plan.get("vexzoo")))
+    return Defaults(DRAW if plan["truncation"] == DRAW else ADJUDICATE, pretrained)
 
 
 def _plan_of(contests: Sequence[Contest], record: bool) -> dict[str, Any]:
@@ -90,6 +100,7 @@ class Folder:
     ) -> None:
         self.path, self._record, self._forfeits = path, record, forfeits
         self._most_seats = max(contest.game_spec.num_players for contest in contests)
+        self._has_luck = contests[0].luck_meter is not None
         self.games_file, self.results_file = path / "games.csv", path / "results.json"
         plan, plan_file = _plan_of(contests, record), path / "arena.json"
         if plan_file.exists():
@@ -163,7 +174,8 @@ class Folder:
         """One row for each finished game."""
         seats = range(self._most_seats)
         header = [*_GAME_COLUMNS, "steps", "replay"]
-        header += [f"{column}_{seat}" for seat in seats for column in _SEAT_COLUMNS]
+        columns = [*_SEAT_COLUMNS, *["luck"] * self._has_luck]
+        header += [f"{column}_{seat}" for seat in seats for column in columns]
         with (
             replacing(self.games_file) as temporary,
             temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
@@ -180,7 +192,10 @@ class Folder:
         contest, seeds = chunk.contest, chunk.seeds().tolist()
         labels = np.array([_as_text(entrant.label) for entrant in contest.entrants], object)
         entrants, members = chunk.seating()
-        by_seat = np.stack([labels[entrants], members, outcomes.shares, outcomes.scores], axis=2)
+        columns = [labels[entrants], members, outcomes.shares, outcomes.scores]
+        if self._has_luck:  # a chunk that an error has stopped has none
+            columns.append(np.full(members.shape, "") if outcomes.luck is None else outcomes.luck)
+        by_seat = np.stack(columns, axis=2)
         endings = contest.game_spec.game.ending_names
         for game in np.flatnonzero(outcomes.ending != Status.RUNNING).tolist():
             deal, rotation = divmod(game, contest.game_spec.num_players)

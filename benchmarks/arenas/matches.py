@@ -1,6 +1,5 @@
 """Fair matches: every deal is played from every seat."""
 
-import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -55,6 +54,14 @@ def need_history(agents: Sequence[Agent]) -> bool:
     return any(isinstance(agent, CustomAgent) for agent in agents)
 
 
+def shares_of(state_batch: StateBatch, adjudicates: bool) -> Array:
+    """`[game, seat]`. A truncated game goes to the seats that its game names, or else to all."""
+    shares = state_batch.adjudicated_shares(state_batch.rows)
+    if not adjudicates:
+        shares[state_batch.truncated] = 1 / state_batch.game_spec.num_players
+    return shares
+
+
 @dataclass(frozen=True, eq=False)
 class Outcomes:
     """How a batch's games went, with one row a game."""
@@ -64,20 +71,18 @@ class Outcomes:
     first_player: Array
     ending: Array
     steps: Array
+    luck: Array | None = None  # [game, seat]: the part of each share, where it is measured
 
     @classmethod
     def of(cls, state_batch: StateBatch, adjudicates: bool = True) -> "Outcomes":
         results = state_batch.results(state_batch.rows)
-        shares = state_batch.adjudicated_shares(state_batch.rows)
-        if not adjudicates:
-            shares[state_batch.truncated] = 1 / state_batch.game_spec.num_players
-        first_player = results["turn_order"][:, 0]
+        shares, first_player = shares_of(state_batch, adjudicates), results["turn_order"][:, 0]
         return cls(
             shares, results["scores"], first_player, state_batch.endings.copy(), results["steps"]
         )
 
     def arrays(self) -> dict[str, Array]:
-        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        return {name: array for name, array in vars(self).items() if array is not None}
 
     @property
     def forfeited(self) -> Array:
@@ -85,11 +90,11 @@ class Outcomes:
         lost: Array = (self.ending == Status.FORFEIT)[:, None] & (self.shares == 0)
         return lost
 
-    def shares_by_deal(self, seated: Array) -> Array:
-        """For each deal, the mean share of the seats that `seated[game, seat]` marks."""
-        seats = self.shares.shape[1]
-        means: Array = (self.shares * seated).sum(axis=1).reshape(-1, seats).mean(axis=1)
-        return means
+
+def by_deal(shares: Array, seated: Array) -> Array:
+    """For each deal, the mean over its games of the shares that `seated[game, seat]` marks."""
+    means: Array = (shares * seated).sum(axis=1).reshape(-1, shares.shape[1]).mean(axis=1)
+    return means
 
 
 def versus(
@@ -119,6 +124,6 @@ def versus(
         state_batch = dealt_games(game_spec, seeds, need_history(agents))
         seating = rotated(np.tile(np.minimum(np.arange(seats), 1), (len(seeds), 1)))
         play_seats(state_batch, agents, seating, state_batch.rows)
-        outcomes = Outcomes.of(state_batch)
-        sample.add(np.stack([outcomes.shares_by_deal(seating == side) for side in (0, 1)], axis=1))
+        shares = shares_of(state_batch, adjudicates=True)
+        sample.add(np.stack([by_deal(shares, seating == side) for side in (0, 1)], axis=1))
     return sample.win_share(0, 1 / seats)

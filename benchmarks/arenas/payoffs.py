@@ -29,7 +29,7 @@ def payoff_matrix(results: Mapping[str, Any], setting: str | None = None) -> Arr
 
 def payoffs_of(rows: Sequence[Row]) -> Array:
     """The payoff matrix of one setting's rows of `matches`."""
-    shares = cross_table(rows, "share")
+    shares = cross_table(rows, "share").clip(0, 1)  # without its luck a share can lie outside
     np.fill_diagonal(shares, rows[0]["fair"])
     return shares
 

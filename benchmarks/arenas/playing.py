@@ -130,7 +130,7 @@ def play_chunk(chunk: Chunk, *, record: bool, forfeits: bool) -> Played:
     """With `forfeits`, an agent's error loses its game. Without, it stops the chunk."""
     contest = chunk.contest
     purpose = f"{contest.purpose} agents {chunk.match.lineup} {chunk.deals.start}"
-    making_seed, playing_seed = spread_seed(contest.seed, 2, purpose).tolist()
+    making_seed, playing_seed, luck_seed = spread_seed(contest.seed, 3, purpose).tolist()
     with _seeded_global_rngs(making_seed):
         entrants, agents, seating = _seat_agents(chunk, making_seed)
     timing = np.zeros((len(contest.entrants), 2))
@@ -139,19 +139,24 @@ def play_chunk(chunk: Chunk, *, record: bool, forfeits: bool) -> Played:
         _Supervised(agent, timing[entrant], errors, forfeits)
         for agent, entrant in zip(agents, entrants, strict=True)
     ]
-    games = dealt_games(contest.game_spec, chunk.seeds(), record or need_history(agents))
+    has_replays = record or need_history(agents)
+    meter = contest.luck_meter
+    games = dealt_games(contest.game_spec, chunk.seeds(), has_replays or meter is not None)
     # One thread: the workers fill the cores, and a network's sums depend on its threads.
     with threadpool_limits(1), _seeded_global_rngs(playing_seed), suppress(AgentError):
         play_seats(games, supervised, seating, games.rows)
 
     kept = np.flatnonzero(~games.running).tolist() if record else []
-    if not forfeits and games.keeps_history:
+    if not forfeits and has_replays:
         kept += errors
     replays = {
         game: _replay(games, game, [agents[each].label for each in seating[game]], errors.get(game))
         for game in kept
     }
     outcomes = Outcomes.of(games, contest.adjudicates)
+    if meter is not None and not games.running.any():
+        luck = meter.measure(games, agents, seating, luck_seed, contest.adjudicates)
+        outcomes = replace(outcomes, luck=luck)
     return Played(outcomes, timing, replays, dict(sorted(errors.items())))
 
 

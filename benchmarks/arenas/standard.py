@@ -2,9 +2,19 @@
 
 import math
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
-from vexzoo.benchmarks.arenas.contests import DRAW, Contest, alone_against
+from vexzoo.benchmarks.arenas.contests import (
+    ADJUDICATE,
+    DRAW,
+    Contest,
+    Match,
+    alone_against,
+    round_robin,
+)
 from vexzoo.benchmarks.arenas.entrants import Entrant, EntrantLike, entrant_of
+from vexzoo.benchmarks.arenas.folder import defaults_of
+from vexzoo.benchmarks.arenas.luck import StandInLike, luck_meter
 from vexzoo.benchmarks.arenas.matches import deals_for
 from vexzoo.benchmarks.arenas.running import Results, RunConfig, run
 from vexzoo.envs.common.errors import InputError
@@ -14,56 +24,85 @@ from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.registry import GAMES, make_game_spec
 
-# Rises whenever a figure could change: with these constants, a game, its default options or set,
-# a heuristic or the search.
-BENCH_VERSION = 1
+
+@dataclass(frozen=True)
+class Benchmark:
+    """One version. A new one is due whenever a figure could change: with these fields, a game, its
+    default options or set, a heuristic or the search."""
+
+    games_against: dict[str, int]  # for each match
+    truncation: str
+    both_ways: bool  # whether one opponent also meets a table of the agent
+
+    def matches(self, seats: int) -> list[Match]:
+        return round_robin(2, seats) if self.both_ways else [alone_against(0, 1, seats)]
+
+
+_LEARNT = "pretrained,version=2"
 # No training command plays against search by default.
 GAMES_AGAINST = {"random": 1000, "heuristic": 4000, "search:16": 240}
-_SEED, _PURPOSE = 0, f"bench {BENCH_VERSION}"
+VERSIONS = {
+    1: Benchmark(GAMES_AGAINST, DRAW, both_ways=False),
+    2: Benchmark(GAMES_AGAINST | {_LEARNT: 4000}, ADJUDICATE, both_ways=True),
+}
+# As a default it stands for all of a version's. It is known by its identity, as a caller who names
+# these three means them alone.
+ALL_OPPONENTS = tuple(GAMES_AGAINST)
+_SEED = 0
 
 
 def bench(
     agent: EntrantLike,
     game: str | Game | None = None,
     *,
+    version: int = 1,
     deals: int | None = None,
-    opponents: Sequence[str] = tuple(GAMES_AGAINST),
+    opponents: Sequence[str] = ALL_OPPONENTS,
     out: PathLike | None = None,
     record: bool = False,
     workers: int | None = None,
     ray: bool | str = False,
     progress: bool = False,
     on_agent_error: str = "raise",
+    reduce_variance: StandInLike = False,
+    playouts: int | None = None,
 ) -> Results:
     """An agent against a table of each standard opponent, in one game or in all.
 
-    `deals` cuts each match short, and `opponents` picks some of the matches. The results are then
-    marked as not standard, as they are for a game of your own. If that has no heuristic, the
-    opponent is `random` alone.
+    Version 2 adds the matches the other way round and a learnt opponent, and adjudicates truncated
+    games. `deals` cuts each match short, and `opponents` picks some of the matches. The results are
+    then marked as not standard, as they are for a game of your own, which meets the opponents that
+    it has.
     """
     config = RunConfig(out, record, workers, ray, progress, on_agent_error)
-    most = math.inf if deals is None else checked_count("deals", deals)
-    picked, contests = _picked(opponents), []
-    is_standard = len(picked) == len(GAMES_AGAINST)
-    for game_spec, entrant in _entered(agent, GAMES if game is None else [game]).items():
-        name, matches = game_spec.game.name, [alone_against(0, 1, game_spec.num_players)]
+    version = checked_count("version", version, most=max(VERSIONS))
+    benchmark, most = (
+        VERSIONS[version],
+        math.inf if deals is None else checked_count("deals", deals),
+    )
+    picked, contests = _picked(opponents, list(benchmark.games_against)), []
+    is_standard = len(picked) == len(benchmark.games_against)
+    for game_spec, entrant in _entered(agent, GAMES if game is None else [game], out).items():
+        name, matches = game_spec.game.name, benchmark.matches(game_spec.num_players)
+        meter = luck_meter(game_spec, reduce_variance, playouts)
+        method = _SEED, f"bench {version}", benchmark.truncation, meter
         for opponent in _possible(picked, game_spec.game):
             entrants = [entrant, entrant_of(opponent, game_spec)]
-            in_full = deals_for(GAMES_AGAINST[opponent], game_spec.num_players)
+            in_full = deals_for(benchmark.games_against[opponent], game_spec.num_players)
             is_standard &= game_spec.game.is_built_in and most >= in_full
             count = int(min(most, in_full))
-            contests.append(
-                Contest(name, game_spec, entrants, matches, count, _SEED, _PURPOSE, DRAW)
-            )
-    marks = {"benchmark": {"version": BENCH_VERSION, "standard": is_standard}}
+            contests.append(Contest(name, game_spec, entrants, matches, count, *method))
+    marks = {"benchmark": {"version": version, "standard": is_standard}}
     return run(contests, config, lambda _: marks)
 
 
-def _entered(agent: EntrantLike, games: Sequence[str | Game]) -> dict[GameSpec, Entrant]:
-    entered, errors = {}, []
+def _entered(
+    agent: EntrantLike, games: Sequence[str | Game], out: PathLike | None
+) -> dict[GameSpec, Entrant]:
+    entered, errors, pretrained = {}, [], defaults_of(out).pretrained
     for game_spec in map(make_game_spec, games):
         try:
-            entered[game_spec] = entrant_of(agent, game_spec)
+            entered[game_spec] = entrant_of(agent, game_spec, pretrained=pretrained)
         except InputError as error:
             errors.append(error)
     if errors and entered:
@@ -74,8 +113,9 @@ def _entered(agent: EntrantLike, games: Sequence[str | Game]) -> dict[GameSpec, 
     return entered
 
 
-def _picked(opponents: Sequence[str]) -> list[str]:
-    names = list(GAMES_AGAINST)
+def _picked(opponents: Sequence[str], names: list[str]) -> list[str]:
+    if opponents is ALL_OPPONENTS:
+        return names
     listed = [opponents] if isinstance(opponents, str) else opponents
     require(isinstance(listed, Collection), f"opponents are a list, not {quoted(opponents)}")
     require(len(listed), "pick at least one opponent")
@@ -83,8 +123,10 @@ def _picked(opponents: Sequence[str]) -> list[str]:
 
 
 def _possible(picked: list[str], game: Game) -> list[str]:
-    """All the opponents but `random` play by the game's heuristic."""
-    if game.has_heuristic:
-        return picked
-    require("random" in picked, f"{game.name} has no heuristic, so its only opponent is random")
-    return ["random"]
+    """Only a built-in game has a learnt opponent, and the search plays by the heuristic."""
+    if not game.has_heuristic:
+        require("random" in picked, f"{game.name} has no heuristic, so its only opponent is random")
+        return ["random"]
+    possible = [each for each in picked if each != _LEARNT or game.is_built_in]
+    require(possible, f"{game.name} has no pretrained agent")
+    return possible

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from vexzoo.benchmarks.arenas.contests import Chunk, Contest
+from vexzoo.benchmarks.arenas.matches import by_deal
 from vexzoo.benchmarks.arenas.payoffs import payoffs_of
 from vexzoo.benchmarks.arenas.playing import Played
+from vexzoo.benchmarks.stats.control_variates import ControlVariate
 from vexzoo.benchmarks.stats.intervals import Sample
 from vexzoo.benchmarks.stats.nash import nash_averaging
 from vexzoo.benchmarks.stats.ratings import fit_with_slopes
@@ -24,7 +26,13 @@ class Tally:
             for number, match in enumerate(contest.matches)
             for entrant in dict.fromkeys(match.lineup)
         ]
-        self._sample = Sample(self._sides, [len(e.members) for e in contest.entrants], seats)
+        seeds = [len(entrant.members) for entrant in contest.entrants]
+        self._plain = Sample(self._sides, seeds, seats)
+        # What is reported: with a luck meter, the shares without their luck.
+        self._sample = (
+            self._plain if contest.luck_meter is None else Sample(self._sides, seeds, seats)
+        )
+        self._control = ControlVariate(np.array(self._sides)[:, 0])
         # By side, summed over its games.
         self._scores, self._squared_shares = np.zeros((2, len(self._sides)))
         self._steps, self._truncated = np.zeros((2, len(self._sides)))
@@ -35,12 +43,14 @@ class Tally:
 
     def add(self, stretch: Sequence[tuple[Chunk, Played]]) -> None:
         """Add the same deals of every match, in the order of the matches."""
-        by_deal = []
+        shares, luck = [], []
         for side, (match, entrant) in enumerate(self._sides):
             chunk, played = stretch[match]
             outcomes, seated = played.outcomes, chunk.seating()[0] == entrant
             turn = (np.arange(self._seats) - outcomes.first_player[:, None]) % self._seats
-            by_deal.append(outcomes.shares_by_deal(seated))
+            shares.append(by_deal(outcomes.shares, seated))
+            if outcomes.luck is not None:
+                luck.append(by_deal(outcomes.luck, seated))
             self._scores[side] += outcomes.scores[seated].sum()
             self._squared_shares[side] += np.square(outcomes.shares[seated]).sum()
             self._steps[side] += outcomes.steps.sum()
@@ -51,7 +61,10 @@ class Tally:
                 self._first_errors.setdefault(side, played.errors[game])
             np.add.at(self._won_by_turn[side], turn[seated], outcomes.shares[seated])
             np.add.at(self._sat_by_turn[side], turn[seated], 1)
-        self._sample.add(np.stack(by_deal, axis=1), self.contest.members(stretch[0][0].deals))
+        plain, members = np.stack(shares, axis=1), self.contest.members(stretch[0][0].deals)
+        self._plain.add(plain, members)
+        if luck:
+            self._sample.add(self._control.adjusted(plain, np.stack(luck, axis=1)), members)
         for _, played in stretch:
             self.timing += played.timing
 
@@ -89,12 +102,25 @@ class Tally:
             "by_turn_order": [won / sat if sat else None for won, sat in by_turn],
             "by_seed": sample.seed_means(entrant)[:, side] if several else None,
             "variance_ratio": self._variance_ratio(side),
+            **self._plain_figures(side),
+        }
+
+    def _plain_figures(self, side: int) -> dict[str, float | None]:
+        """Beside a share without its luck: the one with it, and how many times more that varies."""
+        if self._sample is self._plain:
+            return {}
+        won, left = self._plain.win_share(side, 1 / self._seats), self._sample.deal_variance(side)
+        return {
+            "plain_share": won.share,
+            "plain_low": won.low,
+            "plain_high": won.high,
+            "variance_reduction": self._plain.deal_variance(side) / left if left > 1e-12 else None,
         }
 
     def _variance_ratio(self, side: int) -> float | None:
         """How many times more games the same precision would take with a new deal for each."""
-        of_a_game = self._squared_shares[side] / self._sample.games - self._sample.means[side] ** 2
-        of_a_deal = self._sample.deal_variance(side)
+        of_a_game = self._squared_shares[side] / self._plain.games - self._plain.means[side] ** 2
+        of_a_deal = self._plain.deal_variance(side)
         return float(of_a_game / self._seats / of_a_deal) if of_a_deal > 1e-12 else None
 
     def ratings(self, anchor: int | None) -> list[dict[str, Any]]:
@@ -104,7 +130,7 @@ class Tally:
         seats = np.array([np.bincount(match.lineup, minlength=count) for match in contest.matches])
         matches, entrants = np.array(self._sides).T
         wins = np.zeros(seats.shape)
-        wins[matches, entrants] = sample.means * sample.games
+        wins[matches, entrants] = sample.means.clip(0, 1) * sample.games
         ratings, slopes = fit_with_slopes(seats, wins, anchor)
         rows = []
         for entrant in np.argsort(-ratings.round(6), kind="stable"):

@@ -13,7 +13,8 @@ from vexzoo.benchmarks.arenas.entrants import (
     find_entrant,
     grouped,
 )
-from vexzoo.benchmarks.arenas.folder import usual_truncation
+from vexzoo.benchmarks.arenas.folder import defaults_of
+from vexzoo.benchmarks.arenas.luck import StandInLike, luck_meter
 from vexzoo.benchmarks.arenas.matches import deals_for
 from vexzoo.benchmarks.arenas.running import Results, RunConfig, run
 from vexzoo.benchmarks.arenas.tally import Tally
@@ -44,6 +45,8 @@ def arena(
     progress: bool = False,
     on_agent_error: str = "raise",
     truncation: str | None = None,
+    reduce_variance: StandInLike = False,
+    playouts: int | None = None,
     **options: Any,
 ) -> Results:
     """Each agent against a table of each other, or with `lineup` all of them at one table.
@@ -51,11 +54,14 @@ def arena(
     `agents` is a list, or a dict by label; a list within it holds the training seeds of one method.
     `games` is for each match. An agent's error or illegal action stops the arena, or with
     `on_agent_error="forfeit"` loses that game. A truncated game goes to the seats that its game
-    names, or with `truncation="draw"` to all. Returns what `out/results.json` holds.
+    names, or with `truncation="draw"` to all. `reduce_variance` takes the luck out of the shares,
+    by `playouts` in which the heuristic, or the agent that it names, stands in for dear agents.
+    Returns what `out/results.json` holds.
     """
     config = RunConfig(out, record, workers, ray, progress, on_agent_error)
     seed, lineup, game = checked_seed(seed), checked_flag("lineup", lineup), find_game(game)
-    truncation = usual_truncation(out) if truncation is None else truncation
+    defaults = defaults_of(out)
+    truncation = defaults.truncation if truncation is None else truncation
     require(
         isinstance(truncation, str) and truncation in TRUNCATIONS,
         f'truncation is "adjudicate" or "draw", not {quoted(truncation)}',
@@ -68,13 +74,13 @@ def arena(
     )
     if lineup and "num_players" not in swept:
         options.setdefault("num_players", entrants)
-    settings = _settings(game, options, swept)
-    contests = [
-        Contest(
-            name, game_spec, *_pairings(game_spec, agents, lineup, games), seed, "arena", truncation
+    contests = []
+    for name, game_spec in _settings(game, options, swept).items():
+        pairings = _pairings(
+            game_spec, entrants_of(agents, game_spec, defaults.pretrained), lineup, games
         )
-        for name, game_spec in settings.items()
-    ]
+        meter = luck_meter(game_spec, reduce_variance, playouts)
+        contests.append(Contest(name, game_spec, *pairings, seed, "arena", truncation, meter))
     zero = None if anchor is None else find_entrant("anchor", anchor, contests[0].entrants)
 
     def rankings(tallies: Sequence[Tally]) -> Results:
@@ -118,11 +124,11 @@ def _settings(
 
 
 def _pairings(
-    game_spec: GameSpec, agents: EntrantsLike, lineup: bool, games: int
+    game_spec: GameSpec, entrants: list[Entrant], lineup: bool, games: int
 ) -> tuple[list[Entrant], list[Match], int]:
     """The entrants, their matches, and the deals of each."""
     seats = game_spec.num_players
-    deals, entrants = deals_for(games, seats), entrants_of(agents, game_spec)
+    deals = deals_for(games, seats)
     require(
         not lineup or len(entrants) == seats,
         f"a lineup has one entrant for each of the {seats} seats, not {len(entrants)}",

@@ -85,7 +85,7 @@ class Sample:
 
     def _smoothed_means(self) -> Array:
         sides = self._same_match.sum(axis=1)
-        means: Array = (self.means * self.games + 0.5) / (self.games + 0.5 * sides)
+        means: Array = (self.means.clip(0, 1) * self.games + 0.5) / (self.games + 0.5 * sides)
         return means
 
     @functools.cached_property
@@ -126,5 +126,8 @@ class Sample:
     def win_share(self, side: int, fair: float) -> WinShare:
         share, smoothed = float(self.means[side]), float(self._smoothed_means()[side])
         variance, quantile = self.spread(np.eye(1, len(self._sums), side)[0])
-        low, high = wilson(share, smoothed * (1 - smoothed) / variance, quantile)
+        # A share without its luck is unbiased, so it can lie outside what its interval can.
+        low, high = wilson(
+            min(max(share, 0.0), 1.0), smoothed * (1 - smoothed) / variance, quantile
+        )
         return WinShare(share, low, high, fair, self.games)

@@ -11,7 +11,7 @@ from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.interfaces.aec import GameEnv
 from vexzoo.envs.interfaces.batch import Batch, Timestep
 from vexzoo.envs.making import make, make_batch
-from vexzoo.envs.testing.playing import Coverage, Options, random_action
+from vexzoo.envs.testing.playing import Coverage, Options, random_action, sample_envs
 
 _REWARDS = ("win", "shaped", "score")
 
@@ -126,6 +126,14 @@ def _finished(
         step = batch.step(np.where(over, LEAVE, choose(batch, step)))
         returns += step.rewards
     return batch, returns
+
+
+def a_truncated_game_goes_to_some_of_its_seats(game: Game) -> None:
+    for env in sample_envs(game, {}, 10):
+        winners = game.adjudicate(env.state_batch.states[0], env.game_spec.config)
+        assert 0 < winners < 2**env.game_spec.num_players, (
+            f"adjudicate gave no set of seats, but {winners}, at {env.position()}"
+        )
 
 
 def quitting_never_pays_better_than_playing_on(game: Game) -> Coverage:

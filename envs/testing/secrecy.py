@@ -3,6 +3,7 @@
 import numpy as np
 
 from vexzoo.envs.common.errors import MissingExtraError
+from vexzoo.envs.core.spec import kernels
 from vexzoo.envs.core.spec.actions import decode
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.interfaces.aec import GameEnv
@@ -129,6 +130,22 @@ def a_redeal_draws_secrets_and_the_future_afresh(game: Game) -> Coverage:
     env.reset()
     assert record(twins[0]) != record(env), "a redeal kept the seed of later deals"
     return {"different redeals": redeals}
+
+
+def a_reshuffle_changes_nothing_that_any_seat_knows(game: Game) -> Coverage:
+    """Or the luck that an arena takes out of its shares would not have a mean of 0."""
+    changed = 0
+    for number, env in enumerate(sample_envs(game, {}, 10)):
+        twin = env.clone()
+        state = twin.state_batch.states[0]
+        game.reshuffle(state, env.game_spec.config)
+        state.generator = env.state_batch.states[0].generator
+        changed += record(twin) != record(env)
+        for agent in env.agents:
+            assert record(twin.redeal(agent, number)) == record(env.redeal(agent, number)), (
+                f"a reshuffle changed what {agent} knows, at {env.position()}"
+            )
+    return {} if game.reshuffle is kernels.shuffle_nothing else {"reshuffles": changed}
 
 
 def pictures_keep_their_secrets(game: Game) -> None:

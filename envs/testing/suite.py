@@ -33,6 +33,7 @@ _FOR_EACH_VARIANT: tuple[Callable[[Game, Options], None], ...] = (
 _FOR_THE_GAME: tuple[Callable[[Game], Coverage | None], ...] = (
     secrecy.every_kind_of_decision_keeps_its_secrets,
     secrecy.a_redeal_draws_secrets_and_the_future_afresh,
+    secrecy.a_reshuffle_changes_nothing_that_any_seat_knows,
     secrecy.pictures_keep_their_secrets,
     memory.recent_events_are_the_end_of_the_seats_history,
     memory.events_declare_the_columns_that_name_seats,
@@ -41,6 +42,7 @@ _FOR_THE_GAME: tuple[Callable[[Game], Coverage | None], ...] = (
     positions.arrays_are_fresh_and_described,
     positions.copies_have_the_same_future_and_compile_nothing,
     rewards.each_kind_of_ending_pays_what_it_should,
+    rewards.a_truncated_game_goes_to_some_of_its_seats,
     rewards.quitting_never_pays_better_than_playing_on,
     rewards.skipping_forced_decisions_adds_up_their_rewards,
     rewards.every_kind_of_move_and_event_occurs,

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -7,23 +8,48 @@ from tests.tiny.game import GAME, WITHOUT_HEURISTIC
 from vexzoo import agents, benchmarks, envs
 from vexzoo.benchmarks.arenas import standard
 
-# vexzoo bench heuristic --deals 1 --json, for the benchmark's current version.
-STORED = Path(__file__).with_name(f"bench_{standard.BENCH_VERSION}.json")
 
+@pytest.mark.parametrize("version", [1])
+def test_the_benchmark_is_the_one_that_its_version_names(version):
+    """If a change to a game, a heuristic or the search fails this, add a version.
 
-def test_the_benchmark_is_the_one_that_its_version_names():
-    """If a change to a game, a heuristic or the search fails this, raise `BENCH_VERSION`."""
-    results, stored = (
-        benchmarks.bench("heuristic", deals=1, workers=1),
-        json.loads(STORED.read_text()),
-    )
+    Its sample is what `vexzoo bench heuristic --version N --deals 1 --json` prints.
+    """
+    results = benchmarks.bench("heuristic", version=version, deals=1, workers=1)
+    stored = json.loads(Path(__file__).with_name(f"bench_{version}.json").read_text())
     assert results.keys() >= stored.keys()
     assert results["settings"] == stored["settings"]
     for row, expected in zip(results["matches"], stored["matches"], strict=True):
         assert row.keys() >= expected.keys()
         for key in ("opponents", "share", "mean_score", "mean_steps"):
             assert row[key] == expected[key]
-    assert standard.GAMES_AGAINST == {"random": 1000, "heuristic": 4000, "search:16": 240}
+
+
+def test_the_versions_keep_their_sizes_and_rules():
+    games = {"random": 1000, "heuristic": 4000, "search:16": 240}
+    assert standard.VERSIONS[1] == standard.Benchmark(games, "draw", both_ways=False)
+    games |= {"pretrained,version=2": 4000}
+    assert standard.VERSIONS[2] == standard.Benchmark(games, "adjudicate", both_ways=True)
+
+
+def test_version_2_plays_both_ways_round_on_deals_of_its_own():
+    match = {"game": "verflixxt", "deals": 1, "opponents": ["random"], "workers": 1}
+    first, second = (benchmarks.bench("heuristic", version=each, **match) for each in (1, 2))
+    assert [(row["agent"], row["opponents"]) for row in second["matches"]] == [
+        ("heuristic", ["random"] * 3),
+        ("random", ["heuristic"] * 3),
+    ]
+    assert (first["truncation"], second["truncation"]) == ("draw", "adjudicate")
+    assert first["matches"][0]["mean_steps"] != second["matches"][0]["mean_steps"]
+
+
+def test_a_game_of_ones_own_has_no_learnt_opponent():
+    results = benchmarks.bench("random", GAME, version=2, deals=1, workers=1)
+    assert list(results["agents"]) == ["random", "heuristic", "search:16"]
+    with pytest.raises(envs.InputError, match="tiny has no pretrained agent"):
+        benchmarks.bench("random", GAME, version=2, opponents="pretrained,version=2")
+    with pytest.raises(envs.InputError, match="version"):
+        benchmarks.bench("random", GAME, version=3)
 
 
 @pytest.mark.parametrize(
@@ -37,8 +63,8 @@ def test_the_benchmark_is_the_one_that_its_version_names():
     ],
 )
 def test_only_the_whole_benchmark_is_marked_as_standard(monkeypatch, game, cuts, is_standard):
-    monkeypatch.setattr(standard, "GAMES_AGAINST", dict.fromkeys(standard.GAMES_AGAINST, 8))
-    monkeypatch.setitem(standard.GAMES_AGAINST, "search:16", 1)
+    games = {"random": 8, "heuristic": 8, "search:16": 1}
+    monkeypatch.setitem(standard.VERSIONS, 1, replace(standard.VERSIONS[1], games_against=games))
     results = benchmarks.bench("random", game, workers=1, **cuts)
     assert results["benchmark"]["standard"] is is_standard
 

@@ -10,7 +10,7 @@ import pytest
 from tests.agents.players import Lowest, Noisy, fused
 from tests.benchmarks.arenas import PLAYERS, arena, figures, games_in
 from tests.kills import kills
-from vexzoo import envs
+from vexzoo import benchmarks, envs
 from vexzoo.envs.common.files import write_bytes
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
@@ -134,3 +134,13 @@ def test_a_pools_worker_plays_an_arena_by_itself(monkeypatch):
     expected = figures(arena())
     monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)  # as `Pool` marks them
     assert figures(arena(workers=2)) == expected
+
+
+def test_pretrained_stays_the_policy_that_an_old_folder_began_with(tmp_path):
+    match = {"games": 16, "workers": 1, "truncation": "draw"}
+    first = benchmarks.arena("havic", ["pretrained,version=1", "random"], out=tmp_path, **match)
+    plan = (tmp_path / "arena.json").read_text().replace(",version=1", "")
+    (tmp_path / "arena.json").write_text(json.dumps(json.loads(plan) | {"vexzoo": "0.1.0"}))
+    next((tmp_path / "chunks").iterdir()).unlink()
+    again = benchmarks.arena("havic", ["pretrained", "random"], out=tmp_path, **match)
+    assert again["matches"][0]["mean_steps"] == first["matches"][0]["mean_steps"]

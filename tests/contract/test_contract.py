@@ -10,6 +10,7 @@ from vexzoo.envs import testing
 # Of a game from outside the suite cannot demand these, as it may be too small.
 AT_LEAST = {
     "different redeals": 6,
+    "reshuffles": 3,
     "different events": 10,
     "information states": 10,
     "shared by several deals": 4,

@@ -1,6 +1,7 @@
 """The suite must be able to fail: plant one fault at a time, and see its check catch it."""
 
 import os
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -81,6 +82,15 @@ def test_a_lost_final_reward_is_caught(game):
     with pytest.raises(AssertionError, match=r"last\(\) and rewards disagree"):
         for seed in range(3):  # a draw has no loss to lose
             rewards.play_and_add_up(LostFinalReward(make_game_spec(game)), seed)
+
+
+def test_a_reshuffle_of_hands_and_an_award_to_nobody_are_caught():
+    game = replace(TINY)  # both checks call the kernel itself, so nothing is compiled
+    vars(game).update(reshuffle=lambda *both: TINY.redeal(*both, 0), adjudicate=lambda *_: 0)
+    with pytest.raises(AssertionError, match="a reshuffle changed what player_1 knows"):
+        secrecy.a_reshuffle_changes_nothing_that_any_seat_knows(game)
+    with pytest.raises(AssertionError, match="adjudicate gave no set of seats"):
+        rewards.a_truncated_game_goes_to_some_of_its_seats(game)
 
 
 def run_only(name, game):

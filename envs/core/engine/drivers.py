@@ -163,6 +163,12 @@ def redeal(states: Array, configs: Array, rows: Array, seats: Array, rngs: Array
 
 
 @entry
+def reshuffle(states: Array, configs: Array, rows: Array) -> None:
+    for row in rows:
+        kernels.reshuffle(states[row], configs[0])
+
+
+@entry
 def shares_and_scores(
     states: Array, configs: Array, rows: Array, adjudicates: bool, shares: Array, scores: Array
 ) -> None:

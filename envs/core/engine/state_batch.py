@@ -169,6 +169,12 @@ class StateBatch(GameRecords):
             self._start_history(rows)
             self.game_ids[rows] += len(self)
 
+    def reshuffle(self, rows: Array, seeds: Array) -> None:
+        """The same, and another order of the piles. All that any seat knows stays."""
+        self.states["generator"][rows] = seeds
+        drivers.reshuffle(self.states, self.game_spec.configs, rows)
+        self.reseed_chance(rows, self.states["generator"][rows])
+
     def _restart_from_here(self, rows: Array) -> None:
         drivers.relist(self.states, self.game_spec.configs, self.legal_actions, rows)
         self._start_history(rows)

@@ -1,0 +1,70 @@
+"""The value function of `reduce_variance`: mean shares when stand-ins play a game to its end."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from vexzoo.agents.agent import Agent
+from vexzoo.benchmarks.arenas.matches import shares_of
+from vexzoo.envs.core.engine.state_batch import StateBatch
+from vexzoo.envs.core.rules.chance import spread_seed
+from vexzoo.envs.core.spec.records import Array
+
+GAMES_AT_ONCE = 4096
+
+
+class Playouts:
+    """Each line of play has a row of `seating`, with places in `stand_ins`, and a uint64 seed.
+
+    It is played out in `count` worlds: orders of the piles, with dice. Lines with one seed meet
+    the same worlds (common random numbers), so much of the noise drops out of their difference.
+    """
+
+    def __init__(self, stand_ins: Sequence[Agent], count: int, adjudicates: bool) -> None:
+        self._stand_ins, self.count, self._adjudicates = stand_ins, count, adjudicates
+        self._worlds = spread_seed(0, count, "worlds")
+
+    def of_fresh_deals(self, seating: Array, seeds: Array) -> Array:
+        """`[line, seat]`: the values before the deal."""
+        values = []
+        for games, lines, worlds in self._batches(seeds):
+            games.seed(worlds)
+            games.deal(games.rows)
+            values.append(self._play_out(games, seating[lines], worlds, games.players.copy()))
+        return np.concatenate(values)
+
+    def after(self, states: Array, actions: Array, seating: Array, seeds: Array) -> Array:
+        """`[line, seat]`: the values of actions in these states, which are rows of bytes."""
+        values = []
+        for games, lines, worlds in self._batches(seeds):
+            games.put(games.rows, states[lines])
+            games.reshuffle(games.rows, worlds)
+            movers = games.players.copy()
+            games.play(games.rows, actions[lines], skip_forced=True)
+            values.append(self._play_out(games, seating[lines], worlds, movers))
+        return np.concatenate(values)
+
+    def _batches(self, seeds: Array) -> Iterator[tuple[StateBatch, Array, Array]]:
+        """Games to play in, with the line and the world of each."""
+        at_once = max(1, GAMES_AT_ONCE // self.count)
+        for first in range(0, len(seeds), at_once):
+            lines = np.arange(len(seeds))[first : first + at_once]
+            worlds = (seeds[lines, None] + self._worlds).ravel()
+            games = StateBatch(self._stand_ins[0].game_spec, len(worlds))
+            yield games, np.repeat(lines, self.count), worlds
+
+    def _play_out(self, games: StateBatch, seating: Array, worlds: Array, movers: Array) -> Array:
+        rows, dice = games.rows, worlds.copy()
+        while len(rows := rows[games.running[rows]]):
+            # New dice for each turn keep two lines in step, however many each has rolled.
+            seats = games.players[rows].astype(np.int64)
+            begun = rows[seats != movers[rows]]
+            dice[begun] += np.uint64(1)
+            games.reseed_chance(begun, dice[begun])
+            movers[rows], to_act = seats, seating[rows, seats]
+            for place in np.flatnonzero(np.bincount(to_act)).tolist():
+                own = to_act == place
+                self._stand_ins[place].play(games, rows[own], 1 << seats[own])
+        shares = shares_of(games, self._adjudicates)
+        values: Array = shares.reshape(-1, self.count, shares.shape[1]).mean(axis=1)
+        return values
