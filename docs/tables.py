@@ -12,7 +12,8 @@ from vexzoo.envs.core.spec.observation import ColumnGroup
 from vexzoo.envs.descriptions import ONLY_IF, layout_of
 from vexzoo.envs.registry import make_game_spec
 
-_PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_PART = re.compile(r"(<!-- generated: (\w+)(?: added by (\w+))? -->\n).*?(<!-- end -->)", re.DOTALL)
+_BEFORE_AN_ENTRY = re.compile(r"(?<=\n)(?=\| \S)")  # a row without a first cell goes on with one
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
@@ -96,6 +97,15 @@ _PARTS = {
 }
 
 
+def _part(game_spec: GameSpec, name: str, flag: str | None) -> str:
+    """With a flag, only the entries of the table that this option adds or changes."""
+    if flag is None:
+        return _PARTS[name](game_spec)
+    usual = _BEFORE_AN_ENTRY.split(_PARTS[name](game_spec))
+    entries = _BEFORE_AN_ENTRY.split(_PARTS[name](game_spec.with_options(**{flag: True})))
+    return "".join([*entries[:2], *(entry for entry in entries if entry not in usual)])
+
+
 def page_of(game: str) -> Path:
     return Path(__file__).parent / "games" / f"{game}.md"
 
@@ -103,7 +113,7 @@ def page_of(game: str) -> Path:
 def filled_in(game: str) -> str:
     """The game's page, with its generated parts as the code has them now."""
     game_spec, page = make_game_spec(game), page_of(game).read_text(encoding="utf-8")
-    return _PART.sub(lambda found: found[1] + _PARTS[found[2]](game_spec) + found[3], page)
+    return _PART.sub(lambda found: found[1] + _part(game_spec, found[2], found[3]) + found[4], page)
 
 
 def main(games: Sequence[str]) -> None:

@@ -74,10 +74,11 @@ def check_set(
 
 
 def _misfits(game: str | Game, path: PathLike) -> list[str]:
-    """What is wrong with the set under the game's other editions and player counts."""
-    problems = []
-    for variant in find_game(game).variants:
+    """What is wrong with the set under the game's other editions, expansions and player counts."""
+    found, problems = find_game(game), []
+    for variant in found.variants:
         shape = {key: variant[key] for key in ("edition", "num_players") if key in variant}
+        shape |= found.options.expansions_in(variant)
         try:
             make_game_spec(game, card_set=path, **shape)
         except InputError as error:

@@ -18,6 +18,7 @@ from vexzoo.envs.authoring import (
 )
 from vexzoo.envs.verflixxt.actions import Move, list_pieces
 from vexzoo.envs.verflixxt.board import (
+    chip_for,
     disc_for,
     first_pawn,
     hat_is_on,
@@ -25,12 +26,14 @@ from vexzoo.envs.verflixxt.board import (
     is_home,
     is_path,
     landing,
+    leaves_empty,
     own_pawns_on,
     owner_of,
     pieces_on,
-    would_take,
+    seats_pawns_on,
 )
-from vexzoo.envs.verflixxt.scoring import score
+from vexzoo.envs.verflixxt.holdings import last_tile
+from vexzoo.envs.verflixxt.scoring import score, worth_of
 from vexzoo.envs.verflixxt.state import (
     CURSED_CAP,
     HAPPY_HAT,
@@ -38,6 +41,7 @@ from vexzoo.envs.verflixxt.state import (
     MAX_PAWNS,
     Config,
     Face,
+    FlixxyDie,
     Phase,
     State,
 )
@@ -60,7 +64,9 @@ EXTRA_MOVE = 0.56  # what the second move of a double turn is worth for its own 
 FRESH_HAND = 1.8  # what it is worth to trade a pair, which gives no choice, for two new cards
 SHED_LOW_CARD = 1.35  # a 0 or a −1 that is kept leaves little choice later
 
-_MOST_LEGAL = 2 + MAX_PAWNS + MAX_GUARDS
+LEFT_TO_RIVALS = 0.5  # the chance that a rival takes a tile on which Flixxy is left alone
+
+_MOST_LEGAL = 3 + MAX_PAWNS + MAX_GUARDS
 
 
 @compiled
@@ -78,12 +84,30 @@ def _game_left(state: State, config: Config, seat: int) -> float:
 
 
 @compiled
+def _keepers_on(state: State, place: int) -> int:
+    """The guards, and Flixxy, which holds a tile as they do until somebody moves it away."""
+    return pieces_on(state, place) - seats_pawns_on(state, place)
+
+
+@compiled
+def _worth_of_passing(state: State, config: Config, seat: int) -> float:
+    """The lead that a seat gains by passing its last tile to the next one."""
+    kind = last_tile(state, seat)
+    if kind == NOTHING:
+        return 0.0
+    theirs = worth_of(state, config, seat_after(config, seat), kind)
+    return state.standings[seat].passing_gain - theirs * _rival_weight(config)
+
+
+@compiled
 def _lasting_worth(state: State, config: Config, seat: int, place: int) -> float:
     """A tile's worth to a seat by the end of the game, when more tiles will have come."""
     tile = config.tiles[state.course[place]]
-    now = float(state.worths[seat, state.course[place]])
     if tile.face == Face.PLUS:
-        return now
+        return float(tile.points)
+    if tile.face == Face.VERFLIXXT:
+        return _worth_of_passing(state, config, seat)
+    now = float(worth_of(state, config, seat, state.course[place]))
     left = min(1.0, 2 * _game_left(state, config, seat))
     if tile.face == Face.CLOVER:
         spare = state.standings[seat].turned_from == 0
@@ -113,13 +137,13 @@ def _prospect(state: State, config: Config, place: int, more_own: int, more_guar
     """The lead that the seat to act can expect from a tile, were there that many more pieces."""
     if not is_path(state, place):
         return 0.0
-    pawns, guards = state.pawns_on[place] + more_own, state.guards_on[place] + more_guards
+    pawns, guards = seats_pawns_on(state, place) + more_own, _keepers_on(state, place) + more_guards
     lead, unseen = 0.0, pawns
     for places in range(config.num_players):
         if unseen == 0:
             break
         seat = seat_after(config, state.player, places)
-        own = own_pawns_on(state, config, seat, place) + (more_own if places == 0 else 0)
+        own = own_pawns_on(state, seat, place) + (more_own if places == 0 else 0)
         if own > 0:
             worth = _lasting_worth(state, config, seat, place)
             expected = worth * _chance_of_tile(worth, own, pawns - own, guards, places == 0)
@@ -163,9 +187,8 @@ def _taking(state: State, config: Config, pawn: int, hat: int, place: int) -> fl
 @compiled
 def _hats_on_arrival(state: State, config: Config, pawn: int, place: int) -> float:
     """The best that a pawn could do about the hats on reaching a place."""
-    if place > state.length or state.pawns_on[place] == own_pawns_on(
-        state, config, state.player, place
-    ):
+    rivals = seats_pawns_on(state, place) - own_pawns_on(state, state.player, place)
+    if place > state.length or rivals == 0:
         return 0.0
     best = 0.0
     if hat_is_on(state, HAPPY_HAT, place):
@@ -184,7 +207,7 @@ def _pawn_move(state: State, config: Config, pawn: int, tiles: int) -> float:
         return 0.0
     value = disc_for(state, config, origin, tiles) + HEAD_START * (target - origin)
     value += _change_at(state, config, origin, -1, 0) + _change_at(state, config, target, 1, 0)
-    if would_take(state, origin):
+    if leaves_empty(state, origin):
         value += _lasting_worth(state, config, seat, origin)
     if target > state.length:
         value -= COMING_HOME
@@ -206,7 +229,21 @@ def _guard_move(state: State, config: Config, guard: int, tiles: int) -> float:
 
 
 @compiled
+def _flixxy_move(state: State, config: Config, tiles: int) -> float:
+    origin, target = state.flixxy, landing(state, state.flixxy, tiles)
+    value = _change_at(state, config, origin, 0, -1) + _change_at(state, config, target, 0, 1)
+    if leaves_empty(state, origin):
+        value += _lasting_worth(state, config, state.player, origin)
+    if is_path(state, target) and pieces_on(state, target) == 0:
+        theirs = _lasting_worth(state, config, seat_after(config, state.player), target)
+        value -= LEFT_TO_RIVALS * theirs * _rival_weight(config)
+    return value + chip_for(state, config, tiles)
+
+
+@compiled
 def _piece_move(state: State, config: Config, move: int, index: int, tiles: int) -> float:
+    if move == Move.FLIXXY:
+        return _flixxy_move(state, config, tiles)
     if move == Move.GUARD:
         return _guard_move(state, config, index, tiles)
     if move == Move.REVERSE:
@@ -215,11 +252,11 @@ def _piece_move(state: State, config: Config, move: int, index: int, tiles: int)
 
 
 @compiled
-def _best_move(state: State, config: Config, tiles: int) -> float:
+def _best_move(state: State, config: Config, tiles: int, flixxy_die: int) -> float:
     if tiles == 0:
         return 0.0
     legal_actions = int_scratch(_MOST_LEGAL)
-    list_pieces(state, config, tiles, legal_actions)
+    list_pieces(state, config, tiles, flixxy_die, legal_actions)
     best = -1e9
     for place in range(1, legal_actions[0] + 1):
         move, index = decode(config, legal_actions[place])
@@ -229,15 +266,15 @@ def _best_move(state: State, config: Config, tiles: int) -> float:
 
 @compiled
 def _card(state: State, config: Config, card: int) -> float:
-    value = _best_move(state, config, config.cards[card].value)
+    value = _best_move(state, config, config.cards[card].value, state.flixxy_die)
     if config.cards[card].value <= 0:
         value += SHED_LOW_CARD
     if state.phase == Phase.DOUBLE:
         return value + EXTRA_MOVE
     hand = state.hands[state.player]
     if config.cards[card].yellow:
-        other = hand[0] + hand[1] - card
-        value += 0.5 * max(0.0, _best_move(state, config, config.cards[other].value))
+        second = config.cards[hand[0] + hand[1] - card].value
+        value += 0.5 * max(0.0, _best_move(state, config, second, FlixxyDie.MAY_NOT))
     return value
 
 
@@ -252,15 +289,15 @@ def _attack(state: State, config: Config, attacker: int) -> float:
     value = FRESH_HAND - _prospect(state, config, origin, 0, 0)
     if is_path(state, origin):
         worth = _lasting_worth(state, config, seat, origin)
-        value += worth * _chance_of_tile(worth, 1, 0, 0, True)
+        value += worth * _chance_of_tile(worth, 1, 0, int(state.flixxy == origin), True)
     guards = state.guards_on[origin]
     if guards > 0:
         value += disc_for(state, config, origin, tiles)
         value += _change_at(state, config, target, 0, guards)
-    pushed = state.pawns_on[origin] - own_pawns_on(state, config, seat, origin)
+    pushed = seats_pawns_on(state, origin) - own_pawns_on(state, seat, origin)
     for places in range(1, config.num_players):
         rival = seat_after(config, seat, places)
-        own = own_pawns_on(state, config, rival, origin)
+        own = own_pawns_on(state, rival, origin)
         theirs = HEAD_START * own * (target - origin)
         if own > 0 and is_path(state, target):
             worth = _lasting_worth(state, config, rival, target)
@@ -314,8 +351,8 @@ def _outlook(state: State, config: Config, seat: int) -> float:
             points += _hat_worth(state, config, hat_on(state, pawn), place)
         if is_path(state, place):
             worth = _lasting_worth(state, config, seat, place)
-            own = own_pawns_on(state, config, seat, place)
-            others, guards = state.pawns_on[place] - own, state.guards_on[place]
+            own = own_pawns_on(state, seat, place)
+            others, guards = seats_pawns_on(state, place) - own, _keepers_on(state, place)
             points += worth * _chance_of_tile(worth, own, others, guards, False) / own
     return points
 

@@ -13,12 +13,13 @@ _LONGEST = 400
 
 
 def editions(game: Game) -> list[dict[str, Any]]:
-    """The options that pick each edition, and each shipped set that a variant plays."""
+    """The options that pick each edition, and each shipped set and expansion of a variant."""
     names = sorted({options["edition"] for options in game.variants if "edition" in options})
     picks = [{"edition": name} for name in names] or [{}]
     for options in game.variants:
         pick = {key: options[key] for key in ("edition", "card_set") if key in options}
-        if pick.get("card_set") in game.shipped_sets and pick not in picks:
+        pick |= (expansions := game.options.expansions_in(options))
+        if (expansions or pick.get("card_set") in game.shipped_sets) and pick not in picks:
             picks.append(pick)
     return picks
 

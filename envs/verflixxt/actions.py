@@ -2,7 +2,16 @@
 
 from enum import IntEnum
 
-from vexzoo.envs.authoring import NOTHING, Block, LegalActions, add_legal, compiled, seat_after
+from vexzoo.envs.authoring import (
+    NOTHING,
+    Block,
+    LegalActions,
+    add_legal,
+    add_legal_if,
+    compiled,
+    lowest_of,
+    seat_after,
+)
 from vexzoo.envs.verflixxt.board import (
     bare_pawn_on,
     first_pawn,
@@ -10,12 +19,14 @@ from vexzoo.envs.verflixxt.board import (
     hat_on,
     is_home,
     may_move,
-    may_move_guard,
+    may_move_flixxy,
+    movable_guards,
+    must_move_flixxy,
     own_pawns_on,
     owner_of,
-    pieces_on,
+    seats_pawns_on,
 )
-from vexzoo.envs.verflixxt.state import CURSED_CAP, HAND_SIZE, Config, Phase, State
+from vexzoo.envs.verflixxt.state import CURSED_CAP, HAND_SIZE, MAX_PAWNS, Config, Phase, State
 
 
 class Move(IntEnum):
@@ -27,6 +38,7 @@ class Move(IntEnum):
     GIVE_HAT = 5
     PASS = 6
     ATTACK = 7
+    FLIXXY = 8
 
 
 def blocks(config: Config) -> dict[Move, Block]:
@@ -42,13 +54,14 @@ def blocks(config: Config) -> dict[Move, Block]:
         Move.ATTACK: Block(
             config.num_pawns * int(config.with_attack), "attack on the tile of this pawn of mine"
         ),
+        **({Move.FLIXXY: Block(1, "move Flixxy")} if config.nochmal else {}),
     }
 
 
 @compiled
 def legal(state: State, config: Config, legal_actions: LegalActions) -> None:
     if state.phase == Phase.MOVE:
-        list_pieces(state, config, state.value, legal_actions)
+        list_pieces(state, config, state.value, state.flixxy_die, legal_actions)
     elif state.phase == Phase.HAT:
         list_hats(state, config, state.arrived, legal_actions)
         add_legal(legal_actions, config, Move.PASS)
@@ -75,30 +88,56 @@ def _list_attacks(state: State, config: Config, legal_actions: LegalActions) -> 
     first = first_pawn(state.player)
     for pawn in range(first, first + config.num_pawns):
         place = state.pawns[pawn]
-        targets = pieces_on(state, place) - own_pawns_on(state, config, state.player, place)
+        enemies = seats_pawns_on(state, place) - own_pawns_on(state, state.player, place)
         repeated = False
         for earlier in range(first, pawn):
             repeated |= state.pawns[earlier] == place
-        if targets > 0 and not is_home(state, pawn) and not repeated:
+        if enemies + state.guards_on[place] > 0 and not is_home(state, pawn) and not repeated:
             add_legal(legal_actions, config, Move.ATTACK, pawn - first)
 
 
 @compiled
-def list_pieces(state: State, config: Config, value: int, legal_actions: LegalActions) -> None:
+def list_pieces(
+    state: State, config: Config, value: int, flixxy_die: int, legal_actions: LegalActions
+) -> None:
     """List the pieces that the seat to act could move by `value`."""
+    if not must_move_flixxy(state, flixxy_die, value):
+        _list_pawns(state, config, value, legal_actions)
+        _list_guards(state, config, legal_actions)
+    if may_move_flixxy(state, flixxy_die, value):
+        add_legal(legal_actions, config, Move.FLIXXY)
+
+
+@compiled
+def _list_pawns(state: State, config: Config, value: int, legal_actions: LegalActions) -> None:
     first = first_pawn(state.player)
-    for pawn in range(first, first + config.num_pawns):
-        first_of_its_like = (
-            hat_on(state, pawn) != NOTHING
-            or bare_pawn_on(state, config, state.player, state.pawns[pawn]) == pawn
-        )
-        if first_of_its_like and may_move(state, config, pawn, value):
-            add_legal(legal_actions, config, Move.PAWN, pawn - first)
+    for number in range(config.num_pawns):
+        movable = may_move(state, first + number, value) & _is_first_of_its_like(state, number)
+        add_legal_if(movable, legal_actions, config, Move.PAWN, number)
     capped = state.wearers[CURSED_CAP]
-    if capped >= 0 and owner_of(capped) == state.player and may_move(state, config, capped, -value):
+    if capped >= 0 and owner_of(capped) == state.player and may_move(state, capped, -value):
         add_legal(legal_actions, config, Move.REVERSE)
-    for guard in range(config.num_guards):
-        if may_move_guard(state, guard) and _first_guard_on(state, state.guards[guard]) == guard:
+
+
+@compiled
+def _is_first_of_its_like(state: State, number: int) -> bool:
+    """Whether no earlier pawn of the seat to act is as bare as this one, and on the same place."""
+    first = first_pawn(state.player)
+    place, hat = state.pawns[first + number], hat_on(state, first + number)
+    repeated = False
+    for earlier in range(MAX_PAWNS - 1):
+        alike = (state.pawns[first + earlier] == place) & (hat_on(state, first + earlier) == hat)
+        repeated |= alike & (earlier < number)
+    return not repeated
+
+
+@compiled
+def _list_guards(state: State, config: Config, legal_actions: LegalActions) -> None:
+    movable = movable_guards(state)
+    while movable != 0:
+        guard, movable = lowest_of(movable), movable & (movable - 1)
+        place = state.guards[guard]
+        if state.guards_on[place] == 1 or _first_guard_on(state, place) == guard:
             add_legal(legal_actions, config, Move.GUARD, guard)
 
 

@@ -1,7 +1,16 @@
 """Questions about the course and the pieces on it. Nothing here changes a game."""
 
 from vexzoo.envs.authoring import NOTHING, compiled
-from vexzoo.envs.verflixxt.state import CURSED_CAP, HAPPY_HAT, MAX_PAWNS, START, Config, State
+from vexzoo.envs.verflixxt.state import (
+    CURSED_CAP,
+    HAPPY_HAT,
+    MAX_PAWNS,
+    NOWHERE,
+    START,
+    Config,
+    FlixxyDie,
+    State,
+)
 
 
 @compiled
@@ -30,16 +39,22 @@ def is_home(state: State, pawn: int) -> bool:
 
 
 @compiled
-def own_pawns_on(state: State, config: Config, seat: int, place: int) -> int:
+def own_pawns_on(state: State, seat: int, place: int) -> int:
     count = 0
-    for pawn in range(first_pawn(seat), first_pawn(seat) + config.num_pawns):
-        count += int(state.pawns[pawn] == place)
+    for number in range(MAX_PAWNS):
+        count += int(state.pawns[first_pawn(seat) + number] == place)
     return count
 
 
 @compiled
-def pawns_out(state: State, config: Config, seat: int) -> int:
-    return config.num_pawns - own_pawns_on(state, config, seat, finish_of(state))
+def seats_pawns_on(state: State, place: int) -> int:
+    """The pawns of all seats, and so not Flixxy."""
+    return state.pawns_on[place] - int(state.flixxy == place)
+
+
+@compiled
+def pawns_out(state: State, seat: int) -> int:
+    return state.standings[seat].pawns_out
 
 
 @compiled
@@ -76,8 +91,8 @@ def landing(state: State, place: int, tiles: int) -> int:
 
 
 @compiled
-def would_take(state: State, place: int) -> bool:
-    """Whether a pawn that leaves this place takes its tile."""
+def leaves_empty(state: State, place: int) -> bool:
+    """Whether a pawn that moves away leaves a path tile empty, which its mover then takes."""
     return is_path(state, place) and pieces_on(state, place) == 1
 
 
@@ -89,22 +104,45 @@ def disc_for(state: State, config: Config, place: int, tiles: int) -> int:
 
 
 @compiled
-def must_wait(state: State, config: Config, pawn: int) -> bool:
-    """Whether the pawn wears the happy hat, and its owner has another pawn out."""
-    return state.wearers[HAPPY_HAT] == pawn and pawns_out(state, config, owner_of(pawn)) > 1
+def chip_for(state: State, config: Config, tiles: int) -> int:
+    """The points of the chip that a move of Flixxy earns by ending a lap; 0 for none."""
+    earned = state.flixxy + tiles > state.length and state.chips_taken < config.num_chips
+    return config.chips[state.chips_taken] if earned else 0
 
 
 @compiled
-def may_move(state: State, config: Config, pawn: int, tiles: int) -> bool:
+def must_wait(state: State, pawn: int) -> bool:
+    """Whether the pawn wears the happy hat, and its owner has another pawn out."""
+    return state.wearers[HAPPY_HAT] == pawn and pawns_out(state, owner_of(pawn)) > 1
+
+
+@compiled
+def may_move(state: State, pawn: int, tiles: int) -> bool:
     """Whether a pawn may go `tiles` forwards, or backwards if that is negative."""
     place = state.pawns[pawn]
     if is_home(state, pawn):
         return False
     if state.wearers[CURSED_CAP] == pawn:
         return place + tiles >= START
-    return place + tiles <= state.length or not must_wait(state, config, pawn)
+    return place + tiles <= state.length or not must_wait(state, pawn)
 
 
 @compiled
-def may_move_guard(state: State, guard: int) -> bool:
-    return state.guards[guard] <= state.length and state.pawns_on[state.guards[guard]] > 0
+def movable_guards(state: State) -> int:
+    """The set of the guards that are on the course and have a pawn with them."""
+    movable = guard = 0
+    while state.guards[guard] != NOWHERE:
+        place = state.guards[guard]
+        movable |= int((place <= state.length) & (state.pawns_on[place] > 0)) << guard
+        guard += 1
+    return movable
+
+
+@compiled
+def may_move_flixxy(state: State, flixxy_die: int, tiles: int) -> bool:
+    return flixxy_die != FlixxyDie.MAY_NOT and landing(state, state.flixxy, tiles) != state.flixxy
+
+
+@compiled
+def must_move_flixxy(state: State, flixxy_die: int, tiles: int) -> bool:
+    return flixxy_die == FlixxyDie.MUST and may_move_flixxy(state, flixxy_die, tiles)

@@ -1,28 +1,50 @@
 """Verflixxt's set file, and how it becomes a config."""
 
 from collections import Counter
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, PlainValidator, model_validator
 
-from vexzoo.envs.authoring import GameSet, Model, between, find, quoted, require, require_distinct
+from vexzoo.envs.authoring import (
+    GameSet,
+    Model,
+    between,
+    find,
+    quoted,
+    require,
+    require_distinct,
+    word_of,
+)
+from vexzoo.envs.verflixxt.layout import tabulate
 from vexzoo.envs.verflixxt.options import Options
 from vexzoo.envs.verflixxt.state import (
     HAND_SIZE,
     MAX_CARDS,
+    MAX_CHIPS,
     MAX_DISCS,
     MAX_GUARDS,
     MAX_PAWNS,
     MAX_POINTS,
     MAX_SEATS,
+    MAX_SEATS_WITHOUT_NOCHMAL,
+    MAX_SIDES,
     MAX_TILE_KINDS,
     MAX_TILES,
+    MAX_VERFLIXXT_TILES,
     Config,
     Face,
+    FlixxyDie,
 )
 
 _SHAPED_SCALE = 30.0
 _MOST_PLAYERS_WITH_ALL_PAWNS = 4
+_TILE_NAMES = {
+    Face.MINUS: "-{}",
+    Face.PLUS: "+{}",
+    Face.CLOVER: "clover",
+    Face.RISK: "risk {}",
+    Face.VERFLIXXT: "Verflixxt",
+}
 
 
 def _read_tile(tile: object) -> int | str:
@@ -51,7 +73,7 @@ class Card(Model):
     yellow: Copies = 0
 
 
-class Expansion(Model):
+class Hoch2(Model):
     left_out: list[Tile] = Field(max_length=MAX_TILES)
     hat_points: Annotated[int, between(0, MAX_POINTS)]
     cap_points: Annotated[int, between(-MAX_POINTS, 0)]
@@ -62,24 +84,50 @@ class Expansion(Model):
     @model_validator(mode="after")
     def _can_be_dealt(self) -> Self:
         require_distinct("card value", (str(card.value) for card in self.cards))
-        copies = [card.orange + card.yellow for card in self.cards]
-        require(sum(copies) <= MAX_CARDS, f"cards: there are more than {MAX_CARDS}")
+        cards = sum(card.orange + card.yellow for card in self.cards)
+        require(cards <= MAX_CARDS, f"cards: there are more than {MAX_CARDS}")
         forwards = any(card.value > 0 and card.orange + card.yellow for card in self.cards)
         require(forwards, "cards: none moves forwards, so no game could end")
+        self.require_cards_for(MAX_SEATS_WITHOUT_NOCHMAL)
+        return self
+
+    def require_cards_for(self, seats: int) -> None:
         # Else the hands could hold all but one value, and the draw for the hats would never end.
-        in_hands = MAX_SEATS * HAND_SIZE
+        copies, in_hands = [card.orange + card.yellow for card in self.cards], seats * HAND_SIZE
         require(
             sum(copies) - max(copies) > in_hands,
             f"cards: beside the most common value, there must be more than {in_hands} cards",
+        )
+
+
+class Nochmal(Model):
+    """The defaults are those of the default set, for the sets that say nothing of nochmal."""
+
+    left_out: list[Tile] = Field([-1, -1, -2, -2], max_length=MAX_TILES)
+    verflixxt_places: list[Annotated[int, between(1, MAX_TILES)]] = Field(
+        [10, 15, 20, 25], max_length=MAX_VERFLIXXT_TILES
+    )
+    lap_chips: list[Points] = Field([4, 3, 2, 1], max_length=MAX_CHIPS)
+    flixxy_die: list[Annotated[FlixxyDie, word_of(FlixxyDie, "face")]] = Field(
+        [FlixxyDie.MUST] * 2 + [FlixxyDie.MAY] * 2 + [FlixxyDie.MAY_NOT] * 2, max_length=MAX_SIDES
+    )
+
+    @model_validator(mode="after")
+    def _can_be_played(self) -> Self:
+        require_distinct("place of a Verflixxt tile", map(str, self.verflixxt_places))
+        require(
+            FlixxyDie.MAY_NOT in self.flixxy_die,
+            'flixxy_die: without a face "may_not", Flixxy could go round for ever',
         )
         return self
 
 
 class CardSet(GameSet):
     guards: Annotated[int, between(0, MAX_GUARDS)]
-    die: Annotated[int, between(1, 20)]
+    die: Annotated[int, between(1, MAX_SIDES)]
     tiles: list[Tile] = Field(min_length=1, max_length=MAX_TILES)
-    hoch2: Expansion
+    hoch2: Hoch2
+    nochmal: Nochmal = Field(default_factory=Nochmal)
 
     @model_validator(mode="after")
     def _leaves_out_what_it_has(self) -> Self:
@@ -94,7 +142,7 @@ def _face_and_points(tile: int | str) -> tuple[Face, int]:
     return Face.PLUS if tile > 0 else Face.MINUS, abs(tile)
 
 
-def _course(options: Options, cards: CardSet) -> list[tuple[Face, int]]:
+def _editions_course(options: Options, cards: CardSet) -> list[tuple[Face, int]]:
     if options.edition == "base":
         return [_face_and_points(tile) for tile in cards.tiles]
     kept = Counter(cards.tiles) - Counter(cards.hoch2.left_out)
@@ -102,6 +150,17 @@ def _course(options: Options, cards: CardSet) -> list[tuple[Face, int]]:
     for risk in cards.hoch2.risk_tiles:
         if options.num_players not in risk.not_with_players:
             course += [(Face.RISK, risk.points)] * risk.count
+    return course
+
+
+def _course(options: Options, cards: CardSet) -> list[tuple[Face, int]]:
+    course = _editions_course(options, cards)
+    if options.nochmal:
+        for tile in cards.nochmal.left_out:
+            in_play = _face_and_points(tile) in course
+            require(in_play, f"nochmal > left_out: the course has too few of {tile!r}")
+            course.remove(_face_and_points(tile))
+        course += [(Face.VERFLIXXT, 0)] * len(cards.nochmal.verflixxt_places)
     return course
 
 
@@ -116,12 +175,12 @@ def _configure_course(config: Config, course: list[tuple[Face, int]]) -> None:
         config.tiles[kind].copies = course.count(tile)
 
 
-def _configure_expansion(config: Config, expansion: Expansion) -> None:
-    config.hat_points[:] = expansion.hat_points, expansion.cap_points
-    config.num_discs = len(expansion.discs)
-    config.discs[: len(expansion.discs)] = sorted(expansion.discs)
-    config.highest_value = max(0, *(card.value for card in expansion.cards))
-    for card in sorted(expansion.cards, key=lambda card: card.value):
+def _configure_hoch2(config: Config, hoch2: Hoch2) -> None:
+    config.hat_points[:] = hoch2.hat_points, hoch2.cap_points
+    config.num_discs = len(hoch2.discs)
+    config.discs[: len(hoch2.discs)] = sorted(hoch2.discs)
+    config.highest_value = max(0, *(card.value for card in hoch2.cards))
+    for card in sorted(hoch2.cards, key=lambda card: card.value):
         for yellow, copies in ((False, card.orange), (True, card.yellow)):
             if copies:
                 kind = config.cards[config.num_card_kinds]
@@ -130,9 +189,19 @@ def _configure_expansion(config: Config, expansion: Expansion) -> None:
                 config.num_cards += copies
 
 
+def _configure_nochmal(config: Config, nochmal: Nochmal) -> None:
+    config.num_verflixxt_tiles = len(nochmal.verflixxt_places)
+    config.verflixxt_places[: config.num_verflixxt_tiles] = sorted(nochmal.verflixxt_places)
+    config.num_chips = len(nochmal.lap_chips)
+    config.chips[: config.num_chips] = sorted(nochmal.lap_chips, reverse=True)
+    config.flixxy_sides = len(nochmal.flixxy_die)
+    config.flixxy_die[: config.flixxy_sides] = nochmal.flixxy_die
+
+
 def configure(config: Config, options: Options, cards: CardSet) -> None:
     config.with_cards = options.edition == "hoch2"
     config.with_attack = options.attack
+    config.nochmal = options.nochmal
     config.shuffled = options.course == "shuffled"
     few = options.num_players <= _MOST_PLAYERS_WITH_ALL_PAWNS
     config.num_pawns = MAX_PAWNS if few else MAX_PAWNS - 1
@@ -143,18 +212,22 @@ def configure(config: Config, options: Options, cards: CardSet) -> None:
     config.num_guards = min(cards.guards, positive)
     at_stake = sum(points for _, points in course)
     if config.with_cards:
-        _configure_expansion(config, cards.hoch2)
+        cards.hoch2.require_cards_for(options.num_players)
+        _configure_hoch2(config, cards.hoch2)
         at_stake += sum(cards.hoch2.discs) + cards.hoch2.hat_points - cards.hoch2.cap_points
+    if config.nochmal:
+        _configure_nochmal(config, cards.nochmal)
+        at_stake += sum(cards.nochmal.lap_chips)
     config.potential_scale = _SHAPED_SCALE
     config.potential_span = float(at_stake)
+    tabulate(config)
 
 
 def tile_names(config: Config) -> list[str]:
-    patterns = {Face.MINUS: "-{}", Face.PLUS: "+{}", Face.CLOVER: "clover", Face.RISK: "risk {}"}
-    kinds = config.tiles[: config.num_tile_kinds]
-    return [patterns[Face(tile.face)].format(tile.points) for tile in kinds]
+    kinds: Any = config.tiles[: config.num_tile_kinds]
+    return [_TILE_NAMES[face].format(points) for face, points, _ in kinds.tolist()]
 
 
 def card_names(config: Config) -> list[str]:
-    kinds = config.cards[: config.num_card_kinds]
-    return [f"{'yellow' if card.yellow else 'orange'} {card.value}" for card in kinds]
+    kinds: Any = config.cards[: config.num_card_kinds]
+    return [f"{'yellow' if yellow else 'orange'} {value}" for value, yellow, _ in kinds.tolist()]

@@ -23,6 +23,8 @@ from vexzoo.envs.verflixxt.state import (
     HAPPY_HAT,
     MAX_CARD_KINDS,
     MAX_SEATS,
+    NO_TILE,
+    NOWHERE,
     START,
     Config,
     EventKind,
@@ -34,12 +36,16 @@ from vexzoo.envs.verflixxt.state import (
 
 @compiled
 def reset(state: State, config: Config, log: Log) -> None:
+    clear_table(state, config)
     lay_course(state, config)
-    state.pawns_on[START] = config.num_players * config.num_pawns
-    state.wearers[0] = state.wearers[1] = NOBODY
+    place_guards(state, config)
     for seat in range(config.num_players):
         count_tiles(state, config, seat)
-        state.hands[seat, 0] = state.hands[seat, 1] = NOTHING
+        for pawn in range(first_pawn(seat), first_pawn(seat) + config.num_pawns):
+            state.pawns[pawn] = START
+    if config.nochmal:
+        state.flixxy = START
+    state.pawns_on[START] = config.num_players * config.num_pawns + int(config.nochmal)
     if config.with_cards:
         for kind in range(config.num_card_kinds):
             state.discards[kind] = config.cards[kind].copies
@@ -54,14 +60,40 @@ def reset(state: State, config: Config, log: Log) -> None:
 
 
 @compiled
+def clear_table(state: State, config: Config) -> None:
+    """Make a zeroed state one without any tile, piece, hat or card."""
+    for place in range(len(state.course)):
+        state.course[place] = NO_TILE
+    for pawn in range(len(state.pawns)):
+        state.pawns[pawn] = NOWHERE
+    for guard in range(len(state.guards)):
+        state.guards[guard] = NOWHERE
+    state.flixxy = NOWHERE
+    state.wearers[0] = state.wearers[1] = NOBODY
+    for seat in range(config.num_players):
+        state.standings[seat].pawns_out = config.num_pawns
+        state.hands[seat, 0] = state.hands[seat, 1] = NOTHING
+
+
+@compiled
 def lay_course(state: State, config: Config) -> None:
-    """Lay the tiles, and put the guards on the first positive ones."""
-    state.length = config.num_tiles
+    state.length = config.num_tiles - config.num_verflixxt_tiles
     path = state.course[1:]
     for place in range(state.length):
         path[place] = config.standard_course[place]
     if config.shuffled:
         shuffle(state, path, state.length)
+    for number in range(config.num_verflixxt_tiles):
+        state.length += 1
+        place = min(config.verflixxt_places[number], state.length)
+        for later in range(state.length, place, -1):
+            state.course[later] = state.course[later - 1]
+        state.course[place] = config.num_tile_kinds - 1
+
+
+@compiled
+def place_guards(state: State, config: Config) -> None:
+    """They stand on the first positive tiles."""
     guard = 0
     for place in range(1, state.length + 1):
         face = config.tiles[state.course[place]].face
@@ -158,6 +190,9 @@ def begin_turn(state: State, config: Config, log: Log) -> None:
         state.phase = Phase.MOVE
         state.value = 1 + below(state, config.die)
         report(log, EventKind.ROLLED, state.player, state.value)
+    if config.nochmal:
+        state.flixxy_die = config.flixxy_die[below(state, config.flixxy_sides)]
+        report(log, EventKind.ROLLED_FOR_FLIXXY, state.player, state.flixxy_die)
 
 
 @compiled

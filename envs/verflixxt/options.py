@@ -1,20 +1,23 @@
 """Verflixxt's options."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from vexzoo.envs.authoring import GameOptions, MaxSteps, between, require
-from vexzoo.envs.verflixxt.state import MAX_SEATS
+from vexzoo.envs.authoring import GameOptions, MaxSteps, quoted, require
+from vexzoo.envs.verflixxt.state import MAX_SEATS, MAX_SEATS_WITHOUT_NOCHMAL
 
 
 class Options(GameOptions):
-    num_players: Annotated[int, between(2, MAX_SEATS)] = Field(4, description="2 to 6")
+    num_players: int = Field(4, description="2 to 6, or to 8 with nochmal")
     max_steps: MaxSteps = 3000
     edition: Literal["hoch2", "base"] = Field("hoch2", description='"hoch2" or "base"')
     attack: bool = Field(True, description='the Attack variant; always off in "base"')
     course: Literal["shuffled", "standard"] = Field(
         "shuffled", description='"shuffled", or in "base" also "standard"'
+    )
+    nochmal: bool = Field(
+        False, description="adds Flixxy, lap chips and the Verflixxt tiles to either edition"
     )
 
     @model_validator(mode="before")
@@ -29,4 +32,16 @@ class Options(GameOptions):
             require(not self.attack, "attack=True needs edition='hoch2'")
         else:
             require(self.course == "shuffled", "course='standard' needs edition='base'")
+        return self
+
+    @model_validator(mode="after")
+    def _fit_nochmal(self) -> Self:
+        require(
+            2 <= self.num_players <= (MAX_SEATS if self.nochmal else MAX_SEATS_WITHOUT_NOCHMAL),
+            f"num_players: should be from 2 to {MAX_SEATS_WITHOUT_NOCHMAL}, or to {MAX_SEATS} "
+            f"with nochmal=True, not {quoted(self.num_players)}",
+        )
+        require(
+            self.course == "shuffled" or not self.nochmal, "course='standard' needs nochmal=False"
+        )
         return self

@@ -22,33 +22,56 @@ from vexzoo.envs.authoring.drawing import (
     seat_token,
 )
 from vexzoo.envs.verflixxt.actions import Move
-from vexzoo.envs.verflixxt.board import finish_of, first_pawn, hat_on, is_home, is_path, owner_of
+from vexzoo.envs.verflixxt.board import finish_of, first_pawn, hat_on, is_path, owner_of
 from vexzoo.envs.verflixxt.card_set import card_names, tile_names
+from vexzoo.envs.verflixxt.holdings import tiles_of
 from vexzoo.envs.verflixxt.scoring import score
-from vexzoo.envs.verflixxt.state import CURSED_CAP, HAPPY_HAT, START, EventKind, Face, Phase
-from vexzoo.envs.verflixxt.text import HAT_NAMES, pawn_name
+from vexzoo.envs.verflixxt.state import (
+    CURSED_CAP,
+    HAPPY_HAT,
+    START,
+    EventKind,
+    Face,
+    FlixxyDie,
+    Phase,
+)
+from vexzoo.envs.verflixxt.text import FLIXXY_FACES, HAT_NAMES, pawn_name
 
 _FILLS = {
     Face.MINUS: colours.ORANGE,
     Face.PLUS: colours.BLUE,
     Face.CLOVER: WHITE,
     Face.RISK: colours.LILAC,
+    Face.VERFLIXXT: colours.YELLOW,
 }
-_LABELS = {Face.MINUS: "−{}", Face.PLUS: "+{}", Face.CLOVER: "♣", Face.RISK: "±{}"}
+_LABELS = {
+    Face.MINUS: "−{}",
+    Face.PLUS: "+{}",
+    Face.CLOVER: "♣",
+    Face.RISK: "±{}",
+    Face.VERFLIXXT: "V!",
+}
 _TIPS = {
     Face.CLOVER: "Turns your worst minus tile into plus.",
     Face.RISK: "Plus if you hold an even number of risk tiles, else minus.",
+    Face.VERFLIXXT: "Who leaves it empty passes their last tile to the next seat.",
 }
 _TOP_HAT = [(0, 1), (0, 0.7), (0.22, 0.7), (0.15, 0), (0.85, 0), (0.78, 0.7), (1, 0.7), (1, 1)]
 _CAP = [(0.05, 1), (0.62, -0.1), (0.95, 1)]
 _TOWER = [(0, 1), (0, 0), (0.24, 0), (0.24, 0.16), (0.38, 0.16), (0.38, 0), (0.62, 0)]
 _TOWER += [(0.62, 0.16), (0.76, 0.16), (0.76, 0), (1, 0), (1, 1)]
+_BIRD = [(0, 0.3), (0.3, 0.45), (0.5, 0.4), (0.52, 0.1), (0.66, 0), (0.8, 0.1), (1, 0.22)]
+_BIRD += [(0.82, 0.32), (0.82, 0.6), (0.62, 0.82), (0.66, 1), (0.4, 1), (0.44, 0.84), (0.16, 0.7)]
 _GAP = 12
+_SUPPLIES = 66  # their height
 
 
 def draw(canvas: Canvas, box: Rect, scene: Scene) -> None:
     seats, rest = box.cut_bottom(164, 8)
-    supplies, course = rest.cut_bottom(66, 10)
+    if scene.config.nochmal:
+        supplies, rest = rest.cut_bottom(_SUPPLIES, 6)
+        _draw_nochmal_supplies(canvas, supplies, scene)
+    supplies, course = rest.cut_bottom(_SUPPLIES, 10)
     _draw_course(canvas, course, scene)
     _draw_supplies(canvas, supplies, scene)
     for seat, cell in enumerate(seats.split(scene.game_spec.num_players)):
@@ -119,7 +142,9 @@ def _draw_place(canvas: Canvas, box: Rect, scene: Scene, place: int) -> None:
     canvas.spot(box, tip, [(Move.ATTACK, pawn) for pawn in own])
     if place == finish_of(state):
         guards = []  # they are out of the game
-    cells = floor.pack(len(pawns) + len(guards), 36, 48, 2)
+    cells = floor.pack(len(pawns) + len(guards) + int(state.flixxy == place), 36, 48, 2)
+    if state.flixxy == place:
+        _draw_flixxy(canvas, cells.pop(), scene)
     for pawn, cell in zip(pawns, cells, strict=False):
         _draw_pawn(canvas, cell, scene, pawn, pawns)
     for guard, cell in zip(guards, cells[len(pawns) :], strict=True):
@@ -128,6 +153,17 @@ def _draw_place(canvas: Canvas, box: Rect, scene: Scene, place: int) -> None:
         canvas.spot(cell, f"Guard {guard}", [(Move.GUARD, guard)], stand_ins=first)
         if any(event.a == guard for event in scene.just(EventKind.MOVED_GUARD)):
             canvas.mark(cell)
+
+
+def _draw_flixxy(canvas: Canvas, box: Rect, scene: Scene) -> None:
+    _draw_bird(canvas, box.part(0, 0.25, 1, 0.75).square())
+    canvas.spot(box, "Flixxy", [(Move.FLIXXY, 0)])
+    if scene.just(EventKind.MOVED_FLIXXY):
+        canvas.mark(box)
+
+
+def _draw_bird(canvas: Canvas, box: Rect) -> None:
+    canvas.polygon(box, _BIRD, "#d7263d", INK)
 
 
 def _draw_tower(canvas: Canvas, box: Rect, label: str) -> None:
@@ -199,6 +235,25 @@ def _draw_supplies(canvas: Canvas, box: Rect, scene: Scene) -> None:
     _draw_key(canvas, panel(canvas, rest, "Key"), scene)
 
 
+def _draw_nochmal_supplies(canvas: Canvas, box: Rect, scene: Scene) -> None:
+    state, config = scene.state, scene.config
+    die, rest = box.cut_left(104, 8)
+    die = panel(canvas, die, "Flixxy's die")
+    if scene.to_act is not None:
+        draw_card(canvas, die, Card(FLIXXY_FACES[FlixxyDie(state.flixxy_die)]), 16)
+    chips, key = rest.cut_left(250, 8)
+    left = config.chips[state.chips_taken : config.num_chips]
+    chips = panel(canvas, chips, "Chips for a lap of Flixxy, next first")
+    draw_cards(canvas, chips, [Card(f"+{points}") for points in left], 34, 34)
+    bird, tile = panel(canvas, key, "Key to nochmal").split(2)
+    sign, words = bird.cut_left(30, 6)
+    _draw_bird(canvas, sign.square())
+    canvas.text(words, "Flixxy moves like a pawn of whoever moves it.", 12, align="left")
+    sign, words = tile.cut_left(38, 6)
+    draw_card(canvas, sign, Card(_LABELS[Face.VERFLIXXT], fill=_FILLS[Face.VERFLIXXT]))
+    canvas.text(words, _TIPS[Face.VERFLIXXT], 12, align="left")
+
+
 def _draw_discards(canvas: Canvas, box: Rect, scene: Scene) -> None:
     state, config = scene.state, scene.config
     heading = f"Draw pile: {counted(state.pile_size, 'card')}. Discards, by value (» yellow):"
@@ -241,32 +296,47 @@ def _card(scene: Scene, kind: int, playable: bool = False) -> Card:
 
 def _draw_sums(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
     """What the seat's score is made of."""
-    state, config = scene.state, scene.config
-    lines = [f"Tiles {state.standings[seat].tile_points:+}", f"Discs {state.disc_points[seat]:+}"]
-    hats = [hat for hat, wearer in enumerate(state.wearers) if owner_of(wearer) == seat]
-    if home := [hat for hat in hats if is_home(state, state.wearers[hat])]:
-        lines.append(f"Hats {sum(config.hat_points[hat] for hat in home):+}")
+    standing, config = scene.state.standings[seat], scene.config
+    parts = [
+        ("Tiles", standing.tile_points, True),
+        ("Discs", standing.disc_points, config.with_cards),
+        ("Chips", standing.chip_points, config.nochmal),
+        ("Hats", standing.hat_points, standing.hat_points != 0),
+    ]
+    lines = [f"{name} {points:+}" for name, points, shown in parts if shown]
     canvas.text(box, "\n".join(lines), 13, align="right", top=True)
-    canvas.spot(box, f"{', '.join(lines)}\nA hat counts once its wearer is home.")
+    remark = "\nA hat counts once its wearer is home." if config.with_cards else ""
+    canvas.spot(box, ", ".join(lines) + remark)
 
 
 def _draw_seat(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
     state, config = scene.state, scene.config
     inside = seat_panel(canvas, scene, box, seat, f"{score(state, config, seat):.0f} pts")
-    if config.with_cards:
-        top, inside = inside.cut_top(44, 4)
-        hand, sums = top.cut_left(96, 4)
-        held = [kind for kind in state.hands[seat] if kind != NOTHING]
-        cards = [face_down("?")] * len(held)
-        if scene.sees_hand_of(seat):
-            playable = seat == state.player and state.phase in (Phase.CARD, Phase.DOUBLE)
-            cards = [_card(scene, kind, playable) for kind in held]
-        draw_cards(canvas, hand, cards, 46, 44, 20)
+    if config.with_cards or config.nochmal:
+        top, inside = inside.cut_top(56 if config.nochmal else 44, 4)
+        hand, sums = top.cut_left(min(96, top.width / 2), 4)
+        _draw_hand(canvas, hand, scene, seat)
         _draw_sums(canvas, sums, scene, seat)
-    taken = {event.a for event in scene.just(EventKind.TOOK_TILE) if event.seat == seat}
+    _draw_collected(canvas, inside, scene, seat)
+
+
+def _draw_hand(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
+    state = scene.state
+    held = [kind for kind in state.hands[seat] if kind != NOTHING]
+    cards = [face_down("?")] * len(held)
+    if scene.sees_hand_of(seat):
+        playable = seat == state.player and state.phase in (Phase.CARD, Phase.DOUBLE)
+        cards = [_card(scene, kind, playable) for kind in held]
+    draw_cards(canvas, box, cards, 46, 44, 20)
+
+
+def _draw_collected(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
+    kinds = tiles_of(scene.state, seat)
+    new = {event.a for event in scene.just(EventKind.TOOK_TILE) if event.seat == seat}
+    new |= {event.a for event in scene.just(EventKind.PASSED_TILE) if event.b == seat}
     tiles = [
-        _tile(scene, kind, marked=kind in taken and copy == 0)
-        for kind in range(config.num_tile_kinds)
-        for copy in range(state.collected[seat, kind])
+        _tile(scene, kind, marked=kind in new and kind not in kinds[entry + 1 :])
+        for entry, kind in enumerate(kinds)
     ]
-    draw_cards(canvas, caption(canvas, inside, "Tiles" if tiles else "No tiles"), tiles, 38, 26)
+    heading = "Tiles, oldest first" if scene.config.nochmal else "Tiles"
+    draw_cards(canvas, caption(canvas, box, heading if tiles else "No tiles"), tiles, 38, 26)

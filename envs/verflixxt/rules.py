@@ -4,6 +4,7 @@ from vexzoo.envs.authoring import NOTHING, Log, compiled, finish, report, seat_a
 from vexzoo.envs.verflixxt.actions import Move
 from vexzoo.envs.verflixxt.board import (
     bare_pawn_on,
+    chip_for,
     disc_for,
     finish_of,
     first_pawn,
@@ -11,20 +12,24 @@ from vexzoo.envs.verflixxt.board import (
     hat_on,
     is_home,
     landing,
+    leaves_empty,
     must_wait,
     owner_of,
     pawns_out,
-    would_take,
+    seats_pawns_on,
 )
 from vexzoo.envs.verflixxt.dealing import begin_turn, refill_hand
-from vexzoo.envs.verflixxt.scoring import count_tiles, top_scorers
+from vexzoo.envs.verflixxt.holdings import add_tile, last_tile, remove_last_tile
+from vexzoo.envs.verflixxt.scoring import count_homecoming, count_tiles, top_scorers
 from vexzoo.envs.verflixxt.state import (
     CURSED_CAP,
     HAPPY_HAT,
-    MAX_PAWNS,
+    START,
     Config,
     Ending,
     EventKind,
+    Face,
+    FlixxyDie,
     Phase,
     State,
 )
@@ -45,10 +50,13 @@ def step(state: State, config: Config, move: int, index: int, log: Log) -> None:
         tiles = state.value if move == Move.PAWN else -state.value
         if move_pawn(state, config, pawn, tiles, log) and may_change_hats(state, pawn):
             state.phase, state.arrived, state.value = Phase.HAT, pawn, 0
+            state.flixxy_die = FlixxyDie.MAY_NOT
             return
     elif move == Move.GUARD:
         take_disc(state, disc_for(state, config, state.guards[index], state.value), log)
         shift_guard(state, index, state.value, log)
+    elif move == Move.FLIXXY:
+        move_flixxy(state, config, log)
     elif move == Move.TAKE_HAT:
         take_hat(state, index, log)
     elif move == Move.GIVE_HAT:
@@ -73,11 +81,13 @@ def discard(state: State, card: int, log: Log) -> None:
 
 
 @compiled
-def shift_pawn(state: State, pawn: int, tiles: int, log: Log) -> None:
+def shift_pawn(state: State, config: Config, pawn: int, tiles: int, log: Log) -> None:
     origin = state.pawns[pawn]
     target = state.pawns[pawn] = landing(state, origin, tiles)
     state.pawns_on[origin] -= 1
     state.pawns_on[target] += 1
+    if is_home(state, pawn):
+        count_homecoming(state, config, pawn)
     report(
         log, EventKind.MOVED_PAWN, state.player, pawn, target - origin, int(is_home(state, pawn))
     )
@@ -98,21 +108,58 @@ def shift_guard(state: State, guard: int, tiles: int, log: Log) -> None:
 def move_pawn(state: State, config: Config, pawn: int, tiles: int, log: Log) -> bool:
     """Move a pawn of the seat to act. Return whether it left its tile."""
     origin = state.pawns[pawn]
-    last_to_leave = would_take(state, origin)
+    last_to_leave = leaves_empty(state, origin)
     disc = disc_for(state, config, origin, tiles)
-    shift_pawn(state, pawn, tiles, log)
+    shift_pawn(state, config, pawn, tiles, log)
     moved = state.pawns[pawn] != origin
     if last_to_leave:
-        take_tile(state, config, origin, log)
+        claim_tile(state, config, origin, log)
     take_disc(state, disc, log)
     return moved
+
+
+@compiled
+def move_flixxy(state: State, config: Config, log: Log) -> None:
+    origin, reached = state.flixxy, landing(state, state.flixxy, state.value)
+    last_to_leave, ends_lap = leaves_empty(state, origin), reached > state.length
+    chip = chip_for(state, config, state.value)
+    state.flixxy = START if ends_lap else reached
+    state.pawns_on[origin] -= 1
+    state.pawns_on[state.flixxy] += 1
+    report(log, EventKind.MOVED_FLIXXY, state.player, 0, reached - origin, int(ends_lap))
+    if last_to_leave:
+        claim_tile(state, config, origin, log)
+    if chip > 0:
+        state.chips_taken += 1
+        state.standings[state.player].chip_points += chip
+        report(log, EventKind.TOOK_CHIP, state.player, chip)
+
+
+@compiled
+def claim_tile(state: State, config: Config, place: int, log: Log) -> None:
+    """The seat to act has left a path tile empty."""
+    if config.tiles[state.course[place]].face == Face.VERFLIXXT:
+        pass_last_tile(state, config, log)
+    else:
+        take_tile(state, config, place, log)
+
+
+@compiled
+def pass_last_tile(state: State, config: Config, log: Log) -> None:
+    kind, receiver = last_tile(state, state.player), seat_after(config, state.player)
+    if kind != NOTHING:
+        remove_last_tile(state, state.player)
+        count_tiles(state, config, state.player)
+        add_tile(state, config, receiver, kind)
+        count_tiles(state, config, receiver)
+        report(log, EventKind.PASSED_TILE, state.player, kind, receiver)
 
 
 @compiled
 def take_tile(state: State, config: Config, place: int, log: Log) -> None:
     """The seat to act collects an empty tile, and the course closes up."""
     report(log, EventKind.TOOK_TILE, state.player, state.course[place])
-    state.collected[state.player, state.course[place]] += 1
+    add_tile(state, config, state.player, state.course[place])
     count_tiles(state, config, state.player)
     end = finish_of(state)
     for later in range(place, end):
@@ -121,17 +168,18 @@ def take_tile(state: State, config: Config, place: int, log: Log) -> None:
         state.guards_on[later] = state.guards_on[later + 1]
     state.pawns_on[end] = state.guards_on[end] = 0
     state.length -= 1
-    for pawn in range(config.num_players * MAX_PAWNS):
+    for pawn in range(len(state.pawns)):
         state.pawns[pawn] -= int(state.pawns[pawn] > place)
-    for guard in range(config.num_guards):
+    for guard in range(len(state.guards)):
         state.guards[guard] -= int(state.guards[guard] > place)
+    state.flixxy -= int(state.flixxy > place)
 
 
 @compiled
 def take_disc(state: State, points: int, log: Log) -> None:
     if points > 0:
         state.discs_taken += 1
-        state.disc_points[state.player] += points
+        state.standings[state.player].disc_points += points
         report(log, EventKind.TOOK_DISC, state.player, points)
 
 
@@ -140,7 +188,7 @@ def may_change_hats(state: State, newcomer: int) -> bool:
     """Whether a pawn met another short of the finish, with a hat among those on the tile."""
     place = state.pawns[newcomer]
     a_hat_is_here = hat_is_on(state, HAPPY_HAT, place) or hat_is_on(state, CURSED_CAP, place)
-    return a_hat_is_here and state.pawns_on[place] > 1 and not is_home(state, newcomer)
+    return a_hat_is_here and seats_pawns_on(state, place) > 1 and not is_home(state, newcomer)
 
 
 @compiled
@@ -176,19 +224,19 @@ def attack(state: State, config: Config, attacker: int, log: Log) -> None:
     for seat in range(config.num_players):
         for pawn in range(first_pawn(seat), first_pawn(seat) + config.num_pawns):
             if seat != state.player and state.pawns[pawn] == place and pawn != happy:
-                shift_pawn(state, pawn, tiles, log)
+                shift_pawn(state, config, pawn, tiles, log)
     # The happy hat goes last, as its owner's other pawns may just have come home.
     if state.pawns[happy] == place and owner_of(happy) != state.player:
-        if must_wait(state, config, happy):
+        if must_wait(state, happy):
             tiles = min(tiles, state.length - place)
-        shift_pawn(state, happy, tiles, log)
+        shift_pawn(state, config, happy, tiles, log)
 
 
 @compiled
 def finish_move(state: State, config: Config, log: Log) -> None:
     """Go on to the choice of a double turn, or to the next seat with a pawn out."""
-    double = state.may_double and pawns_out(state, config, state.player) > 0
-    state.may_double = False
+    double = state.may_double and pawns_out(state, state.player) > 0
+    state.may_double, state.flixxy_die = False, FlixxyDie.MAY_NOT
     state.value = state.arrived = 0
     if double:
         state.phase = Phase.DOUBLE
@@ -200,6 +248,6 @@ def finish_move(state: State, config: Config, log: Log) -> None:
         finish(state, Ending.ALL_HOME, top_scorers(state, config))
         return
     state.player = seat_after(config, state.player)
-    while pawns_out(state, config, state.player) == 0:
+    while pawns_out(state, state.player) == 0:
         state.player = seat_after(config, state.player)
     begin_turn(state, config, log)

@@ -2,9 +2,14 @@
 
 from typing import Any
 
-from vexzoo.envs.authoring import listed, markdown_table
+from vexzoo.envs.authoring import Ints, listed, markdown_table
 from vexzoo.envs.verflixxt.card_set import CardSet, card_names, tile_names
-from vexzoo.envs.verflixxt.state import CURSED_CAP, HAPPY_HAT, Config
+from vexzoo.envs.verflixxt.state import CURSED_CAP, HAPPY_HAT, Config, FlixxyDie
+from vexzoo.envs.verflixxt.text import FLIXXY_FACES
+
+
+def _numbers(row: Ints) -> str:
+    return ", ".join(map(str, row)) or "none"
 
 
 def set_text(config: Config, cards: CardSet) -> str:
@@ -19,15 +24,20 @@ def set_text(config: Config, cards: CardSet) -> str:
     if config.with_cards:
         rows += [
             ("cards", listed(card_copies, card_names(config))),
-            (
-                "discs, from the top",
-                ", ".join(map(str, config.discs[: config.num_discs])) or "none",
-            ),
+            ("discs, from the top", _numbers(config.discs[: config.num_discs])),
             ("the happy hat's points", config.hat_points[HAPPY_HAT]),
             ("the cursed cap's points", config.hat_points[CURSED_CAP]),
         ]
     else:
         rows.append(("the die", f"1 to {config.die}"))
+    if config.nochmal:
+        places = config.verflixxt_places[: config.num_verflixxt_tiles]
+        faces = [FLIXXY_FACES[FlixxyDie(face)] for face in config.flixxy_die[: config.flixxy_sides]]
+        rows += [
+            ("the Verflixxt tiles' places", _numbers(places)),
+            ("lap chips, from the top", _numbers(config.chips[: config.num_chips])),
+            ("Flixxy's die", ", ".join(faces)),
+        ]
     if not config.shuffled:
         course = config.standard_course[: config.num_tiles]
         rows.append(("the course, from the start", ", ".join(tiles[kind] for kind in course)))

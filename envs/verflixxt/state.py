@@ -8,9 +8,12 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import Annotated
 
-from vexzoo.envs.authoring import GameConfig, GameState, Grid, Ints, Record
+import numpy as np
 
-MAX_SEATS = 6
+from vexzoo.envs.authoring import Floats, GameConfig, GameState, Grid, Ints, Record
+
+MAX_SEATS = 8
+MAX_SEATS_WITHOUT_NOCHMAL = 6
 MAX_PAWNS = 3
 MAX_TILES = 96
 MAX_TILE_KINDS = 48
@@ -18,9 +21,18 @@ MAX_GUARDS = 24
 MAX_CARDS = 240
 MAX_CARD_KINDS = 32
 MAX_DISCS = 32
+MAX_CHIPS = 32
+MAX_VERFLIXXT_TILES = 16
+MAX_SIDES = 20
 MAX_POINTS = 99
 HAND_SIZE = 2
 START = 0
+NOWHERE = -1  # the place of a piece that is not in this game
+NO_TILE = MAX_TILE_KINDS  # the kind of tile on the start, on the finish and beyond
+SIGHT = 6  # how far ahead of a pawn the observation looks
+
+Byte = Annotated[int, np.int8]
+Short = Annotated[int, np.int16]
 
 
 class Phase(IntEnum):
@@ -35,6 +47,15 @@ class Face(IntEnum):
     PLUS = 1
     CLOVER = 2
     RISK = 3
+    VERFLIXXT = 4
+
+
+class FlixxyDie(IntEnum):
+    """Whether the seat to act moves Flixxy with the card or die in play."""
+
+    MAY_NOT = 0
+    MAY = 1
+    MUST = 2
 
 
 class Ending(IntEnum):
@@ -54,6 +75,10 @@ class EventKind(IntEnum):
     ATTACKED = 9  # a: the attacker's pawn
     RESHUFFLED = 10
     PASSED = 11  # a: the phase in which the seat declined
+    ROLLED_FOR_FLIXXY = 12  # a: the `FlixxyDie`
+    MOVED_FLIXXY = 13  # b: the tiles it went, c: whether that ends a lap
+    TOOK_CHIP = 14  # a: its points
+    PASSED_TILE = 15  # a: the tile, b: the seat that gets it
 
 
 HAPPY_HAT = 0
@@ -75,6 +100,7 @@ class CardKind(Record):
 class Config(GameConfig):
     with_cards: bool  # hoch 2: cards, hats and discs in place of the die
     with_attack: bool
+    nochmal: bool
     shuffled: bool
     num_pawns: int  # a seat
     num_guards: int
@@ -82,45 +108,70 @@ class Config(GameConfig):
     highest_value: int
     hat_points: Annotated[Ints, 2]
     num_tiles: int
-    standard_course: Annotated[Ints, MAX_TILES]
+    standard_course: Annotated[Ints, MAX_TILES]  # any Verflixxt tiles come last
     num_tile_kinds: int
-    tiles: Annotated[Sequence[TileKind], MAX_TILE_KINDS]  # the minus tiles first, from the worst
+    # By face, and the minus tiles from the worst. The Verflixxt tile is the last kind.
+    tiles: Annotated[Sequence[TileKind], NO_TILE + 1]
     num_cards: int
     num_card_kinds: int
     cards: Annotated[Sequence[CardKind], MAX_CARD_KINDS]
     num_discs: int
     discs: Annotated[Ints, MAX_DISCS]  # from the top of the stack
+    num_chips: int
+    chips: Annotated[Ints, MAX_CHIPS]  # from the top of the stack
+    num_verflixxt_tiles: int
+    verflixxt_places: Annotated[Ints, MAX_VERFLIXXT_TILES]  # ascending
+    flixxy_sides: int
+    flixxy_die: Annotated[Ints, MAX_SIDES]
+
+    # Floats of the observation that no move changes; see `layout.tabulate`.
+    to_go: Annotated[Floats, MAX_TILES + 2, np.float32]  # by the tiles to go
+    tile_columns: Annotated[Floats, (NO_TILE + 1) * 3, np.float32]  # by kind, then column
+    crowds: Annotated[Floats, MAX_SEATS * MAX_PAWNS + 1, np.float32]  # by the number of pieces
+    card_shares: Annotated[Floats, MAX_CARD_KINDS]  # by kind: one card, as a share of its copies
 
 
 class Standing(Record):
-    """What follows from a seat's tiles. It is worked out again whenever the seat takes one."""
+    """A seat's points, and what the worth of a further tile depends on."""
 
-    tile_points: int
-    clover_gain: int  # what one more clover would add
-    turned_from: int  # a new minus tile is turned if it is worse than this
-    risk_tiles: int
-    risk_points: int
+    pawns_out: Short
+    disc_points: Short
+    chip_points: Short
+    hat_points: Short  # of the hats that are home
+    # These are worked out again whenever the seat's tiles change.
+    tile_points: Short
+    clover_gain: Short  # what one more clover would add
+    turned_from: Short  # a new minus tile is turned if it is worse than this
+    risk_tiles: Short
+    risk_points: Short
+    passing_gain: Short  # what passing on its last tile would add
+
+
+class HeldTile(Record):
+    seat: Byte
+    kind: Byte
 
 
 class State(GameState):
     phase: int
     value: int  # of the card or die that is being played
     may_double: bool  # a yellow card began this turn
+    flixxy_die: Byte  # MAY_NOT once the turn's first card is over
+    discs_taken: Byte
+    chips_taken: Byte
     arrived: int  # in the hat phase, the pawn that has just moved
     length: int
-    course: Annotated[Ints, MAX_TILES + 2]  # by place: the kind of tile
-    pawns_on: Annotated[Ints, MAX_TILES + 2]  # by place
-    guards_on: Annotated[Ints, MAX_TILES + 2]  # by place
-    pawns: Annotated[Ints, MAX_SEATS * MAX_PAWNS]  # places
-    guards: Annotated[Ints, MAX_GUARDS]  # places
-    wearers: Annotated[Ints, 2]  # by hat: the pawn; NOBODY in the base game
-    discs_taken: int
-    disc_points: Annotated[Ints, MAX_SEATS]
-    standings: Annotated[Sequence[Standing], MAX_SEATS]
-    collected: Annotated[Grid, (MAX_SEATS, MAX_TILE_KINDS)]
-    # What taking a tile of each kind would add to the seat's score. It follows from `collected`.
-    worths: Annotated[Grid, (MAX_SEATS, MAX_TILE_KINDS)]
-    hands: Annotated[Grid, (MAX_SEATS, HAND_SIZE)]  # kinds in order, then NOTHING
-    discards: Annotated[Ints, MAX_CARD_KINDS]
+    flixxy: int  # its place
+    num_collected: int
     pile_size: int
-    pile: Annotated[Ints, MAX_CARDS]
+    wearers: Annotated[Ints, 2]  # by hat: the pawn; NOBODY in the base game
+    hands: Annotated[Grid, (MAX_SEATS, HAND_SIZE), np.int8]  # kinds in order, then NOTHING
+    pawns: Annotated[Ints, MAX_SEATS * MAX_PAWNS, np.int8]  # places
+    guards: Annotated[Ints, MAX_GUARDS + 1, np.int8]  # places, then NOWHERE
+    course: Annotated[Ints, MAX_TILES + 1 + SIGHT, np.int8]  # by place: the kind of tile
+    pawns_on: Annotated[Ints, MAX_TILES + 2, np.int8]  # by place; Flixxy counts as one
+    guards_on: Annotated[Ints, MAX_TILES + 2, np.int8]  # by place
+    standings: Annotated[Sequence[Standing], MAX_SEATS]
+    discards: Annotated[Ints, MAX_CARD_KINDS]
+    collected: Annotated[Sequence[HeldTile], MAX_TILES]  # see `holdings`
+    pile: Annotated[Ints, MAX_CARDS, np.int8]

@@ -1,5 +1,7 @@
 """Verflixxt in words: actions, events and the table."""
 
+from typing import Any
+
 from vexzoo.envs.authoring import (
     HIDDEN,
     NOTHING,
@@ -12,29 +14,35 @@ from vexzoo.envs.authoring import (
 )
 from vexzoo.envs.verflixxt.actions import Move
 from vexzoo.envs.verflixxt.board import (
+    chip_for,
     disc_for,
     finish_of,
     first_pawn,
     hat_on,
     is_path,
     landing,
+    leaves_empty,
+    may_move_flixxy,
     owner_of,
-    would_take,
 )
 from vexzoo.envs.verflixxt.card_set import CardSet, card_names, tile_names
 from vexzoo.envs.verflixxt.dealing import hand_size
-from vexzoo.envs.verflixxt.scoring import score
+from vexzoo.envs.verflixxt.holdings import last_tile, tiles_of
+from vexzoo.envs.verflixxt.scoring import score, worth_of
 from vexzoo.envs.verflixxt.state import (
     CURSED_CAP,
     MAX_PAWNS,
     START,
     Config,
     EventKind,
+    Face,
+    FlixxyDie,
     Phase,
     State,
 )
 
 HAT_NAMES = "the happy hat", "the cursed cap"
+FLIXXY_FACES = {FlixxyDie.MAY_NOT: "may not", FlixxyDie.MAY: "may", FlixxyDie.MUST: "must"}
 
 
 def pawn_name(pawn: int) -> str:
@@ -48,13 +56,25 @@ def _place_name(state: State, config: Config, place: int) -> str:
     return "the start" if place == START else "the finish"
 
 
+def _claim(state: State, config: Config, place: int) -> str:
+    """What comes of leaving a place with a pawn or with Flixxy."""
+    if not leaves_empty(state, place):
+        return ""
+    if config.tiles[state.course[place]].face != Face.VERFLIXXT:
+        return ", taking the tile it leaves"
+    if (kind := last_tile(state, state.player)) == NOTHING:
+        return ", with no tile to pass"
+    receiver = agent_name(seat_after(config, state.player))
+    return f", passing the tile {tile_names(config)[kind]} to {receiver}"
+
+
 def _journey(state: State, config: Config, place: int, tiles: int, takes: bool) -> str:
     if state.phase != Phase.MOVE:
         return f"from {_place_name(state, config, place)}"
     target = landing(state, place, tiles)
     if target == place:
         return f"nowhere: it stays on {_place_name(state, config, place)}"
-    taking = ", taking the tile it leaves" if takes and would_take(state, place) else ""
+    taking = _claim(state, config, place) if takes else ""
     return (
         f"from {_place_name(state, config, place)} to {_place_name(state, config, target)}{taking}"
     )
@@ -86,17 +106,30 @@ def action_name(state: State, config: Config, cards: CardSet, move: int, index: 
             return "leave the hats as they are" if state.phase == Phase.HAT else "end the turn"
         case Move.ATTACK:
             return f"attack with a pair on {_place_name(state, config, state.pawns[pawn])}"
+        case Move.FLIXXY:
+            return f"move Flixxy {_journey(state, config, state.flixxy, state.value, takes=True)}"
+
+
+def _place_of_piece(state: State, move: int, index: int) -> int:
+    if move == Move.GUARD:
+        return state.guards[index]
+    if move == Move.FLIXXY:
+        return state.flixxy
+    pawn = state.wearers[CURSED_CAP] if move == Move.REVERSE else first_pawn(state.player) + index
+    return state.pawns[pawn]
 
 
 def action_label(state: State, config: Config, cards: CardSet, move: int, index: int) -> str:
     name = action_name(state, config, cards, move, index)
-    if move not in (Move.PAWN, Move.REVERSE, Move.GUARD):
+    if move not in (Move.PAWN, Move.REVERSE, Move.GUARD, Move.FLIXXY):
         return name
-    pawn = state.wearers[CURSED_CAP] if move == Move.REVERSE else first_pawn(state.player) + index
-    place = state.guards[index] if move == Move.GUARD else state.pawns[pawn]
+    place = _place_of_piece(state, move, index)
     tiles = -state.value if move == Move.REVERSE else state.value
-    if move != Move.GUARD and would_take(state, place):
-        name += f" ({state.worths[state.player, state.course[place]]:+} to the score)"
+    if move != Move.GUARD and leaves_empty(state, place):
+        name += f" ({worth_of(state, config, state.player, state.course[place]):+} to the score)"
+    if move == Move.FLIXXY:
+        chip = chip_for(state, config, tiles)
+        return f"{name}, and take the lap chip +{chip}" if chip else name
     disc = disc_for(state, config, place, tiles)
     return f"{name}, and take the disc +{disc}" if disc else name
 
@@ -150,16 +183,30 @@ def event_text(config: Config, cards: CardSet, event: Event) -> str:
         case EventKind.PASSED:
             declined = "changes no hat" if event.a == Phase.HAT else "takes no double turn"
             return f"{who} {declined}"
+        case EventKind.ROLLED_FOR_FLIXXY:
+            return f"{who} rolls for Flixxy, and {FLIXXY_FACES[FlixxyDie(event.a)]} move it"
+        case EventKind.MOVED_FLIXXY:
+            lap = ", and it goes back to the start" if event.c else ""
+            return f"{who} moves Flixxy {_distance(event.b, event.c)}{lap}"
+        case EventKind.TOOK_CHIP:
+            return f"{who} takes the lap chip +{event.a}"
+        case EventKind.PASSED_TILE:
+            return f"{who} passes the tile {tile_names(config)[event.a]} to {agent_name(event.b)}"
 
 
 def prompt(state: State, config: Config) -> str:
     """What the seat to act has to decide."""
-    return {
+    decision = {
         Phase.CARD: "play a card",
         Phase.MOVE: f"move a piece by {state.value}",
         Phase.HAT: f"decide about the hats where pawn {pawn_name(state.arrived)} has arrived",
         Phase.DOUBLE: "play the second card too, or end the turn",
     }[Phase(state.phase)]
+    if not config.nochmal or state.phase in (Phase.HAT, Phase.DOUBLE):
+        return decision
+    lapses = state.phase == Phase.MOVE and not may_move_flixxy(state, state.flixxy_die, state.value)
+    face = FlixxyDie.MAY_NOT if lapses else FlixxyDie(state.flixxy_die)
+    return f"{decision}, and {FLIXXY_FACES[face]} move Flixxy"
 
 
 def _course_line(state: State, config: Config, place: int) -> str:
@@ -168,20 +215,27 @@ def _course_line(state: State, config: Config, place: int) -> str:
         for pawn in range(first_pawn(seat), first_pawn(seat) + config.num_pawns):
             if state.pawns[pawn] == place:
                 pieces.append(pawn_name(pawn) + ("(hat)", "(cap)", "")[hat_on(state, pawn)])
+    pieces += ["Flixxy"] * int(state.flixxy == place)
     pieces += [f"G{guard}" for guard in range(config.num_guards) if state.guards[guard] == place]
     if is_path(state, place):
         label = f"{place:>2} {tile_names(config)[state.course[place]]}"
     else:
         label = "   start" if place == START else "   finish"
-    return f"{label:<11}{' '.join(pieces)}".rstrip()
+    return f"{label:<{13 if config.nochmal else 11}}{' '.join(pieces)}".rstrip()
 
 
 def _seat_line(state: State, config: Config, seat: int, hand_is_open: bool) -> str:
-    facts = [f"tiles: {listed(state.collected[seat], tile_names(config))}"]
+    names, tiles, standing = tile_names(config), tiles_of(state, seat), state.standings[seat]
+    if config.nochmal:
+        in_order = ", ".join(names[kind] for kind in tiles) or "none"
+        facts = [f"tiles, oldest first: {in_order}", f"lap chips: {standing.chip_points}"]
+    else:
+        copies: Any = [tiles.count(kind) for kind in range(len(names))]
+        facts = [f"tiles: {listed(copies, names)}"]
     if config.with_cards:
         held = [card_names(config)[card] for card in state.hands[seat] if card != NOTHING]
         hidden = counted(hand_size(state, seat), "card")
-        facts.append(f"discs: {state.disc_points[seat]}")
+        facts.append(f"discs: {standing.disc_points}")
         facts.append(f"hand: {(', '.join(held) or 'none') if hand_is_open else hidden}")
     return f"{agent_name(seat)}: {score(state, config, seat):.0f} points; {'; '.join(facts)}"
 
@@ -195,4 +249,7 @@ def text_view(state: State, config: Config, cards: CardSet, seat: int | None) ->
         discs = " ".join(f"+{disc}" for disc in config.discs[state.discs_taken : config.num_discs])
         lines.append(f"Discs left: {discs or 'none'}. Draw pile: {state.pile_size}.")
         lines.append(f"Discards: {listed(state.discards, card_names(config))}")
+    if config.nochmal:
+        chips = " ".join(f"+{chip}" for chip in config.chips[state.chips_taken : config.num_chips])
+        lines.append(f"Lap chips left: {chips or 'none'}.")
     return "\n".join([*lines, status_line(state, config, prompt(state, config))])

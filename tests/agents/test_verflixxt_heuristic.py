@@ -1,7 +1,7 @@
 """Positions in which the right move is plain."""
 
 from tests.envs.tables import action, play
-from tests.envs.verflixxt.positions import HOME, base, card, hoch2, move
+from tests.envs.verflixxt.positions import HOME, base, base_nochmal, card, hoch2, move
 from vexzoo import agents
 from vexzoo.envs.verflixxt.actions import Move
 
@@ -67,3 +67,19 @@ def test_it_declines_a_double_turn_that_would_land_it_on_a_penalty():
     env = hoch2([6, HOME, HOME], theirs=[6, 6, 0], hand=["yellow 0", "orange 1"])
     play(env, *card(env, "yellow 0"))
     assert chooses(env, Move.PASS)
+
+
+def test_it_moves_flixxy_for_a_prize_or_a_chip_and_not_for_a_penalty():
+    assert chooses(base_nochmal([0, 0, 0], flixxy=6, die=1), Move.FLIXXY)
+    assert chooses(base_nochmal([0, 0, 0], theirs=[8, 0, 0], flixxy=8, die=1), Move.FLIXXY)
+    assert chooses(base_nochmal([0, 0, 0], flixxy=7, die=1), Move.PAWN)
+
+
+def test_it_leaves_a_verflixxt_tile_to_pass_on_a_penalty_and_not_a_prize():
+    facts = {
+        "theirs": [4, 0, 0],
+        "flixxy_die": "may_not",
+        "course": ["+3", "+4", *["Verflixxt"] * 4],
+    }
+    assert chooses(base_nochmal([3, 5, 5], tiles=(["-7"], []), **facts), Move.PAWN, 0)
+    assert chooses(base_nochmal([3, 5, 5], tiles=(["+7"], []), **facts), Move.PAWN, 1)

@@ -17,10 +17,8 @@ FOLDER = Path(__file__).with_name("golden")
 def golden_files(game):
     """Each edition's file, with what it should hold."""
     for options in editions(game):
-        yield (
-            FOLDER / f"{'-'.join([game.name, *options.values()])}.txt",
-            transcript(game, **options),
-        )
+        words = [name if value is True else value for name, value in options.items()]
+        yield FOLDER / f"{'-'.join([game.name, *words])}.txt", transcript(game, **options)
 
 
 if __name__ == "__main__":

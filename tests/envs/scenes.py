@@ -9,10 +9,17 @@ from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.registry import find_game
 
 
-def seat_counts(game):
-    """The fewest and the most players."""
-    counts = {envs.make(game, **each).game_spec.num_players for each in find_game(game).variants}
-    return sorted({min(counts), max(counts)})
+def smallest_and_largest(game):
+    """The options for the fewest and for the most players, with each expansion and with none."""
+    found, counts = find_game(game), {}
+    for each in found.variants:
+        seats = envs.make(game, **each).game_spec.num_players
+        counts.setdefault(tuple(found.options.expansions_in(each)), set()).add(seats)
+    return [
+        dict.fromkeys(expansions, True) | {"num_players": seats}
+        for expansions, all_seats in counts.items()
+        for seats in sorted({min(all_seats), max(all_seats)})
+    ]
 
 
 def played(env, agent="heuristic", seed=0, steps=10**6):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from tests.envs.scenes import played, redealt, renamed, seat_counts, views
+from tests.envs.scenes import played, redealt, renamed, smallest_and_largest, views
 from tests.envs.tables import play, table_at
 from tests.tiny.game import GAME as TINY
 from vexzoo import envs, training
@@ -48,8 +48,8 @@ def assert_tidy(canvas):
 
 @pytest.mark.parametrize("game", envs.GAMES)
 def test_all_fits_early_and_late_with_the_fewest_and_the_most_players(game):
-    for seats in seat_counts(game):
-        env = played(envs.make(game, num_players=seats))
+    for options in smallest_and_largest(game):
+        env = played(envs.make(game, **options))
         for scene in [*views(env, 4), scene_of(env.state_batch, 0, None)]:
             canvas = paint(scene)
             assert canvas.cut_off == []
@@ -67,10 +67,12 @@ def test_a_seats_picture_survives_a_redeal_and_an_open_one_does_not(game):
     assert twin.picture() != env.picture(last_move=False)
 
 
-@pytest.mark.parametrize("game", envs.GAMES)
-def test_every_move_with_a_piece_or_card_can_be_clicked(game, monkeypatch):
+@pytest.mark.parametrize(
+    ("game", "options"), [*((game, {}) for game in envs.GAMES), ("verflixxt", {"nochmal": True})]
+)
+def test_every_move_with_a_piece_or_card_can_be_clicked(game, options, monkeypatch):
     monkeypatch.setattr(Canvas, "text", lambda *_, **__: None)  # which takes most of the time
-    env, met = envs.make(game), set()
+    env, met = envs.make(game, **options), set()
     kinds = list(env.game_spec.blocks)
     for seed, agent in itertools.product(range(3), ["random", "heuristic"]):
         for now in played(env, agent, seed, steps=400).replay().envs():

@@ -30,15 +30,19 @@ def counts(rows, kinds):
 def verflixxt(states, config):
     kinds, seats = config.num_tile_kinds, config.num_players
     tiles = in_rows(states["course"][:, 1:], states["length"], kinds)
-    tiles += counts(states["collected"], kinds)
-    discs_left = np.append(np.cumsum(config.discs[::-1])[::-1], 0)[states["discs_taken"]]
+    tiles += in_rows(states["collected"]["kind"], states["num_collected"], kinds)
     places = states["pawns_on"].shape[1]
     pawns = states["pawns"].reshape(len(states), len(states["hands"][0]), -1)
-    pawns, guards = pawns[:, :seats, : config.num_pawns], states["guards"][:, : config.num_guards]
+    pawns = pawns[:, :seats, : config.num_pawns].reshape(len(states), -1)
+    pawns = np.column_stack([pawns, states["flixxy"]]) if config.nochmal else pawns
+    guards = states["guards"][:, : config.num_guards]
     for standing, listed in ((pawns, states["pawns_on"]), (guards, states["guards_on"])):
         on_places = by_kind(standing, np.ones(standing.shape, bool), places)
         assert np.array_equal(on_places, listed), "the pieces on the places are miscounted"
-    found = [tiles, (discs_left + states["disc_points"].sum(axis=1))[:, None]]
+    found = [tiles]
+    for noun, stack in (("disc", config.discs), ("chip", config.chips)):
+        left = np.append(np.cumsum(stack[::-1])[::-1], 0)[states[f"{noun}s_taken"]]
+        found.append((left + states["standings"][f"{noun}_points"].sum(axis=1))[:, None])
     if kinds := config.num_card_kinds:
         hands = states["hands"][:, :seats]
         cards = in_rows(states["pile"], states["pile_size"], kinds)

@@ -40,6 +40,12 @@ class GameOptions(Model):
         None, description='"ansi", "rgb_array" or "human"'
     )
 
+    @classmethod
+    def expansions_in(cls, options: Mapping[str, Any]) -> dict[str, bool]:
+        """The flags that are on in these options, and off by default."""
+        off = [name for name, field in cls.model_fields.items() if field.default is False]
+        return {name: True for name in off if options.get(name)}
+
 
 def checked_reset_options(
     options: Mapping[str, Any] | None, ignored: Collection[str] = ()

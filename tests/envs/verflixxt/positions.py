@@ -6,12 +6,13 @@ from vexzoo.envs.verflixxt.card_set import card_names
 
 HOME = "finish"
 COURSE = ["-1", "+3", "-2", "+4", "-8", "+5", "-9", "+6"]  # places 1 to 8; the finish is 9
+NOCHMAL_COURSE = ["-10", "+3", "Verflixxt", "+4", "-8", "+5", "-9", "+6"]
 
 
-def base(mine, theirs=(0, 0, 0), die=1, course=COURSE, tiles=((), ()), **facts):
+def base(mine, theirs=(0, 0, 0), die=1, course=COURSE, tiles=((), ()), nochmal=False, **facts):
     seats = [{"pawns": p, "tiles": t} for p, t in zip((mine, theirs), tiles, strict=True)]
     position = {"course": course, "seats": seats, "value": die} | facts
-    return table_at("verflixxt", position, edition="base", num_players=2)
+    return table_at("verflixxt", position, edition="base", num_players=2, nochmal=nochmal)
 
 
 def hoch2(
@@ -24,6 +25,7 @@ def hoch2(
     course=COURSE,
     tiles=(),
     attack=True,
+    nochmal=False,
     **facts,
 ):
     """Three players. The third stands aside on the start tile, and wears both hats."""
@@ -38,7 +40,15 @@ def hoch2(
         "happy_hat": dict(zip(("seat", "pawn"), hat, strict=True)),
         "cursed_cap": dict(zip(("seat", "pawn"), cap, strict=True)),
     }
-    return table_at("verflixxt", position | facts, num_players=3, attack=attack)
+    return table_at("verflixxt", position | facts, num_players=3, attack=attack, nochmal=nochmal)
+
+
+def base_nochmal(mine, flixxy_die="may", course=NOCHMAL_COURSE, **facts):
+    return base(mine, nochmal=True, flixxy_die=flixxy_die, course=course, **facts)
+
+
+def hoch2_nochmal(mine, flixxy_die="may", course=NOCHMAL_COURSE, **facts):
+    return hoch2(mine, nochmal=True, flixxy_die=flixxy_die, course=course, **facts)
 
 
 def card(env, name):

@@ -1,8 +1,9 @@
 """The observation's previews agree with the rules, and bad positions and options are named."""
 
+import numpy as np
 import pytest
 
-from tests.envs.tables import play
+from tests.envs.tables import play, table_at
 from tests.envs.verflixxt.positions import HOME, base, card, hoch2
 from vexzoo import envs
 from vexzoo.envs.verflixxt.game import GAME
@@ -32,6 +33,20 @@ def test_a_tiles_worth_is_the_change_of_my_score(held, tile, worth):
     assert env.describe("player_0")["my_pawns"][0, 0] == pytest.approx(worth / 10)
 
 
+def test_the_plain_observation_has_the_facts_as_the_observer_counts_seats():
+    table = hoch2([2, 2, HOME], course=["-10", "clover", "risk 5"], tiles=["-8"] * 2, guards=[2])
+    env = table_at("verflixxt", table.position(), num_players=3, observation="plain")
+    seen = env.describe("player_2")
+    assert seen["to_act"].tolist() == [0, 1, 0]
+    assert seen["course"][:3].ravel() == pytest.approx([0, 0, 0.5, 0, 1, 0, -1, 0, 0])
+    assert not seen["course"][3:].any()
+    assert seen["guards"].ravel() * 33 == pytest.approx([2, 0, 0, 0, 0, 0, 0, 0])
+    assert (seen["pawns"][:, :, 0] * 33).round().tolist() == [[4, 4, 4], [2, 2, 0], [4, 4, 4]]
+    assert np.argwhere(seen["pawns"][:, :, 1:]).tolist() == [[0, 0, 0], [0, 1, 1]]
+    assert np.argwhere(seen["collected"]).tolist() == [[1, 2]] and seen["collected"][1, 2] == 1
+    assert np.flatnonzero(env.describe("player_0")["my_cards"]).tolist() == [4, 6]
+
+
 @pytest.mark.parametrize(
     ("facts", "problem"),
     [
@@ -45,6 +60,7 @@ def test_a_tiles_worth_is_the_change_of_my_score(held, tile, worth):
         ({"mine": [HOME] * 3}, "no pawn out"),
         ({"discs_taken": 1}, "disc_points must add up"),
         ({"phase": "hat", "mine": [1, 1, 1], "hand": ["orange 1"]}, "can change no hat"),
+        ({"flixxy": 1}, "flixxy needs nochmal=True"),
         ({"guard": [1]}, "did you mean 'guards'"),
     ],
 )
@@ -56,7 +72,10 @@ def test_an_impossible_position_is_refused(facts, problem):
 @pytest.mark.parametrize(
     ("options", "problem"),
     [
-        ({"num_players": 7}, "from 2 to 6"),
+        ({"num_players": 7}, "from 2 to 6, or to 8 with nochmal=True"),
+        ({"num_players": 9, "nochmal": True}, "to 8 with nochmal=True, not 9"),
+        ({"num_players": 1, "nochmal": True}, "from 2 to 6"),
+        ({"edition": "base", "course": "standard", "nochmal": True}, "needs nochmal=False"),
         ({"edition": "base", "attack": True}, "needs edition='hoch2'"),
         ({"course": "standard"}, "needs edition='base'"),
         ({"edition": "nochmal"}, "'hoch2' or 'base'"),
