@@ -9,7 +9,9 @@ from vexzoo.agents.heuristics.vudu_values import (
     TIE_BREAK,
     USELESS,
     artifact_action,
+    at_stake,
     gain,
+    hampering,
     in_time,
     most_points,
     num_held,
@@ -17,6 +19,7 @@ from vexzoo.agents.heuristics.vudu_values import (
     rounds_left,
     slip_gain,
     unseen_share,
+    worth,
 )
 from vexzoo.envs.authoring import (
     NOTHING,
@@ -64,7 +67,8 @@ def _as_victim(state: State, config: Config, seat: int) -> float:
     curse, rounds = state.curse, rounds_left(state, config)
     kind = config.curses[curse]
     slips = slip_chance(state, config, seat, curse) * rounds
-    value = in_time(config, curse, slips) * kind.breaking_points
+    value = in_time(config, curse, slips) * at_stake(config, curse)
+    value += hampering(state, config, seat, curse, 1.0)
     for place in range(state.num_suffered[seat]):
         older = curse_on(state, seat, place)
         if share_a_body_part(config, curse, older):
@@ -135,23 +139,24 @@ def _playing(state: State, config: Config, effect: int) -> float:
         slips = slip_chance(state, config, seat, state.curse) * rounds_left(state, config)
         later = in_time(config, state.curse, slips) * gain(state, config, state.turn, 1)
         best = -gain(state, config, state.turn, kind.casting_points) - WORTH_CANCELLING
-        best -= later * kind.breaking_points
+        best -= later * at_stake(config, state.curse) + hampering(
+            state, config, seat, state.curse, 1.0
+        )
     return best
 
 
 @compiled
 def _shouting_no(state: State, config: Config) -> float:
-    """The points that "NO!" withholds from the caster, less what later slips will pay."""
-    curse, price = state.curse, config.stubborn_points
-    points = config.curses[curse].breaking_points
-    needed = config.goal - state.points[state.casters[curse]]
-    if max(price, points) >= needed:
+    """The points that "NO!" withholds from the caster, less what keeping the curse will cost."""
+    curse, price, seat = state.curse, config.stubborn_points, state.player
+    points, caster = config.curses[curse].breaking_points, state.casters[curse]
+    if max(price, points) >= config.goal - state.points[caster]:
         return float(points - price)
-    slips = slip_chance(state, config, state.player, curse) * rounds_left(state, config)
-    later = (
-        0.0 if num_held(state, config, state.player, Effect.LIFT) else SLIPS_AGAIN * slips * price
-    )
-    return points - price - min(float(points), later)
+    slips = slip_chance(state, config, seat, curse) * rounds_left(state, config)
+    later = 0.0 if num_held(state, config, seat, Effect.LIFT) else SLIPS_AGAIN * slips * price
+    # My next turn starts before I can be rid of it. That loss is counted in the caster's points.
+    dice = hampering(state, config, seat, curse, 1.0) / worth(state, config, caster, 1.0)
+    return points - price - min(float(points), later) - dice
 
 
 @compiled
@@ -208,7 +213,7 @@ def _points_under_way(state: State, config: Config) -> float:
         return float(int(state.phase == Phase.STEAL))
     kind = config.curses[state.curse]
     later = in_time(config, state.curse, kind.slip_chance * rounds_left(state, config))
-    return kind.casting_points + OWED * later * kind.breaking_points
+    return kind.casting_points + OWED * later * at_stake(config, state.curse)
 
 
 @compiled

@@ -5,6 +5,7 @@ from vexzoo.agents.heuristics.vudu_values import (
     USELESS,
     WIN,
     artifact_action,
+    at_stake,
     in_time,
     num_held,
     rounds_left,
@@ -75,7 +76,7 @@ def _appraise(state: State, config: Config, hand: Ints, values: Floats) -> None:
         slips = kind.slip_chance * clumsiness * rounds
         slips *= config.num_players - 1 if kind.hits_all else 1
         values[held] = kind.casting_points + WIN * int(kind.casting_points >= needed)
-        values[held] += kind.breaking_points * in_time(config, hand[held], slips)
+        values[held] += at_stake(config, hand[held]) * in_time(config, hand[held], slips)
         values[held] = max(TIE_BREAK, values[held] - LAST_CURSE / hand[0])
 
 

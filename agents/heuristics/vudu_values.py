@@ -10,6 +10,8 @@ BREAKS = 1.2  # how much breaking points count, when they come in time
 HALF_IN_TIME = 0.6  # the expected slips at which half of that comes
 CONTAGION = 1.74  # ... times this for a curse that may pass on
 STUBBORNNESS = 0.85  # ... or this for one whose victim picks the price
+MOST_SHOUTS = 3  # a stubborn curse pays no more than this many shouts of "NO!" do
+LOST_DIE = 0.6  # the points that a turn loses with one die fewer
 WIN = 4.92  # what reaching the goal adds
 RIVAL = 0.44  # the cost of one point to each of my rivals
 LEADER = 1.51  # ... and this more near the goal
@@ -32,13 +34,19 @@ def rounds_left(state: State, config: Config) -> float:
 
 
 @compiled
+def worth(state: State, config: Config, seat: int, points: float) -> float:
+    """What some points of a seat are worth to me, far from the goal."""
+    if seat == state.player:
+        return points
+    share = state.points[seat] / config.goal
+    return -points * (RIVAL + LEADER * share * share) / (config.num_players - 1)
+
+
+@compiled
 def gain(state: State, config: Config, seat: int, points: int) -> float:
     """What it is worth to me that a seat scores."""
     wins = WIN * int(state.points[seat] + points >= config.goal)
-    if seat == state.player:
-        return points + wins
-    share = state.points[seat] / config.goal
-    return -points * (RIVAL + LEADER * share * share) / (config.num_players - 1) - wins
+    return worth(state, config, seat, float(points)) + (wins if seat == state.player else -wins)
 
 
 @compiled
@@ -51,10 +59,25 @@ def in_time(config: Config, curse: int, slips: float) -> float:
 
 
 @compiled
+def at_stake(config: Config, curse: int) -> int:
+    """The breaking points, as far as the victim would ever pay them."""
+    kind = config.curses[curse]
+    if kind.breaking == Breaking.STUBBORN:
+        return min(kind.breaking_points, MOST_SHOUTS * config.stubborn_points)
+    return kind.breaking_points
+
+
+@compiled
+def hampering(state: State, config: Config, seat: int, curse: int, turns: float) -> float:
+    """What it is worth to me that a curse takes dice from a seat for some turns."""
+    return worth(state, config, seat, -LOST_DIE * config.curses[curse].dice_lost * turns)
+
+
+@compiled
 def slip_gain(state: State, config: Config, seat: int, curse: int) -> float:
     if is_permanent(config, curse):
         return gain(state, config, seat, -penalty(state, config, seat, curse))
-    return gain(state, config, state.casters[curse], config.curses[curse].breaking_points)
+    return gain(state, config, state.casters[curse], at_stake(config, curse))
 
 
 @compiled
@@ -68,7 +91,7 @@ def owed_to(state: State, config: Config, seat: int) -> float:
                 slips = slip_chance(state, config, victim, curse) * rounds
                 share = 1 / (config.num_players - 1) if config.curses[curse].hits_all else 1.0
                 paid = in_time(config, curse, slips / share) * share
-                points += paid * config.curses[curse].breaking_points
+                points += paid * at_stake(config, curse)
     return points
 
 

@@ -71,6 +71,7 @@ class Curse(Burden):
     casting_points: Points
     breaking_points: Points
     every_opponent: bool = False
+    dice_lost: Annotated[int, between(0, MAX_DICE - DRAW_PRICE)] = 0
 
 
 class Permanent(Burden):
@@ -204,7 +205,7 @@ def _configure_curses(config: Config, edition: Edition, cards: CardSet) -> None:
             kind.ingredients = sum(one(cards.faces.index(face)) for face in curse.ingredients)
             kind.num_ingredients, kind.hits_all = len(curse.ingredients), curse.every_opponent
             kind.casting_points, kind.breaking_points = curse.casting_points, curse.breaking_points
-            kind.sweeping_row = config.num_sweeping
+            kind.dice_lost, kind.sweeping_row = curse.dice_lost, config.num_sweeping
             config.num_sweeping += curse.every_opponent
     for permanent, kind in zip(edition.permanents, kinds, strict=False):
         _configure_burden(kind, permanent, cards)

@@ -1,7 +1,7 @@
 """The curses on a seat, and how likely each is to slip."""
 
 from vexzoo.envs.authoring import NOTHING, compiled
-from vexzoo.envs.vudu.state import Breaking, Config, Phase, State
+from vexzoo.envs.vudu.state import DRAW_PRICE, Breaking, Config, Phase, State
 
 
 @compiled
@@ -64,6 +64,15 @@ def slip_chance(state: State, config: Config, seat: int, curse: int) -> float:
         crowd += int(other != curse) & int(share_a_body_part(config, curse, other))
     alone = config.curses[curse].slip_chance * config.clumsiness[seat]
     return min(config.highest_chance, alone * (1 + config.crowding * crowd))
+
+
+@compiled
+def starting_dice(state: State, config: Config, seat: int) -> int:
+    """How many dice the seat's turn starts with. Whatever its curses, it can pay for a draw."""
+    dice = int(config.num_dice)
+    for place in range(state.num_suffered[seat]):
+        dice -= config.curses[curse_on(state, seat, place)].dice_lost
+    return max(DRAW_PRICE, dice)
 
 
 @compiled

@@ -19,6 +19,7 @@ from vexzoo.envs.authoring import (
     take_top,
 )
 from vexzoo.envs.vudu.curse_sets import add_curse, pool_curses, remove_curse
+from vexzoo.envs.vudu.curses import starting_dice
 from vexzoo.envs.vudu.dice import roll
 from vexzoo.envs.vudu.state import (
     EXPANSION_SCHOOLS,
@@ -94,7 +95,7 @@ def deal_curses(state: State, config: Config, log: Log) -> None:
 def begin_turn(state: State, config: Config, seat: int, log: Log) -> None:
     state.player = state.turn = seat
     state.phase = Phase.ROLL
-    roll(state, 0, config.num_dice, log)
+    roll(state, 0, starting_dice(state, config, seat), log)
 
 
 @compiled

@@ -79,6 +79,7 @@ def _curse(scene: Scene, curse: int, stakes: str, chance: float) -> Card:
     breaking = Breaking(kind.breaking)
     facts = [stakes, f"slips\N{NO-BREAK SPACE}{chance:.0%}", "/".join(burden.body_parts)]
     facts += ["hits all"] if kind.hits_all else []
+    facts += [f"dice\N{NO-BREAK SPACE}−{kind.dice_lost}"] if kind.dice_lost else []
     facts += [] if breaking == Breaking.PLAIN else [breaking.name.lower()]
     return Card(burden.name, "; ".join(filter(None, facts)), _FILLS[breaking], tip=burden.task)
 

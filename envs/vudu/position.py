@@ -28,7 +28,7 @@ from vexzoo.envs.authoring import (
 )
 from vexzoo.envs.vudu.card_set import CardSet, Edition
 from vexzoo.envs.vudu.curse_sets import add_curse, curses_in
-from vexzoo.envs.vudu.curses import curses_on, is_permanent, place_on, put_on
+from vexzoo.envs.vudu.curses import curses_on, is_permanent, place_on, put_on, starting_dice
 from vexzoo.envs.vudu.dealing import discard_curse
 from vexzoo.envs.vudu.dice import one, roll, set_dice
 from vexzoo.envs.vudu.state import (
@@ -118,15 +118,17 @@ def write_position(state: State, config: Config, cards: CardSet) -> dict[str, An
 def read_position(state: State, config: Config, cards: CardSet, position: Position) -> None:
     require_each_seat(config, "seats", position.seats)
     edition = Edition(config, cards)
-    _read_turn(state, config, cards, position)
+    _read_turn(state, config, position)
     _read_points(state, config, position)
     _read_schools(state, config, edition, position)
-    _read_curses(state, config, edition, position)
+    victims = _read_suffering(state, config, edition.curse_names, position)
+    _read_dice(state, config, cards, position)
+    _read_curses(state, config, edition, position, victims)
     _read_artifacts(state, edition, position)
     _check_curse_in_play(state, config)
 
 
-def _read_turn(state: State, config: Config, cards: CardSet, position: Position) -> None:
+def _read_turn(state: State, config: Config, position: Position) -> None:
     state.phase = phase = position.phase
     turn, target = position.turn, position.target
     state.turn = state.player if turn is None else require_seat(config, "turn", turn)
@@ -135,14 +137,17 @@ def _read_turn(state: State, config: Config, cards: CardSet, position: Position)
         require(state.turn != state.player, "turn: name the caster, as the victim is to act")
     elif phase != Phase.STUBBORN:
         require(state.turn == state.player, "turn: in this phase it is that of the player to act")
-    turn_is_over = phase == Phase.STUBBORN and state.turn == state.player
+
+
+def _read_dice(state: State, config: Config, cards: CardSet, position: Position) -> None:
+    turn_is_over = state.phase == Phase.STUBBORN and state.turn == state.player
     require(not (turn_is_over and position.dice), "dice: none is left at the end of a turn")
     if position.dice is not None:
         require(len(position.dice) <= config.num_dice, f"the game has {config.num_dice} dice")
         set_dice(state, sum(one(find("face", face, cards.faces)) for face in position.dice))
-    elif phase == Phase.ROLL:
+    elif state.phase == Phase.ROLL:
         no_log = int_scratch(0)
-        roll(state, 0, config.num_dice, no_log)
+        roll(state, 0, starting_dice(state, config, state.turn), no_log)
 
 
 def _read_points(state: State, config: Config, position: Position) -> None:
@@ -221,14 +226,20 @@ def _read_curse_deck(state: State, config: Config, box: Box, position: Position)
     deck.pile_size = box.fill_pile(state, deck.pile, list(map(box.take, position.curse_pile)))
 
 
-def _read_curses(state: State, config: Config, edition: Edition, position: Position) -> None:
+def _read_curses(
+    state: State,
+    config: Config,
+    edition: Edition,
+    position: Position,
+    victims: dict[int, list[int]],
+) -> None:
     names, count = edition.curse_names, config.num_curses
     in_game = {c: int(includes(state.schools, config.curses[c].school)) for c in range(count)}
     box = Box("curse", names[:count], in_game)
     permanents = Box("permanent curse", names[count:], dict.fromkeys(range(len(names)), 1))
-    for curse, victims in _read_suffering(state, config, names, position).items():
+    for curse, seats in victims.items():
         (permanents if is_permanent(config, curse) else box).take(names[curse])
-        _check_victims(state, config, curse, victims, names[curse])
+        _check_victims(state, config, curse, seats, names[curse])
     state.curse = NOTHING
     if position.curse is not None:
         slipped = position.phase == Phase.STUBBORN

@@ -1,6 +1,6 @@
 """The cards and numbers of the set in play, for a player."""
 
-from vexzoo.envs.authoring import markdown_table
+from vexzoo.envs.authoring import counted, markdown_table
 from vexzoo.envs.vudu.card_set import Burden, CardSet, Edition
 from vexzoo.envs.vudu.state import Config
 
@@ -46,6 +46,7 @@ def _curses(edition: Edition) -> str:
         for curse in school.curses:
             points = f"{curse.casting_points} / {curse.breaking_points}"
             points += ", every opponent" * curse.every_opponent
+            points += f", −{counted(curse.dice_lost, 'die', 'dice')}" if curse.dice_lost else ""
             rows.append(row(school.name, curse, ", ".join(curse.ingredients), points))
     for permanent in edition.permanents:
         school_name = "permanent" + " (expansion)" * permanent.expansion

@@ -111,6 +111,7 @@ class CurseKind(Record):
     casting_points: int
     breaking_points: int  # of a permanent curse: what a slip costs
     body_parts: int  # one bit each
+    dice_lost: int  # by its victim, at the start of each turn
     hits_all: bool
     sweeping_row: int  # how many of the curses before it hit every opponent
 

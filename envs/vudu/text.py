@@ -207,6 +207,9 @@ def _traits(config: Config, edition: Edition, curse: int) -> list[str]:
     kind = config.curses[curse]
     traits = ["on every opponent"] if kind.hits_all else []
     traits += [] if kind.breaking == Breaking.PLAIN else [Breaking(kind.breaking).name.lower()]
+    traits += (
+        [f"costs its victim {counted(kind.dice_lost, 'die', 'dice')}"] if kind.dice_lost else []
+    )
     return [*traits, "ties up " + (" and ".join(edition.burdens[curse].body_parts) or "nothing")]
 
 

@@ -81,6 +81,17 @@ def test_it_weighs_no(curse, casters_points, expected):
     assert choice(circle(*seats, phase="stubborn", curse=curse, dice="")).startswith(expected)
 
 
+@pytest.mark.parametrize(
+    ("curse", "casters_points", "expected"),
+    [("Twin Hammers", 6, "let"), ("Twin Hammers", 8, "shout"), ("Blood Oath", 0, "shout")],
+    ids=["it wants its dice back", "but not at the price of the game", "nine points are too many"],
+)
+def test_it_weighs_no_with_all_schools(curse, casters_points, expected):
+    seats = {"suffers": [on(curse, 1)]}, {"points": casters_points}, {"points": 10}
+    env = circle(*seats, phase="stubborn", curse=curse, dice="", card_set="all_schools")
+    assert choice(env).startswith(expected)
+
+
 def test_it_cancels_the_winning_curse():
     seats = {"artifacts": ["Salt Circle"]}, {"points": 10}
     env = circle(*seats, phase="cancel", curse="Mistletoe Crown", turn=1, dice="")

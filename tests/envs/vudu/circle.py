@@ -1,11 +1,13 @@
 """A table of Vudù for tests: written positions, and actions by their names."""
 
+import functools
 import tomllib
 
 import numpy as np
 
 from vexzoo import envs
 from vexzoo.envs.core.spec.game_spec import GameSpec
+from vexzoo.envs.registry import make_game_spec
 from vexzoo.envs.vudu.game import GAME
 
 # With `certain`, no cap holds this clumsiness back, and every curse slips.
@@ -23,25 +25,30 @@ def setup_with(cards, **options):
     )
 
 
-_certain = default_set()
-_certain["slips"]["highest_chance"] = 1.0
-_CERTAIN = GAME.card_set.checked(_certain, "set")
+@functools.cache
+def _certain(card_set):
+    cards = make_game_spec("vudu", card_set=card_set).cards
+    return cards.model_copy(
+        update={"slips": cards.slips.model_copy(update={"highest_chance": 1.0})}
+    )
 
 
 def on(name, caster=None):
     return {"name": name, "caster": caster}
 
 
-def circle(*seats, dice=FIVE_DICE, clumsiness=None, players=4, seed=0, **position):
+def circle(*seats, dice=FIVE_DICE, clumsiness=None, players=4, seed=0, card_set=None, **position):
     """An env at a position. Seats that are left out hold nothing; a `clumsiness` lifts the cap."""
+    options = {"num_players": players, "card_set": card_set}
     if clumsiness is None:
-        env = envs.make("vudu", num_players=players)
+        env = envs.make("vudu", **options)
     else:
-        options = GAME.options.checked(
-            {"num_players": players, "clumsiness": clumsiness}, "options"
-        )
-        env = envs.GameEnv(GameSpec(GAME, options, _CERTAIN))
-    position |= {"seats": [*seats, *[{}] * (players - len(seats))], "dice": dice.split()}
+        options = GAME.options.checked(options | {"clumsiness": clumsiness}, "options")
+        env = envs.GameEnv(GameSpec(GAME, options, _certain(card_set)))
+    position |= {
+        "seats": [*seats, *[{}] * (players - len(seats))],
+        "dice": None if dice is None else dice.split(),
+    }
     env.reset(seed=seed, options={"position": position})
     return env
 

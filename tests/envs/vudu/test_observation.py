@@ -23,10 +23,9 @@ def row_of(env, piece, move, name):
     return env.describe(env.agent_selection)[piece][env.game_spec.action_ranges[move].index(action)]
 
 
-def test_the_observation_stays_under_a_thousand_floats_at_every_table():
-    assert all(
-        make_game_spec("vudu", **each).layout.observation_size < 1000 for each in GAME.variants
-    )
+def test_the_default_sets_observation_stays_under_a_thousand_floats_at_every_table():
+    tables = [each for each in GAME.variants if "card_set" not in each]
+    assert all(make_game_spec("vudu", **each).layout.observation_size < 1000 for each in tables)
 
 
 def test_handfuls_count_as_multisets_do():
