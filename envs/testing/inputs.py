@@ -10,7 +10,7 @@ from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.interfaces.aec import GameEnv
 from vexzoo.envs.testing.baselines import play_a_little
-from vexzoo.envs.testing.edits import edited
+from vexzoo.envs.testing.edits import differences, edited, facts_of
 from vexzoo.envs.testing.playing import (
     Coverage,
     each_observation,
@@ -19,9 +19,6 @@ from vexzoo.envs.testing.playing import (
     record,
     sample_envs,
 )
-
-# Kept in a position, but of no bearing on play.
-_BOOKKEEPING = {"format", "format_version", "rules", "generator", "steps", "first_player"}
 
 
 def _check_refusal(error: InputError) -> None:
@@ -51,7 +48,7 @@ def an_edited_position_is_refused_or_playable_and_observed(game: Game) -> Covera
     for options in ({}, game.variants[0], game.variants[-1]):
         for env in sample_envs(game, options, 10):
             position, twin = env.position(), GameEnv(env.game_spec)
-            facts = {key: value for key, value in position.items() if key not in _BOOKKEEPING}
+            facts = facts_of(position)
             for _ in range(20):
                 changed = position | edited(facts, rng)
                 try:
@@ -60,7 +57,7 @@ def an_edited_position_is_refused_or_playable_and_observed(game: Game) -> Covera
                     _check_refusal(error)
                     refused += 1
                     continue
-                edit = {k: (position[k], new) for k, new in changed.items() if new != position[k]}
+                edit = differences(position, changed)
                 noticed += _check_edit(env, twin, env.agents[rng.integers(len(env.agents))], edit)
     return {"positions refused": refused, "edits that a seat knew of": noticed}
 

@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from vexzoo.envs.common.arrays import Array
-from vexzoo.envs.core.engine.state_batch import StateBatch
+from vexzoo.envs.core.engine.game_records import GameRecords
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import as_bytes
@@ -59,18 +59,18 @@ def reloaded(env: GameEnv) -> GameEnv:
     return twin
 
 
-@functools.lru_cache(maxsize=4)
-def _observers(game_spec: GameSpec) -> dict[str, StateBatch]:
-    names = game_spec.game.observations
-    return {name: StateBatch(game_spec.with_options(observation=name), 1) for name in names}
+@functools.lru_cache(maxsize=8)
+def observed_as(game_spec: GameSpec, observation: str) -> GameSpec:
+    return game_spec.with_options(observation=observation)
 
 
 def each_observation(env: GameEnv, agent: str) -> dict[str, Array]:
     """The agent's observation under each value of that option, checked against its bounds."""
     seats, found = np.array([env.possible_agents.index(agent)]), {}
-    for name, games in _observers(env.game_spec).items():
+    for name in env.game_spec.game.observations:
+        games = GameRecords(observed_as(env.game_spec, name), 1)
         as_bytes(games.states)[:] = as_bytes(env.state_batch.states)
-        found[name] = games.observe(games.rows, seats)[0][0]
+        found[name] = games.observations(env.state_batch.rows, seats)[0]
         low, high = games.game_spec.layout.bounds[:, : len(found[name])]
         assert ((low <= found[name]) & (found[name] <= high)).all(), (
             f"the {name} observation of {agent} is outside its bounds, at {env.position()}"

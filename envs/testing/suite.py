@@ -10,6 +10,7 @@ from vexzoo.envs.registry import find_game
 from vexzoo.envs.testing import (
     baselines,
     builds,
+    completeness,
     inputs,
     memory,
     positions,
@@ -35,6 +36,7 @@ _FOR_THE_GAME: tuple[Callable[[Game], Coverage | None], ...] = (
     secrecy.a_redeal_draws_secrets_and_the_future_afresh,
     secrecy.a_reshuffle_changes_nothing_that_any_seat_knows,
     secrecy.pictures_keep_their_secrets,
+    completeness.observations_hold_exactly_what_their_seats_know,
     memory.recent_events_are_the_end_of_the_seats_history,
     memory.events_declare_the_columns_that_name_seats,
     memory.information_states_are_equal_exactly_where_pasts_look_alike,
