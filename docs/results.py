@@ -130,13 +130,24 @@ def _other_rows() -> Iterator[Row]:
 
 
 def _headline_rows() -> Iterator[Row]:
-    speeds = (_DOCS / "speed.md").read_text(encoding="utf-8")
+    lines = (_DOCS / "speed.md").read_text(encoding="utf-8").splitlines()
+    speeds = {cells[0]: cells[1:] for cells in (line.strip("| ").split(" | ") for line in lines)}
+    processor = speeds["processor"][0].partition(",")[0]
     for label, row, form in (
-        ("AEC steps a second, against PettingZoo's `connect_four_v3`", "AEC to `conn", "{}×"),
-        ("batch steps a second with observations, one thread", "batch of 1,024", "{}"),
+        (
+            "AEC steps a second, against PettingZoo's `connect_four_v3`",
+            "AEC to `connect_four_v3`",
+            "{}×",
+        ),
+        (
+            f"batch steps a second with observations, one {processor} core",
+            "batch of 1,024",
+            "{}",
+        ),
+        ('the same with `observation="plain"`', "plain batch of 1,024", "{}"),
     ):
-        cells = next(line for line in speeds.splitlines() if line.startswith(f"| {row}")).split("|")
-        yield [label, *(form.format(cell.split()[0]) for cell in cells[2:-1])]
+        if row in speeds:
+            yield [label, *(form.format(cell.split()[0]) for cell in speeds[row])]
 
     def percent(won: dict[str, Any] | None, key: str = "share") -> str:
         return "–" if won is None else f"{100 * won[key]:.0f}%"

@@ -9,7 +9,7 @@ from rich.table import Table
 
 from vexzoo import benchmarks, envs
 from vexzoo.benchmarks.throughput.chart import draw_speed
-from vexzoo.benchmarks.throughput.report import SECTIONS
+from vexzoo.benchmarks.throughput.report import SECTIONS, processor_of
 from vexzoo.commands.shared import add_json, add_seed, game_help, show, show_json
 from vexzoo.envs.common.files import write_json
 from vexzoo.envs.common.outputs import checked_folder, checked_output
@@ -88,10 +88,9 @@ def _tables(report: dict[str, Any]) -> list[Table]:
 
 
 def _notes(report: dict[str, Any]) -> list[str]:
-    machine = report["machine"]
     return [
         _CAVEAT,
-        f"Medians of {report['rounds']} rounds; {machine['processor']}, {machine['cores']} cores.",
+        f"Medians of {report['rounds']} rounds; {processor_of(report)}.",
         *(
             f'Missing: {name} ({cause}); the extras "peers" and "train" bring all.'
             for name, cause in report["missing"].items()

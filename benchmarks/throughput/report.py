@@ -34,16 +34,22 @@ SectionMakers = Callable[[str, int], Mapping[str, Maker]]
 
 _CONNECT_FOUR = "PettingZoo connect_four_v3"
 _EIGHTS = "OpenSpiel crazy_eights, from Python"
-_PGX = "Pgx backgammon, batch of 1,024"
+# Pgx's games, with the steps of a batch that fill some tenths of a second.
+_PGX_STEPS = {"backgammon": 4, "connect_four": 300, "leduc_holdem": 300}
+_PGX = {game: f"Pgx {game}, batch of 1,024" for game in _PGX_STEPS}
 _BACKGAMMON_ROLLOUTS = "OpenSpiel backgammon, C++ rollouts"
 _EIGHTS_ROLLOUTS = "OpenSpiel crazy_eights, C++ rollouts"
 
 # Each of our workloads, and what it is compared with: a peer, or another one of the same game.
 _COMPARED = {
     "aec": [_CONNECT_FOUR],
-    "batch": [_CONNECT_FOUR, _EIGHTS, _PGX, "floor"],
+    "batch": [_CONNECT_FOUR, _EIGHTS, *_PGX.values(), "floor"],
+    "plain batch": ["batch", *_PGX.values()],
+    "batch of 10,000": ["batch"],
+    "plain batch of 10,000": ["plain batch"],
     "playouts": [_BACKGAMMON_ROLLOUTS, _EIGHTS_ROLLOUTS],
     "two threads": ["batch"],
+    "two threads, 4,096 games": ["batch of 4,096"],
     "make_vec": ["DummyVecEnv"],
 }
 
@@ -135,24 +141,37 @@ def _makers(
     peers: list[tuple[set[str], str, Maker]] = [
         ({"aec", "batch"}, _CONNECT_FOUR, partial(workloads.connect_four, seed)),
         ({"batch"}, _EIGHTS, partial(workloads.open_spiel_from_python, "crazy_eights", seed)),
-        ({"batch"}, _PGX, partial(workloads.pgx_batch, "backgammon", seed)),
+        *(
+            ({"batch"}, _PGX[name], partial(workloads.pgx_batch, name, steps, seed))
+            for name, steps in _PGX_STEPS.items()
+        ),
         ({"playouts"}, _BACKGAMMON_ROLLOUTS, partial(workloads.rollouts, "backgammon", 200, seed)),
         ({"playouts"}, _EIGHTS_ROLLOUTS, partial(workloads.rollouts, "crazy_eights", 8000, seed)),
     ]
     yield from ((("", name), make) for sections, name, make in peers if sections & wanted)
     for game in games:
-        batched = partial(workloads.batched, game, seed)
-        ours: list[tuple[set[str], str, Maker]] = [
-            ({"aec"}, "aec", partial(workloads.aec, envs.make(game), seed)),
-            ({"batch", "threads"}, "batch", batched),
-            ({"threads"}, "two threads", partial(batched, threads=2)),
-            ({"batch"}, "floor", partial(workloads.floor, game, seed)),
-            ({"playouts"}, "playouts", partial(workloads.playouts, game, seed)),
-            *(({"sizes"}, f"batch of {n:,}", partial(batched, size=n)) for n in SIZES),
-        ]
+        ours = list(_our_makers(game, seed))
         for section, makers in supplied.items():
             ours += [({section}, *each) for each in makers(typed_name(game), seed).items()]
         yield from (((game.name, name), make) for sections, name, make in ours if sections & wanted)
+
+
+def _our_makers(game: Game, seed: int) -> Iterator[tuple[set[str], str, Maker]]:
+    """Those that are compared with each other are neighbours, so they are timed close together."""
+    partial = functools.partial
+    batched = partial(workloads.batched, game, seed)
+    yield {"aec"}, "aec", partial(workloads.aec, envs.make(game), seed)
+    yield {"playouts"}, "playouts", partial(workloads.playouts, game, seed)
+    yield from (({"sizes"}, f"batch of {n:,}", partial(batched, size=n)) for n in SIZES)
+    yield {"batch", "threads", "sizes"}, "batch", batched
+    yield {"threads"}, "two threads", partial(batched, threads=2)
+    if "plain" in game.observations:
+        plain = partial(batched, observation="plain")
+        yield {"batch", "sizes"}, "plain batch", plain
+        yield {"sizes"}, "plain batch of 10,000", partial(plain, size=10_000)
+    yield {"batch"}, "floor", partial(workloads.floor, game, seed)
+    yield {"threads"}, "batch of 4,096", partial(batched, size=4096)
+    yield {"threads"}, "two threads, 4,096 games", partial(batched, size=4096, threads=2)
 
 
 def _spread(values: Sequence[float]) -> dict[str, float]:
@@ -202,6 +221,13 @@ def _start(game: Game, rounds: int) -> dict[str, Any]:
     return {"game": game.name, "cold_seconds": cold, "warm_seconds": _spread(warm)}
 
 
+def processor_of(report: Mapping[str, Any]) -> str:
+    """The processor in words, with its caches, on which much depends."""
+    machine = report["machine"]
+    caches = [f"{level} {size}" for level, size in machine.get("caches", {}).items()]
+    return ", ".join([machine["processor"], f"{machine['cores']} cores", *caches])
+
+
 def _machine() -> dict[str, Any]:
     processor = platform.processor() or platform.machine()
     if (facts := Path("/proc/cpuinfo")).exists():
@@ -212,6 +238,10 @@ def _machine() -> dict[str, Any]:
     return {
         "processor": processor,
         "cores": os.cpu_count(),
+        "caches": {  # empty except on Linux
+            f"L{size.with_name('level').read_text().strip()}": size.read_text().strip()
+            for size in sorted(Path("/sys/devices/system/cpu/cpu0/cache").glob("index[2-9]/size"))
+        },
         "python": platform.python_version(),
         "versions": {name: installed[name].version for name in packages if name in installed},
     }

@@ -4,6 +4,7 @@ A workload's `run` does a short, fixed amount of random play and returns the ste
 A step is one player's decision: dice and deals do not count.
 """
 
+import functools
 import importlib
 import random
 import warnings
@@ -73,23 +74,21 @@ def aec(env: Any, seed: int) -> Workload:
     return Workload(run, seen["observation"].size, seen["action_mask"].size, counter.mean)
 
 
-def settled_batch(
-    game: str | Game, size: int, threads: int, seed: int
-) -> tuple[envs.Batch, envs.Timestep]:
-    """A batch whose games are at all stages, as in a long run, and not all at their start."""
-    sample = envs.make_batch(game, min(size, BATCH_SIZE))
+@functools.lru_cache(maxsize=1)
+def _settled_games(game: str | Game, seed: int) -> envs.Snapshot:
+    """Games at all stages, as in a long run, and not all at their start."""
+    sample = envs.make_batch(game, BATCH_SIZE)
     sample.reset(seed)
-    head_starts = np.random.default_rng(seed).integers(_SETTLING_STEPS, size=sample.num_envs)
+    head_starts = np.random.default_rng(seed).integers(_SETTLING_STEPS, size=BATCH_SIZE)
     for number in range(_SETTLING_STEPS):
         sample.step(np.where(number < head_starts, sample.random_actions(), -1))
-    batch = envs.make_batch(game, size, threads=threads)
+    return sample.snapshot()
+
+
+def batched(game: str | Game, seed: int, size: int = BATCH_SIZE, **settings: Any) -> Workload:
+    batch, counter = envs.make_batch(game, size, **settings), StepCounter()
     batch.reset(seed)
-    step = batch.restore(sample.snapshot(), np.arange(size) % sample.num_envs)
-    return batch, step
-
-
-def batched(game: str | Game, seed: int, size: int = BATCH_SIZE, threads: int = 1) -> Workload:
-    (batch, step), counter = settled_batch(game, size, threads, seed), StepCounter()
+    step = batch.restore(_settled_games(game, seed), np.arange(size) % BATCH_SIZE)
     rounds = max(2, min(2000, _BATCH_STEPS // size))
 
     def run() -> int:
@@ -179,7 +178,7 @@ def rollouts(name: str, games: int, seed: int) -> Workload:
     return Workload(run, None, game.num_distinct_actions(), counter.mean)
 
 
-def pgx_batch(name: str, seed: int) -> Workload:
+def pgx_batch(name: str, rounds: int, seed: int) -> Workload:
     with warnings.catch_warnings(action="ignore"):  # Pgx's own use of JAX
         jax, pgx = importlib.import_module("jax"), importlib.import_module("pgx")
         restarting = importlib.import_module("pgx.experimental").auto_reset
@@ -199,9 +198,9 @@ def pgx_batch(name: str, seed: int) -> Workload:
     current = [jax.jit(jax.vmap(env.init))(jax.random.split(key, BATCH_SIZE)), key]
 
     def run() -> int:
-        for _ in range(4):
+        for _ in range(rounds):
             current[:] = step(*current)
         current[0].observation.block_until_ready()
-        return 4 * BATCH_SIZE
+        return rounds * BATCH_SIZE
 
     return Workload(run, int(np.prod(env.observation_shape)), env.num_actions, counter.mean)

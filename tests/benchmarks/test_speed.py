@@ -3,13 +3,16 @@
 import itertools
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
+from docs import speed_tables
 from tests.benchmarks.arenas import TINY
 from vexzoo import benchmarks, envs
 from vexzoo.benchmarks.throughput import report as speed_report
 from vexzoo.benchmarks.throughput import workloads
+from vexzoo.benchmarks.throughput.chart import draw_speed
 from vexzoo.cli import main
 
 
@@ -36,8 +39,9 @@ def test_a_missing_peer_is_reported_as_missing(monkeypatch, capsys, tmp_path):
     assert main([*words, "--out", str(tmp_path)]) == 0
     assert "Missing: Pgx backgammon" in capsys.readouterr().out
     report = json.loads((tmp_path / "speed.json").read_text())
-    assert len(report["missing"]) == 4 and (tmp_path / "speed.png").stat().st_size > 0
-    assert {row["to"] for row in report["ratios"]} == {"PettingZoo connect_four_v3", "floor"}
+    assert len(report["missing"]) == 6 and (tmp_path / "speed.png").stat().st_size > 0
+    compared = {row["to"] for row in report["ratios"] if row["path"] == "batch"}
+    assert compared == {"PettingZoo connect_four_v3", "floor"}
     lengths = {row["path"]: row["steps_a_game"] for row in report["rates"]}
     assert lengths["playouts"] == pytest.approx(lengths["batch"], rel=0.15)
 
@@ -82,3 +86,30 @@ def test_an_earlier_report_is_replaced_only_on_request(idle, monkeypatch, tmp_pa
     assert "--overwrite" in line and (tmp_path / "speed.json").read_text() == "mine"
     assert main([*words, "--overwrite"]) == 0
     assert json.loads((tmp_path / "speed.json").read_text())["rounds"] == 1
+
+
+def test_the_plain_batch_is_timed_beside_the_default_one(monkeypatch):
+    monkeypatch.setattr(workloads, "_BATCH_STEPS", 1)
+    monkeypatch.setattr(workloads, "_SETTLING_STEPS", 6)
+    monkeypatch.setattr(speed_report, "SIZES", (10_000,))
+    report = benchmarks.speed(TINY, sections=["sizes"], rounds=1)
+    floats = {row["path"]: row["floats"] for row in report["rates"]}
+    assert floats["batch"] - floats["plain batch"] == 4  # what each of four cards would score
+    assert {(row["path"], row["to"]) for row in report["ratios"]} == {
+        ("batch of 10,000", "batch"),
+        ("plain batch", "batch"),
+        ("plain batch of 10,000", "plain batch"),
+    }
+
+
+def test_a_report_of_the_first_release_can_be_drawn(tmp_path):
+    stored = Path(__file__).parents[1] / "release" / "0.1.0" / "speed.json"
+    draw_speed(json.loads(stored.read_text(encoding="utf-8")), tmp_path / "speed.png")
+    assert (tmp_path / "speed.png").stat().st_size > 0
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"), [(1_234_567, "1,230,000"), (99.96, "100"), (12.64, "12.6"), (0.5, "0.500")]
+)
+def test_the_page_shows_three_digits(value, shown):
+    assert speed_tables.rounded(value) == shown

@@ -12,8 +12,10 @@ from tests.tiny.game import GAME as TINY
 from tests.tiny.game import WITHOUT_HEURISTIC
 from vexzoo import envs
 from vexzoo.envs import testing
+from vexzoo.envs.core.engine.game_records import GameRecords
+from vexzoo.envs.descriptions import layout_of
 from vexzoo.envs.registry import make_game_spec
-from vexzoo.envs.testing import positions, rewards, secrecy
+from vexzoo.envs.testing import completeness, positions, rewards, secrecy
 from vexzoo.envs.testing.playing import legal_actions, play_on
 
 
@@ -91,6 +93,33 @@ def test_a_reshuffle_of_hands_and_an_award_to_nobody_are_caught():
         secrecy.a_reshuffle_changes_nothing_that_any_seat_knows(game)
     with pytest.raises(AssertionError, match="adjudicate gave no set of seats"):
         rewards.a_truncated_game_goes_to_some_of_its_seats(game)
+
+
+@pytest.fixture(scope="module")
+def families():
+    return list(completeness.families(TINY))
+
+
+@pytest.mark.parametrize(
+    ("field", "column"),
+    [
+        (name, column)
+        for name, field in envs.observation_layout(TINY, observation="plain").items()
+        for column in field.columns
+    ],
+)
+def test_each_fact_that_a_plain_observation_could_lose_is_missed(
+    field, column, families, monkeypatch
+):
+    def without_it(games, rows, seats, whole=GameRecords.observations):
+        found, layout = whole(games, rows, seats), layout_of(games.game_spec)[field]
+        layout.read(found)[..., layout.columns.index(column)] = 0
+        return found
+
+    monkeypatch.setattr(GameRecords, "observations", without_it)
+    with pytest.raises(AssertionError, match=r"plain observation of seat \d misses what it knows"):
+        for game_spec, *family in families:
+            completeness.check_family(game_spec.with_options(observation="plain"), *family)
 
 
 def run_only(name, game):
