@@ -1,5 +1,6 @@
 """A game of Hex Effects as readable data, and back."""
 
+import operator
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -45,6 +46,7 @@ from vexzoo.envs.hex_effects.state import (
 
 Amount = Annotated[int, between(0, MAX_AMOUNT)]
 
+_WAITING = [effect.name.lower() for effect in Effect]
 _PICKING = {
     Phase.DISCARD: Effect.DISCARD_CHOSEN,
     Phase.UNCOVER: Effect.DISCARD_REMEDIES,
@@ -119,22 +121,25 @@ def write_position(state: State, config: Config, cards: CardSet) -> dict[str, An
 
 def _write_seat(state: State, config: Config, names: list[str], holder: int) -> dict[str, Any]:
     seat = state.seats[holder]
-    known: Any = seat.known
-    private = known[: config.num_players] - known[holder]
+    public, shadow = seat.known[holder], seat.shadow
+    private: dict[int, Any] = {
+        viewer: list(map(operator.sub, known, public))
+        for viewer in range(config.num_players)
+        if (known := seat.known[viewer]) != public
+    }
     return {
         "shadow": {
             names[hex_]: None if cover == BARE else names[cover]
-            for hex_, cover in enumerate(seat.shadow.covers)
-            if includes(seat.shadow.hexes, hex_)
+            for hex_, cover in enumerate(shadow.covers)
+            if shadow.hexes >> hex_ & 1
         },
         "hand": named_counts(seat.hand, names),
-        "public": named_counts(known[holder], names),
+        "public": named_counts(public, names),
         "known_to": [
             {"seat": viewer, "cards": named_counts(row, names), "evident": seat.glimpses[viewer]}
-            for viewer, row in enumerate(private)
-            if row.any()
+            for viewer, row in private.items()
         ],
-        **{Effect(effect).name.lower(): amount for effect, amount in enumerate(seat.waiting)},
+        **dict(zip(_WAITING, seat.waiting, strict=False)),
     }
 
 

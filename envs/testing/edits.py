@@ -124,14 +124,15 @@ def _change(
         card = _any_of(items, rng)
         others = [p for p, each in values.items() if type(each) is list and p != path]
         alike = [p for p in others if card in values[p]]
-        pile = _at(data, max(alike, key=lambda p: len(values[p]))) if alike else [card]
+        is_card = alike and rng.random() < 0.6  # or else a mere mention of one
+        pile = _at(data, max(alike, key=lambda p: len(values[p]))) if is_card else [card]
         source, target = (owner[key], pile) if value and rng.random() < 0.5 else (pile, owner[key])
         source.remove(card)
         target.append(card)
     else:
         owner[key] = usual
-        # A card changes places with one in a list, so that none is missing.
+        # A card must change places with another, and a mere mention of one must not.
         listed = [p for p, each in values.items() if each == usual and type(p[-1]) is int]
-        if isinstance(usual, str) and isinstance(value, str) and listed:
+        if isinstance(usual, str) and isinstance(value, str) and listed and rng.random() < 0.6:
             other = max(listed, key=lambda p: len(values[p[:-1]]))
             _at(data, other[:-1])[other[-1]] = value

@@ -118,8 +118,8 @@ def test_each_fact_that_a_plain_observation_could_lose_is_missed(
 
     monkeypatch.setattr(GameRecords, "observations", without_it)
     with pytest.raises(AssertionError, match=r"plain observation of seat \d misses what it knows"):
-        for game_spec, *family in families:
-            completeness.check_family(game_spec.with_options(observation="plain"), *family)
+        for game_spec, states in families:
+            completeness.check_family(game_spec.with_options(observation="plain"), states)
 
 
 def run_only(name, game):

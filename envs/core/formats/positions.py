@@ -1,5 +1,6 @@
 """What all games' positions share. A position is a whole game as readable, JSON-ready data."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
@@ -42,7 +43,8 @@ def require_each_seat(config: GameConfig, what: str, entries: Sequence[object]) 
 
 def named_counts(counts: Ints, names: Sequence[str]) -> list[str]:
     """A row of counts as a list that names each card."""
-    return [name for kind, name in enumerate(names) for _ in range(counts[kind])]
+    held = itertools.compress(range(len(names)), counts)
+    return [names[kind] for kind in held for _ in range(counts[kind])]
 
 
 def pile_names(pile: Ints, size: int, names: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """The contract between a game and the engine."""
 
+import functools
 import inspect
 import os
 import re
@@ -103,7 +104,8 @@ class Game:
     adjudicate: Callable[..., int] = kernels.highest_scores
     reshuffle: Callable[..., None] = kernels.shuffle_nothing
 
-    write_position: Callable[[Any, Any, Any], dict[str, Any]]  # (state, config, cards)
+    # (state, config, cards): JSON's own types, from `readable` copies of the two records
+    write_position: Callable[[Any, Any, Any], dict[str, Any]]
     # (state, config, cards, position): fill in the state, or raise `InputError`
     read_position: Callable[[Any, Any, Any, Any], None]
     # (state, config, cards, move, index), for any action, legal or not; it tells no secret
@@ -187,7 +189,7 @@ class Game:
     def env_id(self) -> str:
         return env_id(self.name, self.id_version)
 
-    @property
+    @functools.cached_property
     def ending_names(self) -> dict[int, str]:
         endings = [Status.TRUNCATED, Status.FORFEIT, *self.endings]
         return {ending.value: ending.name.lower() for ending in endings}

@@ -11,7 +11,7 @@ from gymnasium import spaces
 
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.files import check_format, format_header
-from vexzoo.envs.common.validation import find, plain, quoted, require
+from vexzoo.envs.common.validation import find, quoted, require
 from vexzoo.envs.core.formats.positions import POSITION_FORMAT, GamePosition, require_seat
 from vexzoo.envs.core.formats.sets import GameSet
 from vexzoo.envs.core.rules.events import Event
@@ -20,6 +20,7 @@ from vexzoo.envs.core.spec.actions import decode
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.core.spec.observation import Layout, ObservationField
 from vexzoo.envs.core.spec.options import HOUSEKEEPING, GameOptions
+from vexzoo.envs.core.spec.readable import readable
 from vexzoo.envs.core.spec.records import (
     MAX_ACTIONS,
     MAX_FIELDS,
@@ -185,18 +186,23 @@ class GameSpec:
         theirs = options.get("observation", "default") if isinstance(options, Mapping) else ours
         require(theirs == ours, f"{source} is for observation={quoted(theirs)}, not {ours!r}")
 
-    def write_position(self, state: Any) -> dict[str, Any]:
+    @functools.cached_property
+    def _readable_config(self) -> Any:
+        return readable(self.config)
+
+    def write_position(self, record: Any) -> dict[str, Any]:
+        state = readable(record)
         shared = {
             "rules": self.identity(),
-            "generator": f"{int(state.generator):016x}",
+            "generator": f"{state.generator:016x}",
             "steps": state.steps,
             "first_player": state.first_player,
             "player": state.player,
             "ending": self.game.ending_names.get(state.ending),
             "winners": [seat for seat in range(self.num_players) if includes(state.winners, seat)],
         }
-        own = self.game.write_position(state, self.config, self.cards)
-        return dict(plain(format_header("position", POSITION_FORMAT) | shared | own))
+        own = self.game.write_position(state, self._readable_config, self.cards)
+        return format_header("position", POSITION_FORMAT) | shared | own
 
     def read_position(self, data: Any, generator: int, replace_generator: bool) -> Array:
         """The position as one record. It gets `generator` if it has none, or if told to."""
