@@ -92,9 +92,11 @@ def unknown(what: str, word: object, valid: Iterable[str]) -> InputError:
 def find(what: str, word: object, names: Sequence[str]) -> int:
     """The place of a name in a list, however it is spaced or capitalised."""
     if isinstance(word, str):
+        if word in names:
+            return names.index(word)
         wanted = folded(word)
         for place, name in enumerate(names):
-            if name == word or folded(name) == wanted:
+            if folded(name) == wanted:
                 return place
     raise unknown(what, word, names)
 

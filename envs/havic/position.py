@@ -1,5 +1,6 @@
 """A game of Havic as readable data, and back."""
 
+import operator
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
@@ -96,9 +97,8 @@ def _write_peon(config: Config, peon: Peon, names: list[str]) -> dict[str, Any]:
     }
 
 
-def _write_side(config: Config, cards: CardSet, side: Side) -> dict[str, Any]:
-    names = cards.names
-    ready: Any = [held - spent for held, spent in zip(side.in_play, side.spent, strict=True)]
+def _write_side(config: Config, cards: CardSet, names: list[str], side: Side) -> dict[str, Any]:
+    ready: Any = list(map(operator.sub, side.in_play[: len(names)], side.spent))
     return {
         "deck": cards.deck_names[side.deck],
         "sanity": side.sanity,
@@ -113,13 +113,13 @@ def _write_side(config: Config, cards: CardSet, side: Side) -> dict[str, Any]:
 
 
 def write_position(state: State, config: Config, cards: CardSet) -> dict[str, Any]:
-    aiming = state.phase == Phase.TARGET
+    names, aiming = cards.names, state.phase == Phase.TARGET
     return {
         "phase": Phase(state.phase).name.lower(),
-        "in_use": cards.names[state.card] if aiming else None,
+        "in_use": names[state.card] if aiming else None,
         "picks": state.picks if aiming else None,
         "attacker": state.focus if state.phase >= Phase.BLOCK else None,
-        "seats": [_write_side(config, cards, side) for side in state.sides],
+        "seats": [_write_side(config, cards, names, side) for side in state.sides],
     }
 
 

@@ -49,7 +49,10 @@ def _successors(env: GameEnv) -> Array:
 def families(game: Game) -> Iterator[tuple[GameSpec, Array]]:
     """States of running games: a position with its edits, or what its legal actions lead to."""
     rng = np.random.default_rng(0)
-    for options in {str(each): each for each in (game.variants[0], game.variants[-1], {})}.values():
+    variants = {}, game.variants[0], game.variants[-1]
+    for options in {
+        repr(game.options.checked(each, "options")): each for each in variants
+    }.values():
         sampled = [env for env in sample_envs(game, options, _SAMPLES) if not is_over(env)]
         game_spec, positions = sampled[0].game_spec, [env.position() for env in sampled]
         edits = edits_of_each_key(list(map(facts_of, positions)), rng)

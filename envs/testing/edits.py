@@ -15,7 +15,7 @@ Path = tuple[str | int, ...]  # the keys and indices that lead to a value
 # Kept in a position, but of no bearing on play.
 _BOOKKEEPING = {"format", "format_version", "rules", "generator", "steps", "first_player"}
 _PLACES_A_KEY = 4
-_EDITS_A_PLACE = 4
+_EDITS_A_PLACE = 3
 
 
 def facts_of(position: Data) -> Data:
@@ -46,6 +46,12 @@ def _at(data: Data, path: Path) -> Any:
     for key in path:
         found = found[key]
     return found
+
+
+@functools.cache
+def _key_of(path: Path) -> Path:
+    """What the paths to all items of a list have in common."""
+    return tuple(part if isinstance(part, str) else 0 for part in path)
 
 
 def _any_of(items: Sequence[Any], rng: np.random.Generator) -> Any:
@@ -92,8 +98,7 @@ def edits_of_each_key(samples: Sequence[Data], rng: np.random.Generator) -> list
     places: dict[Path, dict[str, list[tuple[int, Path]]]] = {}  # by key and by value
     for number, found in enumerate(values):
         for path, value in found.items():
-            key = tuple(part if isinstance(part, str) else 0 for part in path)
-            places.setdefault(key, {}).setdefault(repr(value), []).append((number, path))
+            places.setdefault(_key_of(path), {}).setdefault(repr(value), []).append((number, path))
     edits: list[list[Data]] = [[] for _ in samples]
     for by_value in places.values():
         groups = list(by_value.values())
@@ -113,7 +118,12 @@ def _change(
 ) -> None:
     """`usual` is a value that this key has elsewhere."""
     owner, key, value = _at(data, path[:-1]), path[-1], values[path]
-    if isinstance(value, bool):
+    siblings = [p for p, each in values.items() if each != value and _key_of(p) == _key_of(path)]
+    if siblings and rng.random() < 0.3:  # as when two seats change hands
+        *way, last = _any_of(siblings, rng)
+        other = _at(data, tuple(way))
+        owner[key], other[last] = other[last], owner[key]
+    elif isinstance(value, bool):
         owner[key] = not value
     elif isinstance(value, int) and (usual == value or rng.random() < 0.5):
         owner[key] = value + _any_of([-1, 1], rng)
@@ -134,5 +144,5 @@ def _change(
         # A card must change places with another, and a mere mention of one must not.
         listed = [p for p, each in values.items() if each == usual and type(p[-1]) is int]
         if isinstance(usual, str) and isinstance(value, str) and listed and rng.random() < 0.6:
-            other = max(listed, key=lambda p: len(values[p[:-1]]))
-            _at(data, other[:-1])[other[-1]] = value
+            place = max(listed, key=lambda p: len(values[p[:-1]]))
+            _at(data, place[:-1])[place[-1]] = value

@@ -22,7 +22,7 @@ def write_position(state, config, cards):
     names = card_names(config)
     return {
         "to_beat": state.to_beat,
-        "points": state.points[: config.num_players],
+        "points": state.points[: config.num_players].tolist(),
         "hands": [named_counts(hand, names) for hand in state.hands[: config.num_players]],
         "discards": named_counts(state.discards, names),
         "pile": pile_names(state.pile, state.pile_size, names),

@@ -4,12 +4,12 @@ import threading
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba.core import cgutils, types
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from vexzoo.envs.common.arrays import Array, Ints
 from vexzoo.envs.core.compiler.intrinsics import with_intrinsic
+from vexzoo.envs.core.compiler.lanes import block_at
 
 _without_jit = threading.Lock()
 
@@ -69,23 +69,14 @@ def exchange(counters: Array, index: int, value: int) -> int:
 
 def _add_counts(_: Any, totals: Any, counts: Any, length: Any, sign: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        kinds = signature.args[:2]
-        rows = [
-            context.make_array(kind)(context, builder, each)
-            for kind, each in zip(kinds, arguments, strict=False)
-        ]
-        if context.enable_boundscheck:
-            last = cgutils.intp_t(length.literal_value - 1)
-            for each in rows:
-                cgutils.do_boundscheck(context, builder, last, each.nitems)
-        vectors = [ir.VectorType(each.data.type.pointee, length.literal_value) for each in rows]
         target, source = (
-            builder.bitcast(each.data, vector.as_pointer())
-            for each, vector in zip(rows, vectors, strict=True)
+            block_at(context, builder, kind, row, cgutils.intp_t(0), length.literal_value)
+            for kind, row in zip(signature.args[:2], arguments, strict=False)
         )
         added = builder.load(source, align=1)
         if counts.dtype.bitwidth < totals.dtype.bitwidth:
-            added = (builder.sext if counts.dtype.signed else builder.zext)(added, vectors[0])
+            widen = builder.sext if counts.dtype.signed else builder.zext
+            added = widen(added, target.type.pointee)
         combine = builder.add if sign.literal_value > 0 else builder.sub
         builder.store(combine(builder.load(target, align=1), added), target, align=1)
 

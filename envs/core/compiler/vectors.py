@@ -15,6 +15,7 @@ from numba.extending import lower_builtin, type_callable
 from numpy.typing import NDArray
 
 from vexzoo.envs.core.compiler.jit import compiled
+from vexzoo.envs.core.compiler.lanes import splat
 
 Vector = NDArray[Any]
 
@@ -93,10 +94,7 @@ def _add_to_columns(
 
 
 def _splat(builder: Any, value: Any) -> Any:
-    lanes = WIDTH_STEP
-    empty = ir.Constant(ir.VectorType(value.type, lanes), None)
-    first = builder.insert_element(empty, value, _INT32(0))
-    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT32, lanes), None))
+    return splat(builder, value, WIDTH_STEP)
 
 
 def _vector_at(builder: Any, array: Any, start: Any) -> Any:

@@ -7,6 +7,7 @@ equal records.
 
 from vexzoo.envs.core.compiler.integers import lowest_of
 from vexzoo.envs.core.compiler.jit import compiled
+from vexzoo.envs.core.compiler.lanes import COMPARED, equal_in_block
 from vexzoo.envs.core.rules.chance import below, shuffle
 from vexzoo.envs.core.spec.records import NOTHING, GameState, Ints
 
@@ -25,9 +26,15 @@ def total(counts: Ints, kinds: int) -> int:
 def kinds_held(counts: Ints, first: int, end: int) -> int:
     """The set of the kinds from `first` on that are held, with `first` as bit 0. At most 62."""
     held, first, end = 0, int(first), int(end)
-    for kind in range(first, end):
-        held |= int(counts[kind] > 0) << (kind - first)
-    return held
+    if len(counts) < COMPARED:
+        for kind in range(first, end):
+            held |= int(counts[kind] != 0) << (kind - first)
+        return held
+    missing = 0
+    for start in range(first, end, COMPARED):
+        block = min(start, len(counts) - COMPARED)
+        missing |= equal_in_block(counts, block, 0) >> (start - block) << (start - first)
+    return ~missing & ((1 << (end - first)) - 1)
 
 
 @compiled

@@ -3,14 +3,19 @@
 import numpy as np
 
 from vexzoo.envs.core.compiler.jit import compiled
+from vexzoo.envs.core.compiler.lanes import SCALED, scale_block
 from vexzoo.envs.core.spec.records import Floats, Ints
 
 
 @compiled
 def write_counts(row: Floats, counts: Ints, kinds: int, scale: float) -> None:
     """Write `scale` times each count."""
-    for kind in range(kinds):
-        row[kind] = float(np.float32(scale) * np.float32(counts[kind]))
+    if kinds >= SCALED:
+        for start in range(0, kinds, SCALED):
+            scale_block(row, counts, min(start, kinds - SCALED), scale)
+    else:
+        for kind in range(kinds):
+            row[kind] = float(np.float32(scale) * np.float32(counts[kind]))
 
 
 @compiled

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vexzoo.envs.core.compiler.jit import compiled
-from vexzoo.envs.core.spec.records import GameConfig, Ints
+from vexzoo.envs.core.compiler.lanes import COMPARED, equal_in_block
+from vexzoo.envs.core.spec.records import MAX_ACTIONS, GameConfig, Ints
 
 # The legal actions: their number, then their ids, each once.
 LegalActions = Ints
@@ -12,8 +13,6 @@ LegalActions = Ints
 LEAVE = -1  # in a batch: no action for this game
 QUIT = -2  # in an action history: the seat to act forfeited the game
 LAST_STEP = 0  # the one action of a game that ended before its first decision
-
-_AT_A_GLANCE = 32  # entries of a list of legal actions
 
 
 @dataclass(frozen=True)
@@ -56,13 +55,10 @@ def add_legal_if(
 
 @compiled
 def is_legal_action(legal_actions: LegalActions, action: int) -> bool:
-    count = legal_actions[0]
-    if count < _AT_A_GLANCE <= len(legal_actions):
-        # A few vector instructions, where a search would end at a place that cannot be predicted.
-        matches = 0
-        for place in range(_AT_A_GLANCE):
-            matches |= int(legal_actions[place] == action) << place
-        return (matches >> 1) & ((1 << int(count)) - 1) != 0
+    count = int(legal_actions[0])
+    if count < COMPARED <= len(legal_actions) and 0 <= action < MAX_ACTIONS:
+        # At a glance, as a search would end at a place that the processor cannot predict.
+        return (equal_in_block(legal_actions, 0, action) >> 1) & ((1 << count) - 1) != 0
     for place in range(1, count + 1):
         if legal_actions[place] == action:
             return True

@@ -128,7 +128,7 @@ def test_a_game_can_be_rewound_to_any_step():
         assert envs.Replay.of(past, 0).seed == 4
 
 
-@pytest.mark.parametrize("count", [0, 1, 30, 31, 32, 40])
+@pytest.mark.parametrize("count", [0, 1, 14, 15, 16, 40])
 def test_only_the_counted_entries_of_a_list_are_legal(count):
     lists = np.array([[count, *range(100, 150)]], np.int16)
     refused = [

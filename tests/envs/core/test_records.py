@@ -1,3 +1,4 @@
+import json
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -8,7 +9,8 @@ from vexzoo.envs.core.compiler.integers import add_counts
 from vexzoo.envs.core.compiler.jit import entry
 from vexzoo.envs.core.rules.cards import list_kinds
 from vexzoo.envs.core.rules.observing import write_counts
-from vexzoo.envs.core.spec.records import Ints, Record, dtype_of, new_records
+from vexzoo.envs.core.spec.readable import readable
+from vexzoo.envs.core.spec.records import Floats, Grid, Ints, Record, dtype_of, new_records
 
 
 class Inner(Record):
@@ -57,6 +59,30 @@ def test_narrow_fields_take_a_byte_each_and_add_up_with_wider_ones():
     assert narrows[0].discards.tolist() == [-127, 2, 0]
 
 
+class Mixed(Record):
+    generator: np.uint64
+    is_open: bool
+    narrow: Narrow
+    grid: Annotated[Grid, (2, 3), np.uint8]
+    weights: Annotated[Floats, 2]
+    inners: Annotated[Sequence[Inner], 3]
+
+
+def test_a_readable_copy_has_the_records_values_as_pythons_own():
+    record = new_records(Mixed, 2)[1]
+    record.generator, record.is_open, record.narrow.wounds = 2**64 - 1, True, -3
+    record.grid, record.weights, record.inners[2].weight = [[1, 2, 3], [4, 5, 250]], [0.5, 2], 1.5
+    copy = readable(record)
+    record.grid[1, 2] = 0
+    values = [copy.generator, copy.is_open, copy.narrow.wounds, copy.grid[1, 2], copy.grid[0][-1]]
+    values += [copy.weights.tolist(), list(map(list, copy.grid)), len(copy.inners)]
+    values += [[inner.weight for inner in copy.inners[1:]]]
+    assert json.dumps(values) == (
+        "[18446744073709551615, true, -3, 250, 3, "
+        "[0.5, 2.0], [[1, 2, 3], [4, 5, 250]], 3, [0.0, 1.5]]"
+    )
+
+
 def test_a_field_that_numpy_would_hide_is_refused():
     class Pile(Record):
         size: int
@@ -71,10 +97,11 @@ def halve(row, counts, kinds):
 
 
 @pytest.mark.parametrize("kinds", [0, 7, 8, 9, 16, 19])
-def test_counts_of_any_length_are_written_and_nothing_beyond(kinds):
+@pytest.mark.parametrize("width", [np.int16, np.uint8])
+def test_counts_of_any_length_are_written_and_nothing_beyond(kinds, width):
     row = np.full(24, -1, np.float32)
-    halve(row, np.arange(24, dtype=np.int16), kinds)
-    assert row.tolist() == [kind / 2 for kind in range(kinds)] + [-1] * (24 - kinds)
+    halve(row, np.arange(0, 240, 10, dtype=width), kinds)
+    assert row.tolist() == [kind * 5 for kind in range(kinds)] + [-1] * (24 - kinds)
 
 
 @entry
@@ -84,8 +111,9 @@ def list_held(listed, counts, kinds):
 
 @pytest.mark.parametrize("kinds", [0, 7, 8, 9, 55, 56, 57, 63, 112, 128])
 @pytest.mark.parametrize("every", [1, 3, 8])
-def test_the_kinds_held_are_listed_in_order_and_none_beyond(kinds, every):
-    counts, listed = np.zeros(130, np.int16), np.zeros(131, np.int16)
+@pytest.mark.parametrize("room", [0, 20])
+def test_the_kinds_held_are_listed_in_order_and_none_beyond(kinds, every, room):
+    counts, listed = np.zeros(kinds + room, np.int16), np.zeros(131, np.int16)
     counts[::every] = 2
     list_held(listed, counts, kinds)
     assert listed[1 : 1 + listed[0]].tolist() == list(range(0, kinds, every))
