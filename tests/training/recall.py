@@ -87,7 +87,7 @@ def score(state, config, seat):
 
 
 def write_position(state, config, cards):
-    return {"turn": state.turn, "coins": state.coins, "right": state.right}
+    return {"turn": state.turn, "coins": state.coins.tolist(), "right": state.right.tolist()}
 
 
 def read_position(state, config, cards, position):
