@@ -1,6 +1,7 @@
-"""Read-only copies of records, which Python reads many times faster than NumPy's own.
+"""Read-only copies of records, for code that turns a whole game into Python's own types.
 
-They have the fields of the record's declaration, and every number in them is Python's.
+They have the fields of the record's declaration, and every number in them is Python's, which is
+far faster than converting NumPy's afterwards.
 """
 
 import functools

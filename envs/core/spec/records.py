@@ -13,7 +13,9 @@ A record is declared as a class with annotations alone; `dtype_of` turns it into
 An `int` has 32 bits and the integers of a row have 16, unless a NumPy type comes last.
 """
 
+import copyreg
 import functools
+import operator
 import typing
 from collections.abc import Callable, Sequence
 from enum import IntEnum
@@ -94,8 +96,10 @@ def _fields(declaration: type, nested: Callable[[type], np.dtype[Any]]) -> dict[
         raise TypeError(f"{declaration.__name__}: a record cannot hold {hint}")
 
     hints = typing.get_type_hints(declaration, include_extras=True)
-    if hidden := hints.keys() & set(dir(np.record)):
-        raise TypeError(f"{declaration.__name__}: np.record hides the fields {sorted(hidden)}")
+    if hidden := hints.keys() & set(dir(np.void)):
+        raise TypeError(
+            f"{declaration.__name__}: NumPy has its own use for the names {sorted(hidden)}"
+        )
     named = issubclass(declaration, GameState | GameConfig)
     marker = {record_name(declaration): np.int8} if named else {}
     return marker | {name: field_type(hint) for name, hint in hints.items()}
@@ -106,9 +110,33 @@ def _aligned(declaration: type) -> np.dtype[Any]:
     return np.dtype(list(_fields(declaration, _aligned).items()), align=True)
 
 
+class _ScalarType(type):
+    """The class of `_scalar_type`'s classes, which pickle cannot find by their names."""
+
+    _declaration: type
+
+
+def _attribute(name: str) -> property:
+    return property(
+        operator.itemgetter(name), lambda record, value: record.__setitem__(name, value)
+    )
+
+
+@functools.cache
+def _scalar_type(declaration: type) -> Any:
+    """Like `np.record`, whose attributes take six to ten times as long."""
+    fields = {name: _attribute(name) for name in _aligned(declaration).names or ()}
+    made = _ScalarType(declaration.__name__, (np.void,), {"__slots__": (), **fields})
+    made._declaration = declaration
+    return made
+
+
+copyreg.pickle(_ScalarType, lambda made: (_scalar_type, (made._declaration,)))
+
+
 @functools.cache
 def dtype_of(declaration: type) -> np.dtype[Any]:
-    # NumPy forgets an np.record's alignment, so the offsets come from a twin of plain structs.
+    # NumPy forgets the alignment of our scalar types, so the offsets come from a plain twin.
     twin: Any = _aligned(declaration)
     fields = _fields(declaration, dtype_of)
     layout: Any = {
@@ -117,7 +145,7 @@ def dtype_of(declaration: type) -> np.dtype[Any]:
         "offsets": [twin.fields[name][1] for name in fields],
         "itemsize": twin.itemsize,
     }
-    return np.dtype((np.record, np.dtype(layout, align=True)))
+    return np.dtype((_scalar_type(declaration), np.dtype(layout, align=True)))
 
 
 def new_records(declaration: type, count: int = 1) -> Array:

@@ -1,4 +1,5 @@
 import json
+import pickle
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -81,6 +82,14 @@ def test_a_readable_copy_has_the_records_values_as_pythons_own():
         "[18446744073709551615, true, -3, 250, 3, "
         "[0.5, 2.0], [[1, 2, 3], [4, 5, 250]], 3, [0.0, 1.5]]"
     )
+
+
+def test_a_pickled_record_keeps_its_attributes():
+    outers = new_records(Outer)
+    outers[0].inners[1].weight = 2.5
+    assert pickle.loads(pickle.dumps(outers))[0].inners[1].weight == 2.5
+    with pytest.raises(AttributeError, match="wieght"):
+        outers[0].inners[1].wieght = 1
 
 
 def test_a_field_that_numpy_would_hide_is_refused():
