@@ -181,6 +181,7 @@ def stubborn_play_ends_too(game: Game, options: Options) -> None:
 
 
 def every_kind_of_move_and_event_occurs(game: Game) -> None:
+    declared: set[int] = set()
     moves: set[int] = set()
     events: set[int] = set()
     for options in ({}, *game.variants):
@@ -191,7 +192,8 @@ def every_kind_of_move_and_event_occurs(game: Game) -> None:
             games.play(games.rows, batch.random_actions())
         played = np.unique(np.concatenate([games.action_history(row) for row in range(48)]))
         moves |= {decode(spec.config, action)[0] for action in played}
+        declared |= set(spec.blocks)
         events |= set(np.concatenate(batch.history(0))[:, 0].tolist())
-    assert moves == set(spec.blocks), f"random play never made {set(spec.blocks) - moves}"
+    assert moves == declared, f"random play never made {declared - moves}"
     missing = [event.name for event in game.events if event not in events]
     assert not missing, f"random play never reported {missing}"

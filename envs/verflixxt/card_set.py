@@ -1,7 +1,7 @@
 """Verflixxt's set file, and how it becomes a config."""
 
 from collections import Counter
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import Field, PlainValidator, model_validator
 
@@ -224,10 +224,10 @@ def configure(config: Config, options: Options, cards: CardSet) -> None:
 
 
 def tile_names(config: Config) -> list[str]:
-    kinds: Any = config.tiles[: config.num_tile_kinds]
-    return [_TILE_NAMES[face].format(points) for face, points, _ in kinds.tolist()]
+    kinds = config.tiles[: config.num_tile_kinds]
+    return [_TILE_NAMES[tile.face].format(tile.points) for tile in kinds]
 
 
 def card_names(config: Config) -> list[str]:
-    kinds: Any = config.cards[: config.num_card_kinds]
-    return [f"{'yellow' if yellow else 'orange'} {value}" for value, yellow, _ in kinds.tolist()]
+    kinds = config.cards[: config.num_card_kinds]
+    return [f"{'yellow' if card.yellow else 'orange'} {card.value}" for card in kinds]

@@ -1,5 +1,6 @@
 """A game of Verflixxt as readable data, and back."""
 
+import functools
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Annotated, Any, Literal
@@ -85,8 +86,13 @@ class _Hat(IntEnum):
     cursed_cap = 1
 
 
+@functools.lru_cache(maxsize=8)
+def _names(config: Any) -> tuple[list[str], list[str]]:
+    return tile_names(config), card_names(config)
+
+
 def write_position(state: State, config: Config, cards: CardSet) -> dict[str, Any]:
-    tiles, names = tile_names(config), card_names(config)
+    tiles, names = _names(config)
 
     def places(pieces: Any) -> list[Place]:
         return ["finish" if place > state.length else place for place in pieces.tolist()]

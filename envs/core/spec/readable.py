@@ -37,10 +37,10 @@ class _Field:
 class _Items:
     """A row of records, or the rows of a grid."""
 
-    __slots__ = ("_data", "_read", "_starts")
+    __slots__ = ("_data", "_item", "_read", "_starts")
 
-    def __init__(self, read: _Reader, data: memoryview, starts: range) -> None:
-        self._read, self._data, self._starts = read, data, starts
+    def __init__(self, item: np.dtype[Any], read: _Reader, data: memoryview, starts: range) -> None:
+        self._item, self._read, self._data, self._starts = item, read, data, starts
 
     def __len__(self) -> int:
         return len(self._starts)
@@ -52,8 +52,13 @@ class _Items:
         if isinstance(index, tuple):
             return self[index[0]][index[1]]
         if isinstance(index, slice):
-            return _Items(self._read, self._data, self._starts[index])
+            return _Items(self._item, self._read, self._data, self._starts[index])
         return self._read(self._data, self._starts[index])
+
+    def tolist(self) -> Any:
+        data, size = self._data, self._item.itemsize
+        items = b"".join([data[start : start + size] for start in self._starts])
+        return np.frombuffer(items, self._item).tolist()
 
 
 @functools.cache
@@ -71,4 +76,4 @@ def _reader_of(dtype: np.dtype[Any]) -> _Reader:
         return lambda data, start: data[start : start + size].cast(code)
     item = np.dtype((element, shape[1:]))
     read, stride = _reader_of(item), item.itemsize
-    return lambda data, start: _Items(read, data, range(start, start + size, stride))
+    return lambda data, start: _Items(item, read, data, range(start, start + size, stride))

@@ -78,6 +78,7 @@ def test_a_readable_copy_has_the_records_values_as_pythons_own():
     values = [copy.generator, copy.is_open, copy.narrow.wounds, copy.grid[1, 2], copy.grid[0][-1]]
     values += [copy.weights.tolist(), list(map(list, copy.grid)), len(copy.inners)]
     values += [[inner.weight for inner in copy.inners[1:]]]
+    assert copy.inners[::-2].tolist() == [(1.5,), (0.0,)] and copy.grid[:1].tolist() == [[1, 2, 3]]
     assert json.dumps(values) == (
         "[18446744073709551615, true, -3, 250, 3, "
         "[0.5, 2.0], [[1, 2, 3], [4, 5, 250]], 3, [0.0, 1.5]]"
