@@ -24,7 +24,7 @@ def in_rows(items, sizes, kinds):
 def counts(rows, kinds):
     """The sum of one or more rows of counts a game."""
     assert (rows >= 0).all(), "a count is negative"
-    return rows[..., :kinds].reshape(len(rows), -1, kinds).sum(axis=1)
+    return rows[..., :kinds].reshape(len(rows), -1, kinds).sum(axis=1, dtype=int)
 
 
 def verflixxt(states, config):
