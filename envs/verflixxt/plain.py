@@ -4,7 +4,15 @@ The loops over tiles and guards run up to a sentinel. Were their length known, L
 look-ups into vector gathers, which take twice as long.
 """
 
-from vexzoo.envs.authoring import NOTHING, Floats, compiled, field_of, places_from, seat_after
+from vexzoo.envs.authoring import (
+    NOTHING,
+    Floats,
+    compiled,
+    field_of,
+    int_scratch,
+    places_from,
+    seat_after,
+)
 from vexzoo.envs.verflixxt.board import finish_of, first_pawn, owner_of
 from vexzoo.envs.verflixxt.dealing import hand_size
 from vexzoo.envs.verflixxt.holdings import last_tile
@@ -19,7 +27,17 @@ from vexzoo.envs.verflixxt.layout import (
     TURN,
     Field,
 )
-from vexzoo.envs.verflixxt.state import HAND_SIZE, NO_TILE, NOWHERE, Config, Face, Phase, State
+from vexzoo.envs.verflixxt.state import (
+    HAND_SIZE,
+    MAX_PAWNS,
+    MAX_SEATS,
+    NO_TILE,
+    NOWHERE,
+    Config,
+    Face,
+    Phase,
+    State,
+)
 
 
 @compiled
@@ -45,11 +63,7 @@ def observe_plain(state: State, config: Config, seat: int, out: Floats) -> None:
 def write_shared_fields(state: State, config: Config, seat: int, out: Floats) -> None:
     _write_turn(state, config, seat, out)
     _write_pawns(state, config, seat, field_of(out, config, Field.PAWNS))
-    collected = field_of(out, config, Field.COLLECTED)
-    for entry in range(state.num_collected):
-        tile = state.collected[entry]
-        places = places_from(config, seat, int(tile.seat))
-        collected[places * config.num_tile_kinds + tile.kind] += PIECE_SCALE
+    _write_collected(state, config, seat, field_of(out, config, Field.COLLECTED))
     discards = field_of(out, config, Field.DISCARDS)
     for kind in range(config.num_card_kinds):
         discards[kind] = state.discards[kind] * config.card_shares[kind]
@@ -90,17 +104,29 @@ def _write_turn(state: State, config: Config, seat: int, out: Floats) -> None:
 
 @compiled
 def _write_pawns(state: State, config: Config, seat: int, rows: Floats) -> None:
-    width = config.num_pawns * PAWN.width
+    pawns, finish = config.num_pawns, finish_of(state)
     for places in range(config.num_players):
         first = first_pawn(seat_after(config, seat, places))
-        for number in range(config.num_pawns):
-            distance = to_go(state, config, state.pawns[first + number])
-            rows[places * width + number * PAWN.width + PAWN.to_go] = distance
+        row = rows[places * pawns * PAWN.width :]
+        for number in range(MAX_PAWNS):
+            if number < pawns:  # a loop of constant length is unrolled
+                place = state.pawns[first + number]
+                row[number * PAWN.width + PAWN.to_go] = config.to_go[finish - place]
     if config.with_cards:
         for hat in range(2):
             owner = owner_of(state.wearers[hat])
-            row = rows[places_from(config, seat, owner) * width :]
+            row = rows[places_from(config, seat, owner) * pawns * PAWN.width :]
             row[(state.wearers[hat] - first_pawn(owner)) * PAWN.width + PAWN.wears_hat + hat] = 1.0
+
+
+@compiled
+def _write_collected(state: State, config: Config, seat: int, rows: Floats) -> None:
+    starts = int_scratch(MAX_SEATS)
+    for other in range(MAX_SEATS):
+        starts[other] = places_from(config, seat, other) * config.num_tile_kinds
+    for entry in range(state.num_collected):
+        tile = state.collected[entry]
+        rows[starts[tile.seat] + tile.kind] += PIECE_SCALE
 
 
 @compiled
