@@ -172,7 +172,7 @@ def _configure_course(config: Config, course: list[tuple[Face, int]]) -> None:
     config.standard_course[: len(course)] = [kinds.index(tile) for tile in course]
     for kind, tile in enumerate(kinds):
         config.tiles[kind].face, config.tiles[kind].points = tile
-        config.tiles[kind].copies = course.count(tile)
+        config.tile_copies[kind] = course.count(tile)
 
 
 def _configure_hoch2(config: Config, hoch2: Hoch2) -> None:

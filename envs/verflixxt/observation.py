@@ -84,11 +84,7 @@ def observe(state: State, config: Config, seat: int, out: Floats) -> None:
         value = 0 if must_move_flixxy(state, flixxy_die, value) else value
     _write_my_pawns(state, config, seat, value, worths, out)
     _write_guards(state, config, seat, value, worths, field_of(out, config, Field.GUARDS))
-    width = CARD.width + PREVIEW.width * (config.num_pawns + 1 + int(config.nochmal))
-    for held in range(hand_size(state, seat)):
-        card = int(state.hands[seat, held])
-        row = field_of(out, config, Field.MY_CARDS)[card * width :]
-        _write_card(state, config, seat, card, flixxy_die, worths, row)
+    _write_my_cards(state, config, seat, flixxy_die, worths, field_of(out, config, Field.MY_CARDS))
 
 
 @compiled
@@ -224,15 +220,32 @@ def _write_flixxy(
 
 
 @compiled
-def _write_card(
-    state: State, config: Config, seat: int, card: int, flixxy_die: int, worths: Floats, row: Floats
+def _write_my_cards(
+    state: State, config: Config, seat: int, flixxy_die: int, worths: Floats, rows: Floats
 ) -> None:
-    value = config.cards[card].value
-    row[CARD.copies] += 1 / HAND_SIZE
-    row[CARD.value] = value / max(1, config.highest_value)
-    row[CARD.is_yellow] = int(config.cards[card].yellow)
+    width = CARD.width + PREVIEW.width * (config.num_pawns + 1 + int(config.nochmal))
+    copies = 1 + int(state.hands[seat, 0] == state.hands[seat, 1])
+    for held in range(hand_size(state, seat)):
+        kind = int(state.hands[seat, held])
+        card, row = config.cards[kind], rows[kind * width :]
+        row[CARD.copies] = copies / HAND_SIZE
+        row[CARD.value] = card.value / max(1, config.highest_value)
+        row[CARD.is_yellow] = int(card.yellow)
+        _write_previews(state, config, seat, card.value, flixxy_die, worths, row)
+
+
+@compiled
+def _write_previews(
+    state: State,
+    config: Config,
+    seat: int,
+    value: int,
+    flixxy_die: int,
+    worths: Floats,
+    row: Floats,
+) -> None:
     # A card that is still in the hand once a piece is to move is not the turn's first.
-    if state.phase == Phase.CARD and may_move_flixxy(state, flixxy_die, value):
+    if may_move_flixxy(state, flixxy_die, value) and state.phase == Phase.CARD:
         preview = row[CARD.width + (config.num_pawns + 1) * PREVIEW.width :]
         preview[PREVIEW.points] = _flixxys_points(state, config, value, worths)
         _write_arrival(state, landing(state, state.flixxy, value), worths, preview)

@@ -78,11 +78,11 @@ def draw(canvas: Canvas, box: Rect, scene: Scene) -> None:
         _draw_seat(canvas, cell, scene, seat)
 
 
-def _tile(scene: Scene, kind: int, copies: int = 1, marked: bool = False) -> Card:
+def _tile(scene: Scene, kind: int, marked: bool = False) -> Card:
     tile = scene.config.tiles[kind]
     face = Face(tile.face)
     label = _LABELS[face].format(tile.points)
-    return Card(label, fill=_FILLS[face], copies=copies, tip=_TIPS.get(face, ""), marked=marked)
+    return Card(label, fill=_FILLS[face], tip=_TIPS.get(face, ""), marked=marked)
 
 
 def _winding_cells(box: Rect, count: int) -> list[Rect]:

@@ -146,7 +146,7 @@ def read_position(state: State, config: Config, cards: CardSet, position: Positi
 
 def _read_tiles(state: State, config: Config, position: Position) -> None:
     names = tile_names(config)
-    box = Box("tile", names, {kind: config.tiles[kind].copies for kind in range(len(names))})
+    box = Box("tile", names, config.tile_copies)
     course = [box.take(name) for name in position.course]
     state.length = len(course)
     state.course[1 : len(course) + 1] = course

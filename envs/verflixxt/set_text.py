@@ -14,10 +14,9 @@ def _numbers(row: Ints) -> str:
 
 def set_text(config: Config, cards: CardSet) -> str:
     tiles = tile_names(config)
-    tile_copies: Any = [kind.copies for kind in config.tiles]
     card_copies: Any = [kind.copies for kind in config.cards]
     rows: list[tuple[str, object]] = [
-        ("tiles", listed(tile_copies, tiles)),
+        ("tiles", listed(config.tile_copies, tiles)),
         ("pawns a player", config.num_pawns),
         ("guards", config.num_guards),
     ]

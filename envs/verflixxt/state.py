@@ -86,9 +86,8 @@ CURSED_CAP = 1
 
 
 class TileKind(Record):
-    face: int
-    points: int  # without the sign
-    copies: int
+    face: Short
+    points: Short  # without the sign
 
 
 class CardKind(Record):
@@ -112,6 +111,7 @@ class Config(GameConfig):
     num_tile_kinds: int
     # By face, and the minus tiles from the worst. The Verflixxt tile is the last kind.
     tiles: Annotated[Sequence[TileKind], NO_TILE + 1]
+    tile_copies: Annotated[Ints, MAX_TILE_KINDS]
     num_cards: int
     num_card_kinds: int
     cards: Annotated[Sequence[CardKind], MAX_CARD_KINDS]

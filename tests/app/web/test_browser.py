@@ -266,6 +266,20 @@ def test_havic_builds_and_changes_a_block(browser):
         assert confirm(page, sitting)[0] == "player_0 blocks attacker #1 with Rugby Prop #2"
 
 
+def test_flixxy_is_moved_by_a_click_on_it(browser):
+    position = {"course": ["+3", "-4"], "value": 2, "flixxy": 1, "flixxy_die": "may"}
+    position["seats"] = [{"pawns": [0, 0]}] * 8
+    game_spec = make_game_spec("verflixxt", edition="base", num_players=8, nochmal=True)
+    sitting = Sitting(game_spec, 0, ["random"], seed=0, position=position)
+    with opened(browser, sitting) as page:
+        click(page, spot(page, "Flixxy"))
+        assert confirm(page, sitting)[:3] == [
+            "player_0 moves Flixxy to the finish, and it goes back to the start",
+            "player_0 takes the tile +3",
+            "player_0 takes the lap chip +4",
+        ]
+
+
 def test_a_double_click_or_a_held_key_makes_one_move_and_a_reload_keeps_the_game(browser):
     position = {
         "course": [f"-{points}" for points in range(1, 11)],
