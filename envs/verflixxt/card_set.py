@@ -38,7 +38,7 @@ from vexzoo.envs.verflixxt.state import (
 
 _SHAPED_SCALE = 30.0
 _MOST_PLAYERS_WITH_ALL_PAWNS = 4
-_TILE_NAMES = {
+_TILE_NAMES: dict[int, str] = {
     Face.MINUS: "-{}",
     Face.PLUS: "+{}",
     Face.CLOVER: "clover",
@@ -103,13 +103,14 @@ class Hoch2(Model):
 class Nochmal(Model):
     """The defaults are those of the default set, for the sets that say nothing of nochmal."""
 
-    left_out: list[Tile] = Field([-1, -1, -2, -2], max_length=MAX_TILES)
+    left_out: list[Tile] = Field(default=[-1, -1, -2, -2], max_length=MAX_TILES)
     verflixxt_places: list[Annotated[int, between(1, MAX_TILES)]] = Field(
-        [10, 15, 20, 25], max_length=MAX_VERFLIXXT_TILES
+        default=[10, 15, 20, 25], max_length=MAX_VERFLIXXT_TILES
     )
-    lap_chips: list[Points] = Field([4, 3, 2, 1], max_length=MAX_CHIPS)
+    lap_chips: list[Points] = Field(default=[4, 3, 2, 1], max_length=MAX_CHIPS)
     flixxy_die: list[Annotated[FlixxyDie, word_of(FlixxyDie, "face")]] = Field(
-        [FlixxyDie.MUST] * 2 + [FlixxyDie.MAY] * 2 + [FlixxyDie.MAY_NOT] * 2, max_length=MAX_SIDES
+        default=[FlixxyDie.MUST] * 2 + [FlixxyDie.MAY] * 2 + [FlixxyDie.MAY_NOT] * 2,
+        max_length=MAX_SIDES,
     )
 
     @model_validator(mode="after")

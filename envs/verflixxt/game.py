@@ -27,7 +27,7 @@ GAME = Game(
     variants=[
         *(
             {"edition": edition, "num_players": n}
-            for edition in ("hoch2", "base")
+            for edition in ("base", "hoch2")
             for n in range(2, 7)
         ),
         {"attack": False},

@@ -121,8 +121,10 @@ NOCHMAL_SEAT = columns(
 
 def tabulate(config: Config) -> None:
     """Work out once the floats that would otherwise be worked out for each observation."""
-    config.to_go[:] = [tiles / (config.num_tiles + 1) for tiles in range(len(config.to_go))]
-    config.crowds[:] = [PIECE_SCALE * pieces for pieces in range(len(config.crowds))]
+    for tiles in range(len(config.to_go)):
+        config.to_go[tiles] = tiles / (config.num_tiles + 1)
+    for pieces in range(len(config.crowds)):
+        config.crowds[pieces] = PIECE_SCALE * pieces
     for kind in range(config.num_card_kinds):
         config.card_shares[kind] = 1 / config.cards[kind].copies
     for kind in range(config.num_tile_kinds):

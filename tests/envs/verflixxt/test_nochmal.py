@@ -308,6 +308,25 @@ def test_the_previews_follow_flixxys_die_and_price_a_verflixxt_tile():
     assert seen["flixxy_move"][0, :2] == pytest.approx([1, 1]) and not seen["my_pawns"][0, 0]
 
 
+@pytest.mark.parametrize("edition", ["base", "hoch2"])
+def test_in_random_games_a_move_scores_what_its_preview_says(edition):
+    options = {"edition": edition, "nochmal": True}
+    batch = envs.make_batch("verflixxt", 32, auto_reset=False, **options)
+    layout = envs.observation_layout("verflixxt", **options)
+    step, scoring_moves = batch.reset(seed=0), Counter()
+    for _ in range(200):
+        seen, movers = step.observation.copy(), (np.arange(32), step.player.copy())
+        before, actions = batch.results()["scores"], batch.random_actions()
+        step = batch.step(actions)
+        gains = (batch.results()["scores"] - before)[movers]
+        for name, kind in (("my_pawns", "pawn"), ("flixxy_move", "flixxy")):
+            for row, each in enumerate(layout[name].actions[kind]):
+                previews = layout[name].read(seen)[actions == each, row, 0]
+                assert 10 * previews == pytest.approx(gains[actions == each])
+                scoring_moves[kind] += np.count_nonzero(previews)
+    assert min(scoring_moves.values()) > 100
+
+
 @pytest.mark.parametrize(
     ("facts", "problem"),
     [
