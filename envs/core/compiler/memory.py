@@ -122,8 +122,9 @@ def prefetch(items: Array, offset: int) -> None:
 
 
 @compiled
-def prefetch_item(items: Array, index: int) -> None:
-    """The same for all of one item, which may lie beyond the end."""
+def prefetch_half(items: Array, index: int, half: int) -> None:
+    """The same for half 0 or 1 of an item. A processor stalls if it is to fetch much at once."""
     size = items.strides[0]
-    for offset in range(index * size, (index + 1) * size, _CACHE_LINE):
+    start = index * size + half * (size // 2)
+    for offset in range(start, start + size // 2, _CACHE_LINE):
         prefetch(items, offset)

@@ -5,11 +5,14 @@ thread needs the GIL only to begin and to end.
 """
 
 from vexzoo.envs.core.compiler.jit import entry
-from vexzoo.envs.core.compiler.memory import clear, overwrite, prefetch_item
+from vexzoo.envs.core.compiler.memory import clear, overwrite, prefetch, prefetch_half
 from vexzoo.envs.core.engine.drivers import deal_one, observe_one, play_one
 from vexzoo.envs.core.engine.flow import allow_last_step, is_running
 from vexzoo.envs.core.engine.threads import claim, close_step, open_step
 from vexzoo.envs.core.spec.records import Array, Status
+
+# A record is fetched so many games early, or the rules would wait for its lines one at a time.
+_AHEAD = 2
 
 
 @entry
@@ -46,8 +49,8 @@ def step_games(
             clear(observations[row])
             clear(masks[row])
         for row in range(start, end):
-            # The rules would wait for a record's lines one at a time, each as they need it.
-            prefetch_item(states, row + 1)
+            prefetch(legal_actions, (row + _AHEAD) * legal_actions.strides[0])
+            prefetch_half(states, row + _AHEAD, 0)
             state, legal, history = states[row], legal_actions[row], action_histories[row]
             play_one(state, config, legal, history, due[row], actions[row], skip_forced)
             for seat in range(config.num_players):
@@ -64,4 +67,5 @@ def step_games(
                 if not is_running(state):
                     allow_last_step(legal)
             players[row] = state.player
+            prefetch_half(states, row + _AHEAD, 1)
             observe_one(state, config, legal, state.player, observations[row], masks[row])
