@@ -1,7 +1,7 @@
 """The facts that a seat knows: the plain observation, and what the default one shares with it.
 
 The loops over tiles and guards run up to a sentinel. Were their length known, LLVM would turn the
-look-ups into vector gathers, which take twice as long.
+look-ups into vector gathers, which are slower.
 """
 
 from vexzoo.envs.authoring import (
