@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 import pydantic
 from pydantic import Field, JsonValue
 
-from vexzoo.agents.policy.files import MAX_LAYERS, Width
+from vexzoo.agents.policy.files import MAX_LAYERS, PooledWidth, Width
 from vexzoo.agents.policy.loading import SHIPPED_MODULES
 from vexzoo.agents.policy.network import NetworkSpec
 from vexzoo.agents.policy.rows import ROWS, weight_shapes
@@ -47,6 +47,9 @@ class Settings(Model):
     scorer: Widths = Field(
         [64, 32], description="widths of the policy head, which scores an action"
     )
+    pooled: PooledWidth = Field(
+        0, description="width of a layer that each field's rows share, whose sums the torso reads"
+    )
     num_envs: Annotated[int, between(1, 65_536)] = Field(512, description="games played at once")
     batch_size: Annotated[int, between(2, 10**7)] = Field(1024, description="steps a gradient")
     learning_rate: Share = Field(2e-3, description="Adam's, at the start")
@@ -68,7 +71,8 @@ class Settings(Model):
     sb3: dict[str, JsonValue] = Field({}, description="any other argument of the SB3 learner")
 
     def network_spec(self, game_spec: GameSpec) -> NetworkSpec:
-        return NetworkSpec.of(game_spec, self.context, [] if self.network == "mlp" else self.scorer)
+        policy_head = [] if self.network == "mlp" else self.scorer
+        return NetworkSpec.of(game_spec, self.context, policy_head, self.pooled)
 
     def memory_needed(self, game_spec: GameSpec) -> int:
         """The least that a run takes, in bytes, so that one too large is refused at once."""

@@ -26,6 +26,7 @@ POLICY_FILE = "policy.safetensors"  # in a run folder
 MAX_LAYERS = 32
 
 Width = Annotated[int, between(1, 8192)]
+PooledWidth = Annotated[int, between(0, 1024)]
 
 
 class Header(Model):
@@ -41,6 +42,7 @@ class Header(Model):
     training: dict[str, Any]  # the command, seed, steps and time that made it
     # Since format 2:
     network: str = ROWS
+    pooled: PooledWidth = 0
     spaces: list[int] | None = None  # the floats of an observation, and the actions
     temperature: Annotated[float, between(0, 1000)] = 0.0  # unless its user gives another
 
@@ -49,9 +51,8 @@ class Header(Model):
         options, settings = self.rules.get("options"), self.training.get("settings")
         reward = options.get("reward") if isinstance(options, dict) else None
         gamma = settings.get("gamma") if isinstance(settings, dict) else None
-        return reward if isinstance(reward, str) else None, gamma if isinstance(
-            gamma, float
-        ) else 1.0
+        gamma = gamma if isinstance(gamma, float) else 1.0
+        return reward if isinstance(reward, str) else None, gamma
 
 
 def seed_folders(folder: Path) -> list[Path]:
@@ -89,6 +90,7 @@ def save_policy(
         warm_start=warm_start,
         training=dict(training),
         network=network.name,
+        pooled=spec.pooled,
         spaces=[spec.observation_size, spec.num_actions],
         temperature=temperature,
     )

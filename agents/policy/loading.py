@@ -104,7 +104,7 @@ def _transfers(
 def _network(
     game_spec: GameSpec, header: Header, weights: Mapping[str, Array], path: Path, named: Any
 ) -> Network:
-    spec = NetworkSpec.of(game_spec, header.context, header.scorer)
+    spec = NetworkSpec.of(game_spec, header.context, header.scorer, header.pooled)
     spaces = [spec.observation_size, spec.num_actions]
     misfit = f"the weights in {path} do not fit this game's spaces"
     require(

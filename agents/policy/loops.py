@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple
 
 from vexzoo.agents.loops import goes_on
+from vexzoo.agents.policy.pooling import Pool, add_pooled
 from vexzoo.envs.core.compiler.jit import compiled, entry
 from vexzoo.envs.core.compiler.memory import clear
 from vexzoo.envs.core.compiler.vectors import add_rows, list_nonzero
@@ -33,6 +34,8 @@ class Packed(NamedTuple):
     policy_head: Array  # [layer, 3], from the torso's output to the logit
     action_rows: Array  # [action, field, 3]
     action_biases: Array  # [action]: where they start in the weights; empty for a plain MLP
+    pool: Pool
+    pooled: Array  # the inputs of the torso that follow the observation's
     observation: Array
     logits: Array  # one for each legal action, in the order of their list
     hidden: Array
@@ -47,25 +50,40 @@ def _add_products(net: Packed, start: int, inputs: Array, least: float, out: Arr
 
 
 @compiled
-def _layer(net: Packed, layer: Array, inputs: Array, least: float, out: Array) -> None:
+def _layer(net: Packed, layer: Array, inputs: Array, out: Array) -> None:
     biases, width = net.weights[layer[START] :], layer[WIDTH]
     for unit in range(width):
         out[unit] = biases[unit]
-    _add_products(net, layer[START] + width, inputs[: layer[INPUTS]], least, out[:width])
+    _add_products(net, layer[START] + width, inputs[: layer[INPUTS]], _RELU, out[:width])
+
+
+@compiled
+def _first_layer(net: Packed, observation: Array, out: Array) -> None:
+    weights, size = net.weights[net.torso[0, START] :], len(net.observation)
+    for unit in range(len(out)):
+        out[unit] = weights[unit]
+    count = list_nonzero(observation[:size], _LINEAR, 0, net.places, net.values)
+    if len(net.pooled) > 0:
+        clear(net.pooled)
+        add_pooled(net.pool, net.places[:count], net.values, net.pooled)
+        count += list_nonzero(net.pooled, _LINEAR, size, net.places[count:], net.values[count:])
+    add_rows(out, weights[len(out) :], len(out), net.places[:count], net.values)
 
 
 @compiled
 def _run_torso(net: Packed, observation: Array) -> None:
-    inputs, least = observation, _LINEAR
-    for depth in range(len(net.torso)):
-        out = net.hidden[_TORSO_OUTPUT if depth == len(net.torso) - 1 else depth % 2]
-        _layer(net, net.torso[depth], inputs, least, out)
-        inputs, least = out, _RELU
+    last = len(net.torso) - 1
+    inputs = net.hidden[_TORSO_OUTPUT if last == 0 else 0]
+    _first_layer(net, observation, inputs[: net.torso[0, WIDTH]])
+    for depth in range(1, last + 1):
+        out = net.hidden[_TORSO_OUTPUT if depth == last else depth % 2]
+        _layer(net, net.torso[depth], inputs, out)
+        inputs = out
 
 
 @compiled
 def _value(net: Packed) -> float:
-    _layer(net, net.value_head, net.hidden[_TORSO_OUTPUT], _RELU, net.hidden[0])
+    _layer(net, net.value_head, net.hidden[_TORSO_OUTPUT], net.hidden[0])
     return net.hidden[0, 0]  # type: ignore[no-any-return]
 
 
@@ -82,7 +100,7 @@ def _logit(net: Packed, observation: Array, action: int) -> float:
         floats = observation[row[FIRST_FLOAT] :][: row[FLOATS]]
         _add_products(net, row[FIRST_WEIGHT], floats, _LINEAR, first)
     for depth in range(1, len(head)):
-        _layer(net, head[depth], hidden[(depth - 1) % 2], _RELU, hidden[depth % 2])
+        _layer(net, head[depth], hidden[(depth - 1) % 2], hidden[depth % 2])
     return hidden[(len(head) - 1) % 2, 0]  # type: ignore[no-any-return]
 
 
@@ -92,7 +110,7 @@ def _write_logits(net: Packed, observation: Array, legal: LegalActions, logits: 
     if legal[0] == 1:
         logits[0] = 0.0
     elif legal[0] > 1:
-        _layer(net, net.policy_head[0], net.hidden[_TORSO_OUTPUT], _RELU, net.hidden[_SHARED])
+        _layer(net, net.policy_head[0], net.hidden[_TORSO_OUTPUT], net.hidden[_SHARED])
         for place in range(legal[0]):
             logits[place] = _logit(net, observation, legal[1 + place])
 

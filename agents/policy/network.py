@@ -35,10 +35,17 @@ class NetworkSpec:
     torso: tuple[int, ...]  # the widths of the layers
     policy_head: tuple[int, ...]
     layout: Mapping[str, FieldLayout] = field(default_factory=dict, compare=False)
+    pooled: int = 0  # the width of the layer that the rows of a field share; 0 for none
+
+    @property
+    def pooled_fields(self) -> list[FieldLayout]:
+        """Those with several rows."""
+        fields = self.layout.values() if self.pooled else ()
+        return [each for each in fields if each.size > each.shape[-1]]
 
     @classmethod
     def of(
-        cls, game_spec: GameSpec, torso: Sequence[int], policy_head: Sequence[int]
+        cls, game_spec: GameSpec, torso: Sequence[int], policy_head: Sequence[int], pooled: int = 0
     ) -> "NetworkSpec":
         layout = game_spec.layout
         kinds = []
@@ -48,7 +55,8 @@ class NetworkSpec:
             if len(actions):
                 kinds.append(MoveKind(move.name.lower(), actions, fields))
         sizes = layout.observation_size, game_spec.num_actions
-        return cls(*sizes, tuple(kinds), tuple(torso), tuple(policy_head), layout_of(game_spec))
+        widths = tuple(torso), tuple(policy_head)
+        return cls(*sizes, tuple(kinds), *widths, layout_of(game_spec), pooled)
 
 
 class Outputs(NamedTuple):

@@ -1,9 +1,10 @@
 """The weights of our own network, which plays in compiled code.
 
-The *torso*, a small MLP, reads the whole observation. The *policy head* then gives each legal
-action a logit from the torso's output and from that action's own rows of the observation, with
-weights that all actions of a kind share. Without a policy head, the logits are linear in the
-torso's output. Stored weights call the torso `context`, and the policy head `scorer`.
+The *torso*, a small MLP, reads the whole observation, and its pooled rows if the spec has those
+(see `pooling.py`). The *policy head* then gives each legal action a logit from the torso's output and
+from that action's own rows of the observation, with weights that all actions of a kind share.
+Without a policy head, the logits are linear in the torso's output. Stored weights call the torso
+`context`, and the policy head `scorer`.
 """
 
 import functools
@@ -16,6 +17,7 @@ import numpy as np
 
 from vexzoo.agents.policy.loops import HIDDEN_ROWS, Packed, write_outputs
 from vexzoo.agents.policy.network import NetworkSpec, Outputs
+from vexzoo.agents.policy.pooling import RowIndex, pool_of, row_index
 from vexzoo.envs.core.compiler.vectors import WIDTH_STEP, aligned_zeros, padded
 from vexzoo.envs.core.spec.records import Array
 
@@ -28,12 +30,17 @@ def weight_shapes(spec: NetworkSpec) -> dict[str, tuple[int, ...]]:
         shapes |= {f"{name}.weight": (outputs, inputs), f"{name}.bias": (outputs,)}
     if spec.policy_head:
         shapes["actions"] = spec.num_actions, spec.policy_head[0]
+    if spec.pooled_fields:
+        index = row_index(spec)
+        shapes["pool.matrix"] = len(index.field_of_column), spec.pooled
+        shapes["pool.biases"] = len(index.field_of_row), spec.pooled
     return shapes
 
 
 def _layers(spec: NetworkSpec) -> Iterator[tuple[str, int, int]]:
     torso, head = spec.torso, spec.policy_head
-    for depth, sizes in enumerate(pairwise((spec.observation_size, *torso))):
+    inputs = spec.observation_size + len(spec.pooled_fields) * spec.pooled
+    for depth, sizes in enumerate(pairwise((inputs, *torso))):
         yield f"context.{depth}", *sizes
     yield "value", torso[-1], 1
     if not head:
@@ -85,9 +92,12 @@ class RowsWeights:
         """The network for compiled code, with working memory that no other call shares."""
         spec = self.spec
         widest = padded(max(*spec.torso, *(spec.policy_head or [spec.num_actions])))
-        room = max(widest, spec.observation_size) + WIDTH_STEP
+        pooled = aligned_zeros(len(spec.pooled_fields) * padded(spec.pooled))
+        room = max(widest, spec.observation_size + len(pooled)) + WIDTH_STEP
         return Packed(
             **self._tables,
+            pool=pool_of(*self._pool),
+            pooled=pooled,
             observation=np.zeros(spec.observation_size, np.float32),
             logits=np.zeros(spec.num_actions, np.float32),
             hidden=aligned_zeros(HIDDEN_ROWS * widest).reshape(HIDDEN_ROWS, widest),
@@ -96,16 +106,29 @@ class RowsWeights:
         )
 
     @functools.cached_property
+    def _pool(self) -> tuple[RowIndex, int, Array, Array]:
+        names, none = ("pool.matrix", "pool.biases"), np.zeros((0, 0))
+        matrix, biases = (_aligned([self.weights.get(name, none)]) for name in names)
+        return row_index(self.spec), padded(self.spec.pooled), matrix, biases
+
+    def _with_room_for_padding(self) -> dict[str, Array]:
+        """The torso gets a zero weight for each unit that a pooled field is padded with."""
+        spec, matrix = self.spec, self.weights["context.0.weight"]
+        ends = spec.observation_size + spec.pooled * (1 + np.arange(len(spec.pooled_fields)))
+        places = np.repeat(ends, padded(spec.pooled) - spec.pooled)
+        return {**self.weights, "context.0.weight": np.insert(matrix, places, 0, axis=1)}
+
+    @functools.cached_property
     def _tables(self) -> dict[str, Array]:
-        spec, weights = self.spec, self.weights
-        matrices: list[tuple[int, Array]] = []
+        spec, weights = self.spec, self._with_room_for_padding()
+        matrices: list[Array] = []
         size = 0
 
         def store(matrix: Array) -> int:
             nonlocal size
-            matrices.append((size, matrix))
-            size += len(matrix) * padded(matrix.shape[1])
-            return matrices[-1][0]
+            start, size = size, size + len(matrix) * padded(matrix.shape[1])
+            matrices.append(matrix)
+            return start
 
         def layer(name: str) -> tuple[int, int, int]:
             start, matrix = store(weights[f"{name}.bias"][None]), weights[f"{name}.weight"].T
@@ -127,9 +150,14 @@ class RowsWeights:
             tables["action_biases"] = store(biases) + width * np.arange(spec.num_actions)
             first = store(np.vstack([weights[f"rows.{kind.name}.weight"].T for kind in spec.kinds]))
             tables["action_rows"][..., 0] = first + width * tables["action_rows"][..., 0]
-        flat = aligned_zeros(size)
-        for start, matrix in matrices:
-            rows, columns = matrix.shape
-            block = flat[start : start + rows * padded(columns)].reshape(rows, padded(columns))
-            block[:, :columns] = matrix
-        return tables | {"weights": flat}
+        return tables | {"weights": _aligned(matrices)}
+
+
+def _aligned(matrices: list[Array]) -> Array:
+    """The matrices one after another, with each row padded to whole cache lines."""
+    shapes = [(len(matrix), padded(matrix.shape[1])) for matrix in matrices]
+    flat, start = aligned_zeros(sum(rows * width for rows, width in shapes)), 0
+    for matrix, (rows, width) in zip(matrices, shapes, strict=True):
+        flat[start : start + rows * width].reshape(rows, width)[:, : matrix.shape[1]] = matrix
+        start += rows * width
+    return flat

@@ -28,8 +28,8 @@ def under_way(game, games=32, steps=20):
     return batch, step
 
 
-def scrambled(game_spec, head, name="rows", kind=None):
-    network = make_network(NetworkSpec.of(game_spec, [8, 8], head), name, kind)
+def scrambled(game_spec, head, name="rows", kind=None, pooled=0):
+    network = make_network(NetworkSpec.of(game_spec, [8, 8], head, pooled), name, kind)
     for each in [*network.parameters(), *network.buffers()] if kind is None else []:
         if each.is_floating_point():
             each.data.normal_(0, 0.3, generator=torch.Generator().manual_seed(each.numel()))
@@ -37,10 +37,10 @@ def scrambled(game_spec, head, name="rows", kind=None):
 
 
 @pytest.mark.parametrize("game", envs.GAMES)
-@pytest.mark.parametrize("head", [[], [8, 8]])
-def test_the_sparse_the_dense_and_the_compiled_network_agree(game, head):
+@pytest.mark.parametrize(("head", "pooled"), [([], 0), ([8, 8], 0), ([8, 8], 20)])
+def test_the_sparse_the_dense_and_the_compiled_network_agree(game, head, pooled):
     batch, step = under_way(game)
-    network, lists = scrambled(batch.game_spec, head), batch.state_batch.legal_actions
+    network, lists = scrambled(batch.game_spec, head, pooled=pooled), batch.state_batch.legal_actions
     observations = step.observation.copy()
     actions, filled = map(torch.from_numpy, listed_actions(lists))
     logits, values = network(torch.tensor(observations), torch.tensor(step.action_mask))

@@ -1,6 +1,7 @@
 """The network of `agents/policy/rows.py` as a torch module."""
 
 import math
+import os
 from collections.abc import Mapping
 
 import numpy as np
@@ -13,6 +14,7 @@ from vexzoo.agents.policy.rows import ROWS, RowsWeights, action_rows, weight_sha
 from vexzoo.envs import Batch
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
+from vexzoo.training.networks.pooling import RowPooling
 from vexzoo.training.networks.sparse import sparse_actions, sparse_observations, sparse_product
 from vexzoo.training.networks.trainable import (
     ILLEGAL,
@@ -48,9 +50,10 @@ class TorsoAndHeads(TrainableNetwork):
 
     def __init__(self, name: str, spec: NetworkSpec) -> None:
         super().__init__(name, spec)
-        shapes = weight_shapes(spec)
+        shapes = {k: v for k, v in weight_shapes(spec).items() if not k.startswith("pool.")}
         self._places = {name: place for place, name in enumerate(shapes)}
         self.learnt = nn.ParameterList(_first_weights(*each) for each in shapes.items())
+        self.pooling = RowPooling(spec) if spec.pooled_fields else None
         self._kinds = spec.kinds if spec.policy_head else ()
         self._input_layers = [_TORSO_INPUT, *(f"rows.{k.name}" for k in self._kinds if k.width)]
         for place, layer in enumerate(self._input_layers):
@@ -110,9 +113,22 @@ class TorsoAndHeads(TrainableNetwork):
             hidden = self._linear(f"scorer.{depth}", hidden.relu_())
         return self._linear("score", hidden.relu_()).squeeze(-1)
 
+    def _with_pooled(self, observations: Tensor) -> Tensor:
+        if self.pooling is None:
+            return observations
+        return torch.cat([observations, self.pooling(observations)], dim=1)
+
     def torso(self, observations: Tensor) -> Tensor:
         matrix, biases = self._torso_input()
-        return self._after_first_layer(observations @ matrix + biases)
+        return self._after_first_layer(self._with_pooled(observations) @ matrix + biases)
+
+    def _sparse_torso(self, batch: Minibatch) -> Tensor:
+        size, (matrix, biases) = self.spec.observation_size, self._torso_input()
+        observations = sparse_observations(batch.store, batch.places, size)
+        if self.pooling is not None:
+            matrix, of_pooled = torch.split(matrix, [size, len(matrix) - size])
+            biases = torch.addmm(biases, self.pooling.of_sparse(observations), of_pooled)
+        return self._after_first_layer(sparse_product(observations, matrix) + biases)
 
     def heads(self, features: Tensor, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         """The logits of all actions, and the values."""
@@ -132,10 +148,7 @@ class TorsoAndHeads(TrainableNetwork):
         """On the CPU it skips the observations' zeros, and the actions that are not scored."""
         if self.device.type != "cpu":
             return super().score(batch)
-        matrix, biases = self._torso_input()
-        observations = sparse_observations(batch.store, batch.places, self.spec.observation_size)
-        features = self._after_first_layer(sparse_product(observations, matrix) + biases)
-        features = self.with_memory(features, batch.sequences)
+        features = self.with_memory(self._sparse_torso(batch), batch.sequences)
         actions, filled = map(self.tensor, listed_actions(batch.scored_actions))
         if self._kinds:
             matrix, biases = self._head_input()
@@ -151,7 +164,9 @@ class TorsoAndHeads(TrainableNetwork):
     def calibrate(self, game_spec: GameSpec, seed: int) -> None:
         """Measure each input's mean and spread in random play."""
         observations, masks = map(torch.from_numpy, _random_play(game_spec, seed))
-        inputs = {_TORSO_INPUT: (observations, _TORSO_GAIN, _TORSO_FLOOR)}
+        if self.pooling is not None:
+            self.pooling.calibrate(observations)
+        inputs = {_TORSO_INPUT: (self._with_pooled(observations), _TORSO_GAIN, _TORSO_FLOOR)}
         for kind in self._kinds:
             legal = _rows_of(kind, observations)[masks[:, kind.actions] != 0]
             inputs[f"rows.{kind.name}"] = legal, _ROWS_GAIN, _ROWS_FLOOR
@@ -160,6 +175,11 @@ class TorsoAndHeads(TrainableNetwork):
             if len(sample):
                 mean.copy_(sample.mean(dim=0))
                 scale.copy_(gain / (sample.var(dim=0, correction=0) + floor).sqrt())
+        scale = self._standards()[0][2]
+        scale[self.spec.observation_size :] *= float(os.environ.get("X_POOL", 2))
+        for field in self.spec.pooled_fields:
+            if field.size > 60:
+                scale[field.offset : field.offset + field.size] *= float(os.environ.get("X_FLAT", 0.5))
 
 
 class RowsNetwork(TorsoAndHeads):
@@ -183,6 +203,8 @@ class RowsNetwork(TorsoAndHeads):
             for kind, part in self._by_kind(matrix):
                 folded[f"rows.{kind.name}.weight"] = part.T
                 folded[f"rows.{kind.name}.bias"] = torch.zeros(part.shape[1])  # it is in `actions`
+        if self.pooling is not None:
+            folded["pool.matrix"], folded["pool.biases"] = self.pooling.folded()
         arrays = {name: each.detach().float().cpu().numpy().copy() for name, each in folded.items()}
         return RowsWeights(self.spec, arrays)
 
@@ -194,6 +216,8 @@ class RowsNetwork(TorsoAndHeads):
             weights[f"{layer}.weight"] /= scale
         for name in self._places:
             self._learnt(name).copy_(weights[name])
+        if self.pooling is not None:
+            self.pooling.copy_from(weights)
 
 
 def _random_play(game_spec: GameSpec, seed: int) -> tuple[Array, Array]:

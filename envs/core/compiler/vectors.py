@@ -74,6 +74,23 @@ def add_outer(matrix: Vector, row: Vector, width: int, places: Vector, values: V
         start += 16
 
 
+# These three work on `WIDTH_STEP` floats of `out` from `at`, and as many of `source` from `start`.
+
+
+def add_scaled(out: Vector, at: int, source: Vector, start: int, factor: float) -> None:
+    out[at : at + WIDTH_STEP] += np.float32(factor) * source[start : start + WIDTH_STEP]
+
+
+def add_positive(out: Vector, at: int, source: Vector, start: int) -> None:
+    out[at : at + WIDTH_STEP] += np.maximum(source[start : start + WIDTH_STEP], 0)
+
+
+def gate(out: Vector, at: int, source: Vector, start: int) -> None:
+    """`source` where `out` is positive, and zero elsewhere: the gradient of `add_positive`."""
+    block = out[at : at + WIDTH_STEP]
+    block[:] = np.where(block > 0, source[start : start + WIDTH_STEP], 0)
+
+
 def _add_columns(
     out: Vector, matrix: Vector, width: int, places: Vector, values: Vector, columns: int
 ) -> None:
@@ -214,3 +231,42 @@ def _emit_add_to_columns(builder: Any, row: list[Any], count: Any, entry_at: Any
         value, targets = entry_at(loop.index)
         for target, factor in zip(targets, factors, strict=True):
             _add_to(builder, target, builder.fmul(value, factor))
+
+
+def _lowers_block(function: Any, *factors: Any) -> Callable[[Callable[..., Any]], None]:
+    """Register the code that makes `out`'s new block from the two blocks and any factor."""
+
+    def register(combine: Callable[..., Any]) -> None:
+        def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            out, at, source, start, *rest = _arguments(context, builder, signature, arguments)
+            pointers = _vector_at(builder, out, at), _vector_at(builder, source, start)
+            blocks = [builder.load(each, align=4) for each in pointers]
+            block = combine(builder, *blocks, *(_splat(builder, each) for each in rest))
+            builder.store(block, pointers[0], align=4)
+            return context.get_dummy_value()
+
+        def typer(out: Any, at: Any, source: Any, start: Any, factor: Any = None) -> Any:
+            return types.none(out, types.int64, source, types.int64, *factors)
+
+        type_callable(function)(lambda _: typer)
+        lower_builtin(function, *[types.Array, types.int64] * 2, *factors)(lower)
+
+    return register
+
+
+def _where_positive(builder: Any, test: Any, block: Any) -> Any:
+    zeros = ir.Constant(block.type, None)
+    return builder.select(builder.fcmp_ordered(">", test, zeros), block, zeros)
+
+
+@_lowers_block(add_scaled, types.float32)
+def _emit_add_scaled(builder: Any, out: Any, source: Any, factor: Any) -> Any:
+    return builder.fadd(out, builder.fmul(factor, source))
+
+
+@_lowers_block(add_positive)
+def _emit_add_positive(builder: Any, out: Any, source: Any) -> Any:
+    return builder.fadd(out, _where_positive(builder, source, source))
+
+
+_lowers_block(gate)(_where_positive)
