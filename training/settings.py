@@ -1,5 +1,6 @@
 """The settings of each kind of run. Each is a keyword in Python and a flag of the command."""
 
+import dataclasses
 import functools
 import math
 from collections.abc import Mapping
@@ -50,9 +51,16 @@ class Settings(Model):
     pooled: PooledWidth = Field(
         0, description="width of a layer that each field's rows share, whose sums the torso reads"
     )
+    logit_scale: Annotated[float, between(1e-3, 1000)] = Field(
+        1.0, description="a factor on our networks' last layer, to learn large logits sooner"
+    )
     num_envs: Annotated[int, between(1, 65_536)] = Field(512, description="games played at once")
     batch_size: Annotated[int, between(2, 10**7)] = Field(1024, description="steps a gradient")
-    learning_rate: Share = Field(2e-3, description="Adam's, at the start")
+    optimizer: Literal["adam", "soap"] = Field(
+        "adam", description="soap learns more from each step, and takes longer over it"
+    )
+    weight_decay: Weight = Field(0.0, description="decoupled from the gradient, as in AdamW")
+    learning_rate: Share = Field(2e-3, description="the optimiser's, at the start")
     final_learning_rate: Share = Field(5e-5, description="reached linearly at the last step")
     gamma: Share = Field(1.0, description="the discount for each decision")
     max_grad_norm: Weight = Field(0.5, description="gradients are clipped to this norm")
@@ -72,7 +80,8 @@ class Settings(Model):
 
     def network_spec(self, game_spec: GameSpec) -> NetworkSpec:
         policy_head = [] if self.network == "mlp" else self.scorer
-        return NetworkSpec.of(game_spec, self.context, policy_head, self.pooled)
+        spec = NetworkSpec.of(game_spec, self.context, policy_head, self.pooled)
+        return dataclasses.replace(spec, logit_scale=self.logit_scale)
 
     def memory_needed(self, game_spec: GameSpec) -> int:
         """The least that a run takes, in bytes, so that one too large is refused at once."""
@@ -151,6 +160,9 @@ class LookaheadSettings(OnPolicySettings):
     )
     score_unit: Annotated[float, between(1e-6, 1000)] = Field(
         0.003, description="the return that a logit of 1 stands for"
+    )
+    policy_weight: Weight = Field(
+        0.05, description="of the logits' loss beside the values', once its noise is divided out"
     )
     reach: Annotated[float, between(1e-6, 1e6)] = Field(
         6.0, description="an action whose logit is this far behind is tried 37 times in 100"

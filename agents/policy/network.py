@@ -36,6 +36,7 @@ class NetworkSpec:
     policy_head: tuple[int, ...]
     layout: Mapping[str, FieldLayout] = field(default_factory=dict, compare=False)
     pooled: int = 0  # the width of the layer that the rows of a field share; 0 for none
+    logit_scale: float = 1.0  # on the last layer while it learns; stored weights include it
 
     @property
     def pooled_fields(self) -> list[FieldLayout]:

@@ -78,9 +78,10 @@ def _tell(replay: Replay, arguments: argparse.Namespace) -> None:
     heading = [replay.game_spec.game.title]
     heading += [f"{agent_name(seat)}: {label}" for seat, label in enumerate(replay.agents or [])]
     heading += [replay.note] if replay.note else []
-    parts = ["\n".join(map(printable, heading)), replay.env_at(0).text(viewer), "\n".join(story)]
     ending = bare_scene(env.state_batch, 0, arguments.seat).ending
-    print(*parts, f"{env.text(viewer)}\n{ending}".rstrip(), sep="\n\n")
+    told = "\n".join([*story, ending]).rstrip()
+    parts = ["\n".join(map(printable, heading)), replay.env_at(0).text(viewer), told]
+    print(*parts, env.text(viewer), sep="\n\n")
 
 
 def printable(text: str) -> str:

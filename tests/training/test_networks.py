@@ -40,7 +40,10 @@ def scrambled(game_spec, head, name="rows", kind=None, pooled=0):
 @pytest.mark.parametrize(("head", "pooled"), [([], 0), ([8, 8], 0), ([8, 8], 20)])
 def test_the_sparse_the_dense_and_the_compiled_network_agree(game, head, pooled):
     batch, step = under_way(game)
-    network, lists = scrambled(batch.game_spec, head, pooled=pooled), batch.state_batch.legal_actions
+    network, lists = (
+        scrambled(batch.game_spec, head, pooled=pooled),
+        batch.state_batch.legal_actions,
+    )
     observations = step.observation.copy()
     actions, filled = map(torch.from_numpy, listed_actions(lists))
     logits, values = network(torch.tensor(observations), torch.tensor(step.action_mask))

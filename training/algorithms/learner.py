@@ -14,11 +14,17 @@ from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.validation import checked_count, quoted, require, unknown
 from vexzoo.envs.core.spec.records import Array
 from vexzoo.training.algorithms.rollout import Decisions, Rollout
+from vexzoo.training.algorithms.soap import Soap
 from vexzoo.training.networks.trainable import TrainableNetwork
 from vexzoo.training.settings import Settings
 from vexzoo.training.wrappers.vec_env import SeatVecEnv
 
 Algorithm = TypeVar("Algorithm", bound=BaseAlgorithm)
+
+_OPTIMIZERS: dict[str, tuple[type, dict[str, Any]]] = {
+    "adam": (torch.optim.AdamW, {"eps": 1e-6, "fused": True}),
+    "soap": (Soap, {}),
+}
 
 
 @dataclass(frozen=True)
@@ -65,13 +71,15 @@ def sb3_model(
     kind: type[Algorithm], task: Task, settings: Settings, usual: dict[str, Any], **fixed: Any
 ) -> Algorithm:
     """Settings with the name of one of SB3's arguments are passed on. `sb3` replaces `usual`."""
+    optimizer, arguments = _OPTIMIZERS[settings.optimizer]
     fixed |= {
         "learning_rate": LinearSchedule(settings.learning_rate, settings.final_learning_rate, 1.0),
         "policy_kwargs": {
             "spec": settings.network_spec(task.env.game_spec),
             "network_name": settings.network,
             "network_class": task.network_class,
-            "optimizer_kwargs": {"eps": 1e-6, "fused": True},
+            "optimizer_class": optimizer,
+            "optimizer_kwargs": {**arguments, "weight_decay": settings.weight_decay},
         },
         "seed": task.seed % 2**32,
         "device": _checked_device(settings.device),

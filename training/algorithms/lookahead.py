@@ -19,7 +19,6 @@ from vexzoo.training.algorithms.trials import Trials, pick_trials
 from vexzoo.training.networks.trainable import Minibatch
 from vexzoo.training.settings import LookaheadSettings
 
-_POLICY_WEIGHT = 0.05  # of the logits' loss beside the values', once its noise is divided out
 _VALUE_ONLY_SHARE = 0.5  # of the positions without trials; neighbours in a game tell much the same
 
 
@@ -136,7 +135,7 @@ class Lookahead:
         squares = ((errors - means) * tried).square().sum()
         noise = (squares.detach() / max(1, int(counts.sum()))).sqrt().clamp(min=unit)
         self.model.logger.record("train/trial_noise", noise.item())
-        loss: Tensor = _POLICY_WEIGHT * squares / (unit * noise)
+        loss: Tensor = self.settings.policy_weight * squares / (unit * noise)
         return loss
 
 

@@ -8,7 +8,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from vexzoo.agents.policy.network import NetworkSpec
-from vexzoo.agents.policy.pooling import Pool, RowIndex, add_gradients, add_pooled, pool_of, row_index
+from vexzoo.agents.policy.pooling import (
+    Pool,
+    RowIndex,
+    add_gradients,
+    add_pooled,
+    pool_of,
+    row_index,
+)
 from vexzoo.envs.core.compiler.jit import entry
 from vexzoo.envs.core.compiler.vectors import padded
 from vexzoo.envs.core.spec.records import Array

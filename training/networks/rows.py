@@ -1,7 +1,6 @@
 """The network of `agents/policy/rows.py` as a torch module."""
 
 import math
-import os
 from collections.abc import Mapping
 
 import numpy as np
@@ -28,7 +27,8 @@ from vexzoo.training.networks.trainable import (
 # The whole observation has a lower gain, or its many inputs would drown an action's own few.
 _TORSO_GAIN, _TORSO_FLOOR = 0.3, 0.05
 _ROWS_GAIN, _ROWS_FLOOR = 1.0, 0.01
-_TORSO_INPUT = "context.0"
+_POOLED_GAIN, _FEW_ROWS = 2.0, 4
+_TORSO_INPUT, _LAST_LAYER = "context.0", ("score.weight", "score.bias")
 
 
 def _first_weights(name: str, shape: tuple[int, ...]) -> Tensor:
@@ -111,7 +111,10 @@ class TorsoAndHeads(TrainableNetwork):
     def _logits(self, hidden: Tensor) -> Tensor:
         for depth in range(1, len(self.spec.policy_head)):
             hidden = self._linear(f"scorer.{depth}", hidden.relu_())
-        return self._linear("score", hidden.relu_()).squeeze(-1)
+        return self._last_layer(hidden.relu_()).squeeze(-1)
+
+    def _last_layer(self, hidden: Tensor) -> Tensor:
+        return self.spec.logit_scale * self._linear("score", hidden)
 
     def _with_pooled(self, observations: Tensor) -> Tensor:
         if self.pooling is None:
@@ -138,7 +141,7 @@ class TorsoAndHeads(TrainableNetwork):
             own = torch.cat([_rows_of(kind, observations) @ part for kind, part in pairs], dim=1)
             logits = self._logits(own + biases + self._linear("scorer.0", features)[:, None])
         else:
-            logits = self._linear("score", features)
+            logits = self._last_layer(features)
         return masked(logits, masks != 0), self._linear("value", features)[:, 0]
 
     def with_memory(self, features: Tensor, sequences: Sequences | None) -> Tensor:
@@ -157,7 +160,7 @@ class TorsoAndHeads(TrainableNetwork):
             listed = self._logits(sparse_product(sparse_actions(*rows), stacked))
             logits = torch.full(filled.shape, ILLEGAL).masked_scatter(filled, listed)
         else:
-            logits = masked(self._linear("score", features).gather(1, actions), filled)
+            logits = masked(self._last_layer(features).gather(1, actions), filled)
         return logits, self._linear("value", features)[:, 0]
 
     @torch.no_grad()
@@ -175,11 +178,14 @@ class TorsoAndHeads(TrainableNetwork):
             if len(sample):
                 mean.copy_(sample.mean(dim=0))
                 scale.copy_(gain / (sample.var(dim=0, correction=0) + floor).sqrt())
-        scale = self._standards()[0][2]
-        scale[self.spec.observation_size :] *= float(os.environ.get("X_POOL", 2))
+        self._favour_pooled_inputs(self._standards()[0][2])
+
+    def _favour_pooled_inputs(self, scale: Tensor) -> None:
+        """Weights for single rows of a long field see few samples, so they mostly learn noise."""
+        scale[self.spec.observation_size :] *= _POOLED_GAIN
         for field in self.spec.pooled_fields:
-            if field.size > 60:
-                scale[field.offset : field.offset + field.size] *= float(os.environ.get("X_FLAT", 0.5))
+            rows = field.size // field.shape[-1]
+            scale[field.offset : field.offset + field.size] *= min(1, math.sqrt(_FEW_ROWS / rows))
 
 
 class RowsNetwork(TorsoAndHeads):
@@ -196,6 +202,7 @@ class RowsNetwork(TorsoAndHeads):
         if weights is not None:
             return RowsWeights(self.spec, weights)
         folded = {name: self._learnt(name) for name in self._places}
+        folded |= {name: self.spec.logit_scale * folded[name] for name in _LAST_LAYER}
         matrix, folded[f"{_TORSO_INPUT}.bias"] = self._torso_input()
         folded[f"{_TORSO_INPUT}.weight"] = matrix.T
         if self._kinds:
@@ -214,6 +221,7 @@ class RowsNetwork(TorsoAndHeads):
         for layer, mean, scale in self._standards():
             weights[f"{layer}.bias"] += weights[f"{layer}.weight"] @ mean
             weights[f"{layer}.weight"] /= scale
+        weights |= {name: weights[name] / self.spec.logit_scale for name in _LAST_LAYER}
         for name in self._places:
             self._learnt(name).copy_(weights[name])
         if self.pooling is not None:
