@@ -1,8 +1,8 @@
 """The weights of our own network, which plays in compiled code.
 
 The *torso*, a small MLP, reads the whole observation, and its pooled rows if the spec has those
-(see `pooling.py`). The *policy head* then gives each legal action a logit from the torso's output and
-from that action's own rows of the observation, with weights that all actions of a kind share.
+(see `pooling.py`). The *policy head* then gives each legal action a logit from the torso's output
+and from that action's own rows of the observation, with weights that all actions of a kind share.
 Without a policy head, the logits are linear in the torso's output. Stored weights call the torso
 `context`, and the policy head `scorer`.
 """
