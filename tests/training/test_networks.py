@@ -1,6 +1,7 @@
 """Our networks are one function on all their paths, and ordinary torch modules."""
 
 import copy
+import dataclasses
 import io
 import pickle
 
@@ -29,7 +30,8 @@ def under_way(game, games=32, steps=20):
 
 
 def scrambled(game_spec, head, name="rows", kind=None, pooled=0):
-    network = make_network(NetworkSpec.of(game_spec, [8, 8], head, pooled), name, kind)
+    spec = dataclasses.replace(NetworkSpec.of(game_spec, [8, 8], head, pooled), logit_scale=1.5)
+    network = make_network(spec, name, kind)
     for each in [*network.parameters(), *network.buffers()] if kind is None else []:
         if each.is_floating_point():
             each.data.normal_(0, 0.3, generator=torch.Generator().manual_seed(each.numel()))
@@ -68,13 +70,34 @@ def test_the_sparse_the_dense_and_the_compiled_network_agree(game, head, pooled)
     assert chosen == pytest.approx(expected.max(axis=1), abs=1e-4)
 
 
+def test_pooling_adds_up_the_rows_that_are_not_empty():
+    game_spec = envs.make("verflixxt").game_spec
+    pooling = make_network(spec := NetworkSpec.of(game_spec, [8], [8], pooled=1)).pooling
+    pooling.matrix.data.fill_(1.0), pooling.field_biases.data.fill_(0.5)
+    observation, course = torch.zeros(1, spec.observation_size), spec.layout["course"]
+    tiles = course.read(observation)[0]
+    tiles[0, :2], tiles[7, 0], tiles[20, 3] = 1.0, -3.0, 4.0
+    expected = [(2 + 0.5) + 0 + (4 + 0.5) if each == course else 0 for each in spec.pooled_fields]
+    assert pooling(observation)[0].tolist() == expected
+
+
+def test_a_copy_of_a_network_is_the_same_function_whatever_it_was_standardised_by():
+    batch, step = under_way("verflixxt", games=8)
+    teacher = scrambled(batch.game_spec, [8], pooled=4)
+    pupil = make_network(dataclasses.replace(teacher.spec, logit_scale=20.0))
+    pupil.calibrate(batch.game_spec, 0)
+    pupil.copy_from(teacher.frozen())
+    inputs = torch.tensor(step.observation), torch.tensor(step.action_mask)
+    torch.testing.assert_close(pupil(*inputs), teacher(*inputs), atol=1e-4, rtol=1e-4)
+
+
 @pytest.mark.parametrize(
     ("name", "kind"), [("rows", None), ("gru", None), ("own", Plain), ("own", Remembering)]
 )
 def test_an_update_keeps_every_tensor_on_the_networks_device(name, kind):
     """`meta` computes nothing, but like a GPU it refuses to be mixed with the CPU."""
     batch, step = under_way(GAME, games=3, steps=0)
-    network, lists = scrambled(batch.game_spec, [8], name, kind), lists_of(step.action_mask)
+    network, lists = scrambled(batch.game_spec, [8], name, kind, 4), lists_of(step.action_mask)
     memory = network.frozen().initial_memory(2)
     sequences = Sequences([2, 1], memory, np.array([True, False])) if memory.size else None
     network.to("meta")
@@ -91,7 +114,7 @@ def runs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("vexzoo.training.runs.charts.save_figure", lambda *_: None)
-        train(folder / "rows", checkpoints=1)
+        train(folder / "rows", checkpoints=1, pooled=4)
         train(folder / "gru", checkpoints=1, network="gru")
         train(folder / "dqn", checkpoints=1, algo="dqn", learning_starts=1024)
     return folder
