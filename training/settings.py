@@ -184,6 +184,10 @@ class LeagueSettings(Settings):
     opponents_share: Share = Field(
         0.5, description="of the other games, the share against the other agents, if there are any"
     )
+    warmup: Annotated[int, between(0, 1_000_000)] = Field(
+        0, description="checkpoints at the start in which the learner meets only random"
+    )
+    warmup_gamma: Share = Field(0.9, description="the discount during that warm-up")
     rated_snapshots: Annotated[int, between(2, 100)] = Field(
         6, description="snapshots in the cross-table"
     )

@@ -138,6 +138,22 @@ def test_selfplay_learns_from_every_seat(algo, tmp_path, monkeypatch):
     assert len(learnt) >= 2048 - 64 * 3 * 2
 
 
+def test_a_warm_up_meets_only_random_under_its_own_discount_and_leaves_no_snapshot(
+    tmp_path, monkeypatch
+):
+    play, met = Rollout.play, collections.defaultdict(set)
+
+    def noting(rollout, *arguments):
+        step = play(rollout, *arguments)
+        met[rollout.gamma] |= {info["opponent"] for info in step["infos"] if info}
+        return step
+
+    monkeypatch.setattr(Rollout, "play", noting)
+    selfplay(tmp_path, warmup=1, warmup_gamma=0.5, opponents="heuristic", sampling="even")
+    assert met[0.5] == {"random"}
+    assert {"self", "heuristic"} <= met[1.0] <= {"self", "heuristic", "random", "step 1024"}
+
+
 @pytest.mark.parametrize("job", [train, selfplay])
 def test_training_meets_its_opponents_by_their_weights(job, tmp_path):
     met = collections.Counter()

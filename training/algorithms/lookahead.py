@@ -91,7 +91,7 @@ class Lookahead:
         outputs = network.outputs(
             leaves.observations, no_actions, network.initial_memory(len(rows))
         )
-        estimates: Array = leaves.rewards + self.settings.gamma * outputs.values * leaves.undecided
+        estimates: Array = leaves.rewards + self.rollout.gamma * outputs.values * leaves.undecided
         return estimates
 
     def update(self) -> None:

@@ -49,9 +49,18 @@ class LeagueRun(Run):
         self._updates = 0
         games.learner = len(games.agents)
         games.admit(self.rollout.player)
-        for point in self.record.curve:
-            games.admit(self._snapshot(point.steps, self.learner.league_temperature))
+        for checkpoint in range(len(self.record.curve)):
+            self._admit(checkpoint)
         self._draw_members()
+
+    def _admit(self, checkpoint: int) -> None:
+        """`random` stands in for the snapshots from before the end of the warm-up."""
+        steps = self.record.curve[checkpoint].steps
+        if checkpoint < self.settings.warmup:
+            seed = self.seed_for(f"stand-in {steps} from {self.record.steps}")
+            self.env.games.admit(load("random", self.game_spec, seed))
+        else:
+            self.env.games.admit(self._snapshot(steps, self.learner.league_temperature))
 
     def _snapshot(self, steps: int, temperature: float) -> Agent:
         _, weights = read_policy(checkpoint_path(self.folder, steps, ".safetensors"))
@@ -62,8 +71,7 @@ class LeagueRun(Run):
 
     def add_checkpoint(self, callback: BaseCallback) -> bool:
         goes_on = super().add_checkpoint(callback)
-        steps = self.record.curve[-1].steps
-        self.env.games.admit(self._snapshot(steps, self.learner.league_temperature))
+        self._admit(len(self.record.curve) - 1)
         self._draw_members()
         return goes_on
 
@@ -77,14 +85,17 @@ class LeagueRun(Run):
         """Set the odds for new games. One snapshot plays at a time, which keeps batches large."""
         settings, games, own = self.settings, self.env.games, self.env.games.learner
         shares = np.array([self.record.league.get(each.label, self._fair) for each in games.agents])
-        odds, rest = np.zeros(len(shares)), 1 - settings.self_share
-        if own > 0:
+        warming_up = max(1, len(self.record.curve)) <= settings.warmup
+        self.rollout.gamma = settings.warmup_gamma if warming_up else settings.gamma
+        odds = np.zeros(len(shares))
+        odds[own] = 0.0 if warming_up else settings.self_share
+        rest = 1 - odds[own]
+        if own > 0 and not warming_up:
             others = rest * settings.opponents_share
             odds[:own] = others * priorities(
                 shares[:own], self._fair, settings.sampling, self._weights
             )
             rest -= others
-        odds[own] = settings.self_share
         if own + 1 < len(shares):
             snapshots = priorities(shares[own + 1 :], self._fair, settings.sampling)
             odds[own + 1 + self._rng.choice(len(snapshots), p=snapshots)] = rest
