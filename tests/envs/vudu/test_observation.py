@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from tests.envs.vudu.circle import choices, circle, do, on
+from vexzoo import envs
 from vexzoo.envs.registry import make_game_spec
 from vexzoo.envs.vudu.actions import Move
 from vexzoo.envs.vudu.dice import covers, faces_in, lacking, one
@@ -70,6 +71,18 @@ def test_a_payments_row_shows_what_the_other_dice_still_cast():
 def test_an_opponents_row_shows_how_likely_the_curse_is_to_slip_there():
     env = do(circle({"curses": ["Oak Roots"]}, {}, {"suffers": [on("Bog Boots", 1)]}), "cast")
     assert env.describe("player_0")["opponents"][:, 8] == pytest.approx([0.15, 0.225, 0.15])
+
+
+def test_the_plain_observation_says_where_each_curse_is():
+    me, opponent = {"curses": ["Oak Roots"]}, {"points": 4, "suffers": [on("Bard's Burr", 2)]}
+    position = circle(me, opponent, curse_discards=["Mistletoe Crown"]).position()
+    env = envs.make("vudu", observation="plain")
+    env.reset(options={"position": position})
+    seen = env.describe("player_0")
+    assert np.flatnonzero(seen["curses"]).tolist() == [1]  # these three are the first curses
+    assert seen["whereabouts"][:3].tolist() == [[-1, 0, 0], [0, 0, 0], [2 / 4, 1 / 4, 3 / 4]]
+    assert seen["opponents"][0] == pytest.approx([4 / 11, 3 / 11, 0, 0, 0, 0, 0, 1])
+    assert not env.describe("player_1")["curses"].any()
 
 
 def test_the_text_view():
