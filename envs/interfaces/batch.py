@@ -62,8 +62,7 @@ class Batch:
         games = self._games
         self._timestep = TimestepBuffer(games.game_spec, len(games))
         self._actions = np.zeros(len(games), np.int64)
-        work = functools.partial(
-            step_games,
+        arguments: tuple[Any, ...] = (
             *games.in_play,
             games.rngs,
             games.initial_states,
@@ -74,6 +73,7 @@ class Batch:
             *self._timestep.arrays,
             self._actions,
         )
+        work = functools.partial(step_games, *arguments)
         self._thread_pool = ThreadPool(len(games), self._threads, work)
 
     def __getstate__(self) -> dict[str, Any]:

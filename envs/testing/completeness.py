@@ -18,7 +18,14 @@ from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array, as_bytes
 from vexzoo.envs.interfaces.aec import GameEnv
 from vexzoo.envs.testing.edits import differences, edits_of_each_key, facts_of
-from vexzoo.envs.testing.playing import Coverage, is_over, legal_actions, observed_as, sample_envs
+from vexzoo.envs.testing.playing import (
+    Coverage,
+    Options,
+    is_over,
+    legal_actions,
+    observed_as,
+    sample_envs,
+)
 
 _SAMPLES = 40  # for each choice of options
 
@@ -49,7 +56,7 @@ def _successors(env: GameEnv) -> Array:
 def families(game: Game) -> Iterator[tuple[GameSpec, Array]]:
     """States of running games: a position with its edits, or what its legal actions lead to."""
     rng = np.random.default_rng(0)
-    variants = {}, game.variants[0], game.variants[-1]
+    variants: list[Options] = [{}, game.variants[0], game.variants[-1]]
     for options in {
         repr(game.options.checked(each, "options")): each for each in variants
     }.values():

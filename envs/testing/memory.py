@@ -55,7 +55,7 @@ def events_declare_the_columns_that_name_seats(game: Game) -> Coverage:
     games, spec = batch.state_batch, batch.game_spec
     for _ in range(400):
         games.play(games.rows, batch.random_actions())
-    events = np.unique(np.concatenate([games.history(row, None) for row in games.rows]), axis=0)
+    events = np.unique(np.concatenate([games.history(row, None) for row in range(16)]), axis=0)
     for event, moved in zip(events, _counted_from(1, events, spec), strict=True):
         text = spec.event_text(event)
         expected = [(seat - 1) % spec.num_players for seat in _seats_named(text)]

@@ -36,7 +36,7 @@ def splat(builder: Any, value: Any, lanes: int) -> Any:
 
 def _equal_in_block(_: Any, row: Any, start: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        block = block_at(context, builder, signature.args[0], *arguments[:2], COMPARED)
+        block = block_at(context, builder, signature.args[0], arguments[0], arguments[1], COMPARED)
         wanted = splat(builder, arguments[2], COMPARED)
         equal = builder.icmp_signed("==", builder.load(block, align=1), wanted)
         return builder.zext(builder.bitcast(equal, ir.IntType(COMPARED)), cgutils.intp_t)

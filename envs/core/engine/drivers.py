@@ -1,7 +1,8 @@
 """The compiled loops over a state batch's games. They check nothing: their callers do."""
 
 from vexzoo.envs.core.compiler.jit import compiled, entry
-from vexzoo.envs.core.compiler.memory import clear, copy_of, int_scratch, overwrite
+from vexzoo.envs.core.compiler.lanes import COMPARED
+from vexzoo.envs.core.compiler.memory import clear, copy_of, int_scratch, overwrite, prefetch
 from vexzoo.envs.core.engine.flow import (
     adjudicate,
     advance,
@@ -19,6 +20,16 @@ from vexzoo.envs.core.spec.actions import LEAVE, LegalActions, is_legal_action
 from vexzoo.envs.core.spec.records import NOBODY, Array, Floats, GameConfig, GameState, Ints
 
 ALL_LEGAL = -1
+
+_LISTS_AHEAD = 48  # for loops that do little but wait for each game's legal actions
+
+
+@compiled
+def prefetch_legal_actions(legal_actions: Array, row: int) -> None:
+    """Fetch the head of a game's list, which is mostly all of it."""
+    start = row * legal_actions.strides[0]
+    prefetch(legal_actions, start)
+    prefetch(legal_actions, start + (COMPARED - 1) * legal_actions.itemsize)
 
 
 @compiled
@@ -60,6 +71,7 @@ def relist(states: Array, configs: Array, legal_actions: Array, rows: Array) -> 
 def first_illegal(legal_actions: Array, rows: Array, actions: Array, start: int) -> int:
     """The first place from `start` on whose action is neither legal nor `LEAVE`."""
     for place in range(start, len(rows)):
+        prefetch_legal_actions(legal_actions, rows[place] + _LISTS_AHEAD)
         action = actions[place]
         if action != LEAVE and not is_legal_action(legal_actions[rows[place]], action):
             return place
@@ -195,5 +207,6 @@ def replay_events(
 @entry
 def pick_randomly(legal_actions: Array, rngs: Array, rows: Array, actions: Array) -> None:
     for place in range(len(rows)):
+        prefetch_legal_actions(legal_actions, rows[place] + _LISTS_AHEAD)
         rng, legal = rngs[rows[place]], legal_actions[rows[place]]
         actions[place] = random_legal_action(rng, legal) if legal[0] > 0 else LEAVE

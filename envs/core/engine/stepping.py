@@ -5,8 +5,8 @@ thread needs the GIL only to begin and to end.
 """
 
 from vexzoo.envs.core.compiler.jit import entry
-from vexzoo.envs.core.compiler.memory import clear, overwrite, prefetch, prefetch_half
-from vexzoo.envs.core.engine.drivers import deal_one, observe_one, play_one
+from vexzoo.envs.core.compiler.memory import clear, overwrite, prefetch_half
+from vexzoo.envs.core.engine.drivers import deal_one, observe_one, play_one, prefetch_legal_actions
 from vexzoo.envs.core.engine.flow import allow_last_step, is_running
 from vexzoo.envs.core.engine.threads import claim, close_step, open_step
 from vexzoo.envs.core.spec.records import Array, Status
@@ -49,7 +49,7 @@ def step_games(
             clear(observations[row])
             clear(masks[row])
         for row in range(start, end):
-            prefetch(legal_actions, (row + _AHEAD) * legal_actions.strides[0])
+            prefetch_legal_actions(legal_actions, row + _AHEAD)
             prefetch_half(states, row + _AHEAD, 0)
             state, legal, history = states[row], legal_actions[row], action_histories[row]
             play_one(state, config, legal, history, due[row], actions[row], skip_forced)
