@@ -37,6 +37,18 @@ class Unknown:
         return self._agent.act(view)
 
 
+class Careless(Unknown):
+    """The heuristic, but a quarter of its moves are random."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__("heuristic")
+        self._rng = np.random.default_rng(seed)
+
+    def act(self, view: agents.View) -> Array:
+        any_move = ((1 + self._rng.random(view.action_mask.shape)) * view.action_mask).argmax(1)
+        return np.where(self._rng.random(len(view)) < 0.25, any_move, super().act(view))
+
+
 def _match(game: str, agent: Any, opponent: str, games: int, **settings: Any) -> dict[str, Any]:
     """One agent against a table of another, and not the other way round."""
     seats = envs.make(game, **{k: v for k, v in settings.items() if k == "num_players"})
@@ -91,13 +103,12 @@ def luck(game: str, games: int, agent: str = _POLICY, stand_in: str | None = Non
     print(f"seconds a game: {seconds[0]:.3f} plain, {seconds[1]:.3f} with the playouts")
 
 
-def coverage(stand_in: str, arenas: int = 200, games: int = 40, playouts: int = 8) -> None:
-    truth = benchmarks.versus(envs.make("havic"), _POLICY, "heuristic", games=40_000)
-    settings = {"reduce_variance": stand_in, "playouts": playouts}
-    rows = [
-        _match("havic", Unknown(_POLICY), "heuristic", games, seed=s, **settings)
-        for s in range(arenas)
-    ]
+def coverage(
+    game: str, agent: str, opponent: str, games: int, stand_in: str, playouts: int
+) -> None:
+    truth = benchmarks.versus(envs.make(game), agent, opponent, games=40_000)
+    arenas, settings = 200, {"reduce_variance": stand_in, "playouts": playouts}
+    rows = [_match(game, agent, opponent, games, seed=n, **settings) for n in range(arenas)]
     print(truth)
     for kind in "plain_", "":
         shares, lows, highs = (

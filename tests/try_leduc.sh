@@ -14,7 +14,7 @@ cd "$work"
 
 cp -R "$clone/examples/leduc" source # a build leaves files in its folder
 "$bin/python" -m pip install --quiet --disable-pip-version-check --no-deps ./source
-mv source/tests tests
+mv source/tests source/exact.py source/leduc.toml .
 rm -r source
 
 # The page's examples include `check_game`.
@@ -30,7 +30,8 @@ grep 'Game over' told.txt
 echo "$borrowed" >"$("$bin/python" -c "$packages")/borrowed.pth"
 "$bin/python" -m pytest -q -p no:cacheprovider -k "not the_contract" tests
 "$bin/vexzoo" train leduc -o reward=score --steps 20000 --out trained
-"$bin/vexzoo" selfplay leduc.game:GAME -o reward=score --steps 20000 --out league
+"$bin/vexzoo" selfplay leduc.game:GAME --config leduc.toml --steps 20000 --out league
+"$bin/python" exact.py league
 "$bin/vexzoo" arena leduc trained league random --games 200 --workers 1
 
 "$bin/python" - <<'PYTHON'

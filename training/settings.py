@@ -122,6 +122,16 @@ class PPOSettings(OnPolicySettings):
     final_ent_coef: Weight | None = Field(
         None, description="reached linearly at the last step; none keeps the bonus constant"
     )
+    magnet_coef: Weight = Field(
+        0.0, description="of the KL divergence from the policy's moving average to the policy"
+    )
+    magnet_steps: Count = Field(800_000, description="the steps that this average looks back over")
+    barrier_coef: Weight = Field(
+        0.0, description="of a bonus for each legal action's log-probability, at the start"
+    )
+    final_barrier_coef: Weight | None = Field(
+        None, description="reached along a parabola at the last step; none keeps it constant"
+    )
 
 
 class DQNSettings(Settings):

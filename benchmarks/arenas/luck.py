@@ -46,7 +46,7 @@ class _Deviations(NamedTuple):
 
 class LuckMeter:
     def __init__(self, game_spec: GameSpec, stand_in: str | None, playouts: int) -> None:
-        self._game_spec, self._is_named, self._playouts = game_spec, stand_in is not None, playouts
+        self._game_spec, self._is_named, self.playouts = game_spec, stand_in is not None, playouts
         usual = "heuristic" if game_spec.game.has_heuristic else "random"
         self._member, *other_seeds = entrant_of(stand_in or usual, game_spec).members
         require(
@@ -61,7 +61,7 @@ class LuckMeter:
             "version": LUCK_VERSION,
             "stand_in": self._member.name if self._is_named else None,
             "fingerprint": self._member.fingerprint,
-            "playouts": self._playouts,
+            "playouts": self.playouts,
         }
 
     def measure(
@@ -77,7 +77,7 @@ class LuckMeter:
         own = list(map(_copy_for_playouts, agents, agent_seeds))
         pairs = zip(agents, agent_seeds, strict=True)
         stand_ins = [copy or self._stand_in(*pair) for copy, pair in zip(own, pairs, strict=True)]
-        playouts = Playouts(stand_ins, self._playouts, adjudicates)
+        playouts = Playouts(stand_ins, self.playouts, adjudicates)
         # The same for all games of a deal, so that their noise cancels while they run alike.
         seeds = np.repeat(spread_seed(seed, len(games) // seats, "playouts"), seats)
         earned = playouts.of_fresh_deals(seating, seeds)

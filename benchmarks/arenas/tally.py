@@ -27,11 +27,9 @@ class Tally:
             for entrant in dict.fromkeys(match.lineup)
         ]
         seeds = [len(entrant.members) for entrant in contest.entrants]
-        self._plain = Sample(self._sides, seeds, seats)
-        # What is reported: with a luck meter, the shares without their luck.
-        self._sample = (
-            self._plain if contest.luck_meter is None else Sample(self._sides, seeds, seats)
-        )
+        self._sample = self._plain = Sample(self._sides, seeds, seats)
+        if contest.luck_meter is not None:  # the shares that are reported are those without luck
+            self._sample = Sample(self._sides, seeds, seats, contest.luck_meter.playouts)
         self._control = ControlVariate(np.array(self._sides)[:, 0])
         # By side, summed over its games.
         self._scores, self._squared_shares = np.zeros((2, len(self._sides)))

@@ -40,14 +40,19 @@ class Sample:
     """The win shares of several sides, deal by deal. A side is one entrant in one match.
 
     `sides` are pairs (match, entrant), and `seeds[entrant]` is its number of training seeds.
+    Shares without their luck can be as sure as a mean of so many `playouts`.
     """
 
     def __init__(
-        self, sides: Sequence[tuple[int, int]], seeds: Sequence[int], games_a_deal: int
+        self,
+        sides: Sequence[tuple[int, int]],
+        seeds: Sequence[int],
+        games_a_deal: int,
+        playouts: int = 1,
     ) -> None:
         matches, entrants = np.array(sides).T
         self._same_match = matches[:, None] == matches
-        self._games_a_deal = games_a_deal
+        self._games_a_deal, self._playouts = games_a_deal, playouts
         self.deals = 0
         self._sums = np.zeros(len(sides))
         self._products = np.zeros((len(sides), len(sides)))
@@ -97,7 +102,8 @@ class Sample:
         # A side that won all its games or none says nothing of how deals differ.
         one_sided = (means < 1e-12) | (means > 1 - 1e-12)
         weight = np.where(one_sided, 1.0, self.deals**-0.5)
-        covariance: Array = measured + np.outer(weight, weight) * independent / self.games
+        imagined = np.outer(weight, weight) * independent / (self.games * self._playouts)
+        covariance: Array = measured + imagined
         return covariance
 
     def _variance(self, weights: Array) -> float:

@@ -6,7 +6,7 @@ It needs the package beside it, and vexzoo's `open-spiel` extra.
 """
 
 import sys
-from collections.abc import Iterator
+from functools import cache
 from itertools import count
 from typing import Any
 
@@ -42,21 +42,22 @@ def seeds_by_deal() -> dict[Deal, int]:
     return seeds
 
 
-def information_states() -> Iterator[tuple[tuple[int, ...], dict[str, int]]]:
-    """Each run of bets before a decision, with a seed for each information state that it has."""
-    found: dict[tuple[int, ...], dict[str, int]] = {}
+@cache
+def decisions() -> dict[tuple[int, ...], list[tuple[str, int]]]:
+    """For each run of bets before a decision: each deal's information state there, and its seed."""
+    found: dict[tuple[int, ...], list[tuple[str, int]]] = {}
 
     def walk(state: Any, cards: tuple[int, ...], bets: tuple[int, ...], seed: int) -> None:
         if state.is_chance_node():
             walk(state.child(cards[0]), cards[1:], bets, seed)
         elif not state.is_terminal():
-            found.setdefault(bets, {})[state.information_state_string()] = seed
+            found.setdefault(bets, []).append((state.information_state_string(), seed))
             for bet in state.legal_actions():
                 walk(state.child(bet), cards, (*bets, bet), seed)
 
     for deal, seed in seeds_by_deal().items():
         walk(LEDUC.new_initial_state(), deal, (), seed)
-    yield from found.items()
+    return found
 
 
 def as_policy(agent: Any, samples: int = 32) -> Any:
@@ -69,7 +70,8 @@ def as_policy(agent: Any, samples: int = 32) -> Any:
     bot = agents.load(agent, envs.make(GAME), seed=0)
     table = policy.TabularPolicy(LEDUC)
     played, stated = np.zeros((2, *table.action_probability_array.shape))
-    for bets, seeds in information_states():
+    for bets, deals in decisions().items():
+        seeds = dict(deals)  # one for each information state
         rows = np.repeat([table.state_lookup[key] for key in seeds], samples)
         batch = envs.make_batch(GAME, len(rows), auto_reset=False, history=True)
         batch.reset(seed=np.repeat(list(seeds.values()), samples))

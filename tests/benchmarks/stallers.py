@@ -3,7 +3,7 @@
 from vexzoo import agents
 from vexzoo.envs.core.spec.actions import decode
 from vexzoo.envs.verflixxt.actions import Move
-from vexzoo.envs.verflixxt.board import owner_of, pieces_on, would_take
+from vexzoo.envs.verflixxt.board import leaves_empty, owner_of, pieces_on
 from vexzoo.envs.verflixxt.scoring import score
 from vexzoo.envs.verflixxt.state import CURSED_CAP, START, Phase
 
@@ -56,4 +56,4 @@ def _shuttling(state, tiles):
     if not START <= origin + tiles <= state.length:
         return 100
     is_held = origin + tiles == START or pieces_on(state, origin + tiles) > 0
-    return 2 * would_take(state, origin) + (not is_held)
+    return 2 * leaves_empty(state, origin) + (not is_held)

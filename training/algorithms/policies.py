@@ -85,6 +85,9 @@ class ActorCriticPolicy(_WithNetwork, MaskableActorCriticPolicy):
         self, obs: Any, actions: Tensor, action_masks: Tensor | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         log_probabilities, values = self._outputs(obs, action_masks)
+        if isinstance(obs, Minibatch) and (pulls := obs.pulls) is not None:
+            # SB3's loss has no room for another term, so its gradient is added here.
+            log_probabilities.register_hook(lambda gradient: gradient - pulls / len(pulls))  # type: ignore[no-untyped-call]
         entropy = -(log_probabilities.softmax(dim=1) * log_probabilities).sum(dim=1)
         return values, log_probabilities.gather(1, actions[:, None])[:, 0], entropy
 

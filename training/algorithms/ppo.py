@@ -1,6 +1,7 @@
 """PPO: the update of sb3-contrib's MaskablePPO, on our rollouts."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from sb3_contrib import MaskablePPO
@@ -9,6 +10,7 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 from vexzoo.agents.policy.network import log_softmax
 from vexzoo.envs.core.spec.records import Array
 from vexzoo.training.algorithms.learner import Task, sb3_model
+from vexzoo.training.algorithms.magnet import Magnet
 from vexzoo.training.algorithms.policies import ActorCriticPolicy
 from vexzoo.training.algorithms.rollout import Decisions, Rollout, places_in_lists
 from vexzoo.training.networks.trainable import TrainableNetwork
@@ -32,9 +34,17 @@ class PPO:
         self.model, self.network, self.rollout = actor_critic(task, settings)
         self._choices = self.rollout.column(np.int64)  # each action's place among the logits
         self._log_probabilities = self.rollout.column(np.float32)
+        self._magnet: Magnet | None = None
 
     def start(self) -> None:
-        pass
+        settings = self.settings
+        if settings.magnet_coef or settings.barrier_coef or settings.final_barrier_coef:
+            self._magnet = Magnet(self.network, settings)
+
+    @property
+    def done(self) -> float:
+        """The share of the run that lies behind."""
+        return min(1.0, self.model.num_timesteps / self.settings.steps)
 
     def choose(self, decisions: Decisions) -> Array:
         actions = self.rollout.player.sample(decisions.legal_actions, decisions.logits)
@@ -45,14 +55,15 @@ class PPO:
         return actions
 
     def update(self) -> None:
-        settings, rollout = self.settings, self.rollout
+        settings, rollout, done = self.settings, self.rollout, self.done
         if settings.final_ent_coef is not None:
-            done = min(1.0, self.model.num_timesteps / settings.steps)
             self.model.ent_coef = (1 - done) * settings.ent_coef + done * settings.final_ent_coef
         samples = _Samples(self, rollout.closed())
         if len(samples.places) > 1:
             self.model.rollout_buffer = samples  # type: ignore[assignment]
             self.model.train()
+        if self._magnet is not None:
+            self._magnet.follow(len(samples.places))
         rollout.drop(samples.places)
 
 
@@ -70,6 +81,8 @@ class _Samples:
         # SB3 divides by the spread of a minibatch's advantages, which one step does not have.
         for batch in [each for each in batches if len(each.places) > 1]:
             values, returns = ppo.rollout.values[batch.places], self._returns[batch.places]
+            if ppo._magnet is not None:
+                batch = replace(batch, pulls=ppo._magnet.pulls(batch, ppo.done))
             yield MaskableRolloutBufferSamples(
                 observations=batch,  # type: ignore[arg-type]
                 actions=tensor(ppo._choices[batch.places]),

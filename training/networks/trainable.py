@@ -45,6 +45,7 @@ class Minibatch:
     legal_actions: Array  # a count, and then so many actions
     scored_actions: Array  # likewise: those whose logits are wanted
     sequences: Sequences | None = None
+    pulls: Tensor | None = None  # PPO adds the scored actions' log-probabilities with these weights
 
 
 class TrainableNetwork(nn.Module):
