@@ -167,24 +167,26 @@ def is_mcts(name: str, games: int = 12, simulations: int = 16) -> None:
 
 
 def simulations(name: str, games: int = 2) -> None:
-    """OpenSpiel's own checks, and some games of its DQN."""
+    """OpenSpiel's own checks, and some games of its advantage actor-critic."""
     import pyspiel
     from open_spiel.python import rl_environment
-    from open_spiel.python.pytorch import dqn
+    from open_spiel.python.pytorch import policy_gradient
 
-    game = _open_spiel_game(name, {"max_steps": 300})
+    game = _open_spiel_game(name, {"max_steps": 200})
     pyspiel.random_sim_test(game, num_sims=games, serialize=False, verbose=False)
     env = rl_environment.Environment(game)
     sizes = game.observation_tensor_size(), game.num_distinct_actions()
-    small = {"batch_size": 8, "min_buffer_size_to_learn": 16, "replay_buffer_capacity": 1000}
-    learners = [dqn.DQN(seat, *sizes, **small) for seat in range(game.num_players())]
+    learners = [
+        policy_gradient.PolicyGradient(seat, *sizes, batch_size=8, num_critic_before_pi=1)
+        for seat in range(game.num_players())
+    ]
     for _ in range(games):
         step = env.reset()
         while not step.last():
             step = env.step([learners[step.current_player()].step(step).action])
         for learner in learners:
             learner.step(step)
-    print(f"{name}: the checks pass, and DQN's losses are {[each.loss for each in learners]}")
+    print(f"{name}: the checks pass, and the losses are {[each.loss for each in learners]}")
 
 
 if __name__ == "__main__":
