@@ -20,6 +20,7 @@ def first_moves(policy):
 def test_the_barrier_keeps_all_actions_in_play_and_the_magnet_holds_the_policy_back(tmp_path):
     def learnt(name, **settings):
         sizes = {"steps": 6000, "checkpoints": 1, "learning_rate": 1e-2, "ent_coef": 0.0}
+        sizes |= {"logit_scale": 10, "optimizer": "adam"}
         train(tmp_path / name, opponents="random", **sizes, **settings)
         return first_moves(tmp_path / name)
 
