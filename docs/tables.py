@@ -36,6 +36,11 @@ def _cards(game_spec: GameSpec) -> str:
     return game_spec.game.set_text(game_spec.config, game_spec.cards)
 
 
+def _shipped_cards(game_spec: GameSpec) -> str:
+    names = game_spec.game.shipped_sets
+    return "\n".join(_cards(make_game_spec(game_spec.game, card_set=name)) for name in names)
+
+
 def _options(game_spec: GameSpec) -> str:
     fields = game_spec.game.options.model_fields.items()
     rows = [[f"`{name}`", f"`{field.default!r}`", field.description] for name, field in fields]
@@ -88,6 +93,7 @@ def _column_rows(groups: Sequence[ColumnGroup]) -> Iterator[list[str]]:
 _PARTS = {
     "rules": _rules,
     "cards": _cards,
+    "shipped_cards": _shipped_cards,
     "options": _options,
     "actions": _actions,
     "fields": _fields,

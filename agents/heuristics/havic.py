@@ -194,27 +194,17 @@ def _standing(config: Config, own: Side, enemy: Side) -> float:
     value = weights.odds_sanity * own.sanity + weights.odds_low_sanity / (own.sanity + 3)
     for slot in range(own.num_peons):
         card = config.cards[own.peons[slot].kind]
-        value += (
-            weights.odds_damage + weights.odds_stealth_damage * int(card.stealth)
-        ) * card.damage
+        per_damage = weights.odds_damage + weights.odds_stealth_damage * int(card.stealth)
+        value += per_damage * card.damage
         value += weights.odds_toughness * card.toughness
     through = sure_damage(config, own, everyone_in(own), enemy, everyone_in(enemy))
     value += weights.odds_pressure * min(1.0, through / enemy.sanity)
     properties, held = own.in_play[0] + own.in_play[1], own.hand[0] + own.hand[1]
-    value += weights.odds_property * min(5, properties) + weights.odds_property_in_sight * min(
-        5, properties + held
-    )
+    in_play, in_sight = min(5, properties), min(5, properties + held)
+    value += weights.odds_property * in_play + weights.odds_property_in_sight * in_sight
     peons = count_of(config, own.hand, Family.PEON)
-    value += weights.odds_peon_in_hand * peons + weights.odds_other_in_hand * (
-        own.hand_size - held - peons
-    )
-    value += weights.odds_late_property * min(3, max(0, properties - 5))
-    for kind in range(RESOURCES, config.num_kinds if config.has_sweeps else 0):
-        card = config.cards[kind]
-        extra = weights.odds_price_in_hand * card.price + weights.odds_sweep_in_hand * int(
-            card.each
-        )
-        value += extra * own.hand[kind]
+    others = own.hand_size - held - peons
+    value += weights.odds_peon_in_hand * peons + weights.odds_other_in_hand * others
     return value + weights.odds_article * count_of(config, own.in_play, Family.ARTICLE)
 
 

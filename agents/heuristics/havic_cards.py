@@ -3,7 +3,6 @@
 from vexzoo.agents.heuristics.havic_fights import (
     WIN,
     able_to_attack,
-    chance_to_fall,
     deterrent,
     everyone_in,
     harm_of,
@@ -255,12 +254,8 @@ def _best_subject(
 def article_worth(config: Config, kind: int) -> float:
     weights = weights_of(config)
     card = config.cards[kind]
-    worth = weights.article_played
-    if card.verb == Verb.DAMAGE:
-        worth += weights.relentless_article * card.amount
-    elif card.verb == Verb.DRAW:
-        worth += weights.studious_article * card.amount
-    return worth
+    damage = card.amount if card.verb == Verb.DAMAGE else 0
+    return weights.article_played + weights.relentless_article * damage
 
 
 @compiled
@@ -272,25 +267,15 @@ def _worth_keeping(config: Config, card: Card) -> float:
         return weights.keep_damage * card.amount
     if card.verb == Verb.RETURN:
         return weights.keep_return * card.amount
-    return (
-        weights.keep_trick
-        if Verb.RAISE.value <= card.verb <= Verb.WHACK.value
-        else weights.keep_other
-    )
-
-
-@compiled
-def _recruit_value(config: Config, own: Side, enemy: Side, kind: int) -> float:
-    weights, worth = weights_of(config), worth_of(config, kind)
-    value = weights.recruiting * worth + weights.guarding * _harm_stopped(config, own, enemy, kind)
-    risk = chance_to_fall(config, enemy, config.cards[kind].toughness, False)
-    return value - weights.holding_back * risk * worth * max(0, own.num_peons - enemy.num_peons)
+    is_trick = Verb.RAISE.value <= card.verb <= Verb.WHACK.value
+    return weights.keep_trick if is_trick else weights.keep_other
 
 
 @compiled
 def play_value(config: Config, own: Side, enemy: Side, move: int, kind: int) -> float:
     if move == Move.RECRUIT:
-        return _recruit_value(config, own, enemy, kind)
+        weights, stopped = weights_of(config), _harm_stopped(config, own, enemy, kind)
+        return weights.recruiting * worth_of(config, kind) + weights.guarding * stopped
     if move == Move.INSTALL:
         return article_worth(config, kind)
     card, paid = config.cards[kind], copy_of(own)

@@ -44,23 +44,6 @@ def harm_of(config: Config, sanity: int, damage: int) -> float:
 
 
 @compiled
-def chance_to_fall(config: Config, enemy: Side, toughness: int, whacked: bool) -> float:
-    """About the chance that the opponent holds a card for such a peon, and can pay for it.
-
-    That is a card that hits only the `whacked`, or else a sweep. Its deck and hospital are public.
-    """
-    if not config.has_sweeps:
-        return 0.0
-    unseen, units = 0, enemy.in_play[0] + enemy.in_play[1] + 1
-    for kind in range(first_of(config, Family.EFFECT), first_of(config, Family.ARTICLE)):
-        card = config.cards[kind]
-        fits = card.only_whacked if whacked else card.each and not card.only_whacked
-        if fits and card.amount >= toughness and card.price <= units:
-            unseen += config.copies[enemy.deck, kind] - enemy.hospital[kind]
-    return min(1.0, unseen * (enemy.hand_size + 1) / (enemy.hand_size + enemy.pile_size + 1))
-
-
-@compiled
 def _first_and_rest(group: int) -> tuple[int, int]:
     return lowest_of(group), group & group - 1
 
@@ -275,6 +258,22 @@ def deterrent(config: Config, own: Side, guards: int, attacker: Peon) -> int:
 
 
 @compiled
+def _exposure(config: Config, enemy: Side, kind: int) -> float:
+    """What a peon risks from the opponent's hand by being whacked in the opponent's turn."""
+    unseen, units = 0, enemy.in_play[0] + enemy.in_play[1] + 1
+    for effect in range(first_of(config, Family.EFFECT), first_of(config, Family.ARTICLE)):
+        card = config.cards[effect]
+        if (
+            card.only_whacked
+            and card.amount >= config.cards[kind].toughness
+            and card.price <= units
+        ):
+            unseen += config.copies[enemy.deck, effect] - enemy.hospital[effect]
+    chance = min(1.0, unseen * (enemy.hand_size + 1) / (enemy.hand_size + enemy.pile_size + 1))
+    return weights_of(config).exposure * chance * worth_of(config, kind)
+
+
+@compiled
 def _attack_value(config: Config, own: Side, attackers: int, enemy: Side, risks: Floats) -> float:
     plan = int_scratch(DECK_SIZE)
     through = plan_blocks(config, own, attackers, enemy, unwhacked(enemy), enemy.sanity, plan)
@@ -298,11 +297,9 @@ def plan_attack(config: Config, own: Side, enemy: Side) -> tuple[int, float]:
     named, able = attackers_of(own), able_to_attack(own)
     if sure_damage(config, own, named | able, enemy, unwhacked(enemy)) >= enemy.sanity:
         return able, float(WIN)
-    risks = float_scratch(DECK_SIZE)  # of being whacked during the opponent's turn
+    risks = float_scratch(DECK_SIZE)
     for slot in range(own.num_peons if config.has_sweeps else 0):
-        kind = own.peons[slot].kind
-        chance = chance_to_fall(config, enemy, config.cards[kind].toughness, True)
-        risks[slot] = weights_of(config).exposure * chance * worth_of(config, kind)
+        risks[slot] = _exposure(config, enemy, own.peons[slot].kind)
     best, most = 0, -2.0 * WIN
     for from_all in range(2 if able & able - 1 else 1):
         group = able * from_all

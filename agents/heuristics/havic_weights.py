@@ -1,8 +1,8 @@
 """The Havic heuristic's weights: one table for sets without sweeps, and one for sets with them.
 
-A *sweep* hits each of its targets. Where a board can be lost at a stroke, games are long, and cards
-count for more than speed. Each table was tuned in games of the heuristic against itself: the first
-with the default set, the second with `finals`.
+A *sweep* hits each of its targets. Where a board can be lost at a stroke, defence counts for more
+than speed. The tables were tuned in games of the heuristic against itself: the first with the
+default set, the second with `finals`.
 """
 
 from typing import NamedTuple
@@ -31,29 +31,27 @@ class Weights(NamedTuple):
     counterattack: float = 0.5  # how much of the damage that I would be open to counts
     deadly_counterattack: float = 25.0
     surprise: float = 1.8  # the damage that the opponent's hand may add to it
-    exposure: float = 0.0  # of an attacker's worth, if a card that hits the whacked would fell it
+    exposure: float = 0.08  # of an attacker's worth, if a card for the whacked would fell it
 
     # Cards.
     recruiting: float = 0.8  # a peon played, against one sent to the hospital
     guarding: float = 0.33  # more, of the harm that it could block
-    holding_back: float = 0.0  # less, for each peon of my lead, if a sweep would fell it
     urgency: float = 0.5  # more for a peon removed, of the harm that it could do
     card_drawn: float = 1.4
     card_discarded: float = 3.0
-    property_fetched: float = 12.0  # divided by one more than my properties in play and in hand
+    property_fetched: float = 22.0  # divided by one more than my properties in play and in hand
     peon_returned: float = 0.5  # of its worth
     peon_whacked: float = 0.05  # of its worth
     property_destroyed: float = 31.0  # divided by the opponent's, those of that kind twice
     article_destroyed: float = 3.2
     article_played: float = 0.7
     relentless_article: float = 1.6  # more, for each point of damage that it deals
-    studious_article: float = 0.0  # more, for each card that it draws
     trick: float = 1.2  # how much of what a card adds to this turn's attack counts
     finishing: float = 0.82  # for damage that fells a peon only together with another card
 
     # What it is worth to keep an effect for a better moment.
     keep_damage: float = 1.0  # for each point
-    keep_sweep: float = 8.0
+    keep_sweep: float = 4.6
     keep_trick: float = 2.4
     keep_return: float = 1.1  # for each peon
     keep_other: float = 0.45
@@ -67,17 +65,42 @@ class Weights(NamedTuple):
     odds_pressure: float = 0.99  # times the share of the other's sanity that an attack must take
     odds_peon_in_hand: float = 0.6
     odds_other_in_hand: float = 0.46
-    odds_price_in_hand: float = 0.0  # more, for each symbol of their costs
-    odds_sweep_in_hand: float = 0.0  # more
     odds_property: float = 0.35  # in play, up to five
     odds_property_in_sight: float = 0.58  # in play or in hand, up to five
-    odds_late_property: float = 0.0  # in play, from the sixth to the eighth
     odds_article: float = 0.57
     odds_to_move: float = 0.23
     odds_winning: float = 5.9  # more, with a sure win on the table
 
 
-_WITH_SWEEPS = Weights()
+# Those that `finals` has no cards to tune stay as they are.
+_WITH_SWEEPS = Weights(
+    body=1.5,
+    per_damage=1.85,
+    per_sanity=0.97,
+    last_sanity=207.0,
+    aggression=0.36,
+    counterattack=2.4,
+    deadly_counterattack=61.0,
+    surprise=2.1,
+    recruiting=0.86,
+    guarding=0.31,
+    urgency=0.85,
+    card_drawn=1.2,
+    trick=1.3,
+    keep_damage=0.73,
+    keep_trick=1.9,
+    odds_sanity=0.031,
+    odds_low_sanity=-3.9,
+    odds_damage=0.01,
+    odds_toughness=0.02,
+    odds_pressure=0.91,
+    odds_peon_in_hand=0.31,
+    odds_other_in_hand=0.31,
+    odds_property=0.084,
+    odds_property_in_sight=0.16,
+    odds_to_move=-0.077,
+    odds_winning=3.7,
+)
 
 # As records, of which compiled code reads only the fields that it needs.
 _TABLES = np.array(

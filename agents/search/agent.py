@@ -69,6 +69,8 @@ def _load_policy(
 class SearchAgent(Agent):
     """Searches redeals of what its seat knows. One seed and one view always give one action."""
 
+    _REDEALS = True  # docs/difficulty.py measures what secrets are worth with a search that cheats
+
     def __init__(
         self,
         game_spec: GameSpec,
@@ -115,7 +117,7 @@ class SearchAgent(Agent):
     def _search(self, state_batch: StateBatch, rows: Array) -> Array:
         """`[game, action]`: the `Tries` of each action."""
         game_spec, (guide, settings) = state_batch.game_spec, self._guide()
-        race = Race(self.simulations, self.caution, **settings)
+        race = Race(self.simulations, self.caution, redeals=self._REDEALS, **settings)
         sizes = game_spec.num_actions, game_spec.layout.observation_size
         tree = new_tree(self.simulations, self.turns, self.exploration, self.adjudicates, *sizes)
         rivals, seeds = new_records(Rival, game_spec.num_actions), rng_states(self._seeds)

@@ -36,6 +36,7 @@ class Race(NamedTuple):
     fewest_tries: int  # with too few simulations for that, only some of the actions are tried
     doubt: float  # in any rival
     doubt_a_nat: float  # and for each nat by which its prior is below the favourite's
+    redeals: bool = True  # or else every world has the real hands and piles
 
 
 class Rival(Record):
@@ -136,9 +137,10 @@ def _is_better(rival: Rival, worlds: int, caution: float) -> bool:
 
 
 @compiled
-def _new_world(state: GameState, config: GameConfig, rng: RngState) -> None:
+def _new_world(state: GameState, config: GameConfig, race: Race, rng: RngState) -> None:
     state.generator = random_bits(rng)
-    kernels.redeal(state, config, state.player)
+    if race.redeals:
+        kernels.redeal(state, config, state.player)
 
 
 @compiled
@@ -164,7 +166,7 @@ def _run_race(
     for stage in range(1, stages + 1):
         # At least one simulation is kept back, so that the winner ends with the most visits.
         while left > count + 1 and left > race.simulations * (stages - stage) // stages:
-            _new_world(world, config, rng)
+            _new_world(world, config, race, rng)
             usual = simulate(world, config, tree, guide, favourite, rng)
             _note(tries[favourite], usual, usual)
             for place in range(count):
@@ -202,7 +204,7 @@ def search(
         # Chance comes from the seat's view, so a choice does not depend on the batch around it.
         rng.generator ^= np.uint64(view_hash(world, configs[0], tree) + int(world.steps))
         rng.generator = random_bits(rng)
-        _new_world(world, configs[0], rng)
+        _new_world(world, configs[0], race, rng)
         clear_tree(tree)
         legal = legal_actions[rows[place]]
         _run_race(world, configs[0], legal, race, tree, guide, rivals, rng, tries[place])

@@ -3,10 +3,13 @@
 from itertools import product
 
 import numpy as np
+import pytest
 
-from tests.envs.havic.duel import BREWERY, STORE, duel, peon, peons, seat, turn
+from tests.envs.havic.duel import BREWERY, STORE, SWEEPING_SET, duel, peon, peons, seat, turn
 from vexzoo import agents, benchmarks, envs
 from vexzoo.agents.heuristics.havic import estimate
+
+every_set = pytest.mark.parametrize("card_set", ["default", "finals"])
 
 
 def played(env, *phases):
@@ -138,14 +141,30 @@ def test_its_estimate_favours_the_better_side_and_sees_a_win():
     assert lead(duel({"peons": ["Sneak"]}, {"peons": ["Giant"] * 3, "sanity": 2})) > 5
 
 
-def test_it_beats_random_play():
-    assert (
-        benchmarks.versus(envs.make("havic"), "heuristic", "random", games=2000, seed=0).low > 0.9
-    )
+def test_it_sweeps_when_the_opponent_loses_more_and_keeps_the_card_otherwise():
+    own = {"hand": ["Quake"], "peons": [peon("Bear", hung_over=True)]}
+    assert peons(played(duel(own, {"peons": ["Bear"] * 3}, SWEEPING_SET)), 1) == []
+    assert peons(played(duel(own, {"peons": ["Runt"]}, SWEEPING_SET)), 1) == ["Runt"]
 
 
-def test_the_default_set_is_balanced():
-    batch = envs.make_batch("havic", 9000, auto_reset=False)
+def test_it_sweeps_the_blockers_away_for_a_win():
+    own = {"hand": ["Quake"], "peons": ["Giant", *[peon("Bear", hung_over=True)] * 3]}
+    assert won(played(duel(own, {"peons": ["Runt"], "sanity": 5}, SWEEPING_SET)))
+
+
+def test_it_fetches_when_it_is_short_of_properties():
+    assert seat(played(duel({"hand": ["Errand"]}, None, SWEEPING_SET)), 0)["spent"] == [BREWERY]
+
+
+@every_set
+def test_it_beats_random_play(card_set):
+    env = envs.make("havic", card_set=card_set)
+    assert benchmarks.versus(env, "heuristic", "random", games=2000, seed=0).share > 0.97
+
+
+@every_set
+def test_each_shipped_set_is_balanced(card_set):
+    batch = envs.make_batch("havic", 9000, auto_reset=False, card_set=card_set)
     batch.reset(seed=0)
     state_batch = batch.state_batch
     agents.load("heuristic", batch).play(

@@ -6,6 +6,7 @@ from tests.envs.tables import legal, play, table_at
 from vexzoo.envs.havic.actions import Move, card_named
 
 PLAIN_SET = Path(__file__).with_name("plain_set.toml")
+SWEEPING_SET = PLAIN_SET.with_name("sweeping_set.toml")
 BREWERY, STORE = "Brewery", "Convenience Store"
 
 

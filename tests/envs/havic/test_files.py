@@ -43,6 +43,9 @@ def test_the_default_set_has_forty_cards_and_three_decks_of_sixty():
         ('targets = ["you"]', 'targets = ["own_peon"]', "restore can aim only at you, opponent"),
         ('targets = ["you"]', "targets = []", "'Nap' > targets"),
         ("amount = 4", "amount = 4, use_cost = {}", "unknown key 'use_cost'"),
+        ("amount = 4", "amount = 4, each = true", "each goes with damage whose only targets are"),
+        ("amount = 4", "amount = 4, only_whacked = true", "only_whacked goes with damage to a"),
+        ('"damage", amount = 2', '"damage", each = true', "each goes with damage whose only"),
         ("hand = 8", "hand = 61", "hand: should be from 0 to 60"),
     ],
 )

@@ -72,7 +72,8 @@ def test_a_blockers_row_tells_how_it_would_fare():
 
 
 def test_all_pairings_have_the_same_spaces():
-    first, *others = (envs.make("havic", **options) for options in GAME.variants)
+    variants = [options for options in GAME.variants if "card_set" not in options]
+    first, *others = (envs.make("havic", **options) for options in variants)
     assert len(others) == len(first.game_spec.cards.decks) ** 2
     for env in others:
         assert env.observation_space("player_0") == first.observation_space("player_0")
