@@ -168,7 +168,11 @@ def test_a_loaded_module_can_be_copied_and_converted(case):
 
 def test_a_loaded_module_gives_gradients_to_its_input_and_calls_hooks(case):
     module, inputs = case
-    seen, rest = inputs[0].double(), in_precision(inputs[1:], torch.float64)
+    # Off zero, as pooling has a step where a row stops being empty.
+    seen, rest = (
+        inputs[0].double() + 0.01 * (inputs[0] == 0),
+        in_precision(inputs[1:], torch.float64),
+    )
     calls, size = [], getattr(module, "network", module).spec.observation_size
     getattr(module.double(), "network", module).register_forward_hook(lambda *_: calls.append(1))
 

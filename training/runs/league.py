@@ -49,18 +49,17 @@ class LeagueRun(Run):
         self._updates = 0
         games.learner = len(games.agents)
         games.admit(self.rollout.player)
-        for checkpoint in range(len(self.record.curve)):
-            self._admit(checkpoint)
+        if self.settings.warmup:  # in place of the snapshots from before its end
+            seed = self.seed_for(f"warm-up from {self.record.steps}")
+            games.admit(load("random", self.game_spec, seed))
+        for point in self.record.curve[self.settings.warmup :]:
+            games.admit(self._snapshot(point.steps, self.learner.league_temperature))
         self._draw_members()
 
-    def _admit(self, checkpoint: int) -> None:
-        """`random` stands in for the snapshots from before the end of the warm-up."""
-        steps = self.record.curve[checkpoint].steps
-        if checkpoint < self.settings.warmup:
-            seed = self.seed_for(f"stand-in {steps} from {self.record.steps}")
-            self.env.games.admit(load("random", self.game_spec, seed))
-        else:
-            self.env.games.admit(self._snapshot(steps, self.learner.league_temperature))
+    @property
+    def _is_warming_up(self) -> bool:
+        """The checkpoint at step 0 does not count."""
+        return len(self.record.curve[1:]) < self.settings.warmup
 
     def _snapshot(self, steps: int, temperature: float) -> Agent:
         _, weights = read_policy(checkpoint_path(self.folder, steps, ".safetensors"))
@@ -71,7 +70,9 @@ class LeagueRun(Run):
 
     def add_checkpoint(self, callback: BaseCallback) -> bool:
         goes_on = super().add_checkpoint(callback)
-        self._admit(len(self.record.curve) - 1)
+        if not self._is_warming_up:
+            steps = self.record.curve[-1].steps
+            self.env.games.admit(self._snapshot(steps, self.learner.league_temperature))
         self._draw_members()
         return goes_on
 
@@ -85,7 +86,7 @@ class LeagueRun(Run):
         """Set the odds for new games. One snapshot plays at a time, which keeps batches large."""
         settings, games, own = self.settings, self.env.games, self.env.games.learner
         shares = np.array([self.record.league.get(each.label, self._fair) for each in games.agents])
-        warming_up = max(1, len(self.record.curve)) <= settings.warmup
+        warming_up = self._is_warming_up
         self.rollout.gamma = settings.warmup_gamma if warming_up else settings.gamma
         odds = np.zeros(len(shares))
         odds[own] = 0.0 if warming_up else settings.self_share
