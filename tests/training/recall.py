@@ -83,7 +83,7 @@ def redeal(state, config, seat):
 
 @compiled
 def score(state, config, seat):
-    return float(authoring.includes(state.winners, seat))
+    return 1.0 if authoring.includes(state.winners, seat) else 0.0
 
 
 def write_position(state, config, cards):
