@@ -81,7 +81,7 @@ def collect(game: str, folder: Path, skipped: Sequence[str]) -> None:
                 agents[name] = str(runs[0]) if name in _TRAINED else name
     for name, agent in agents.items():
         known = figures["matches"].setdefault(name, {})
-        opponents = [*GAMES_AGAINST, *[_LONE_HEURISTIC] * (name != _SEARCH)]
+        opponents = [*GAMES_AGAINST, *[_LONE_HEURISTIC] * (name in _AGENTS[3:])]
         opponents += [_FIRST_POLICY] * (name in _TRAINED or name == _AGENTS[-1])
         for opponent in opponents:
             if opponent not in known and not {name, opponent} & set(skipped):

@@ -120,6 +120,7 @@ USUAL = {
     "speed games": [TINY],
     "speed sections": ["aec"],
     "versus env": None,
+    "Sitting env": None,
     "results": lambda: benchmarks.arena(GAME, ["random"] * 2, games=2, workers=1),
     "payoffs": [[0.5, 0.7], [0.3, 0.5]],
     "register name": "odd",
@@ -164,7 +165,7 @@ def takes_input(thing):
     """Errors, protocols and results are classes that users get, and do not make."""
     if not isinstance(thing, type):
         return callable(thing)
-    is_data = issubclass(thing, BaseException | tuple | pydantic.BaseModel)
+    is_data = issubclass(thing, BaseException | tuple | pydantic.BaseModel | envs.Snapshot)
     is_interface = inspect.isabstract(thing) or getattr(thing, "_is_protocol", False)
     return not (is_data or is_interface or dataclasses.is_dataclass(thing))
 

@@ -74,7 +74,7 @@ def test_a_loaded_agent_is_for_its_own_rules(env):
         ("heurstic", "did you mean 'heuristic'"),
         ("search", "as in search:500"),
         ("search:0", "at least 1"),
-        ("search:10000000", "up to 1,000,000"),
+        ("search:10000000", "at most 1,000,000"),
         ("search:10,turn=2", "did you mean 'turns'"),
         ("search:10,turns=1.5", "whole number"),
         ("search:10,caution=high", "caution must be a number"),

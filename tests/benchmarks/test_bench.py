@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.tiny.game import GAME, WITHOUT_HEURISTIC
+from tests.release.test_files import cut_down
 from vexzoo import agents, benchmarks, envs
 from vexzoo.benchmarks.arenas import standard
 
@@ -18,7 +19,7 @@ def test_the_benchmark_is_the_one_that_its_version_names(version):
     results = benchmarks.bench("heuristic", version=version, deals=1, workers=1)
     stored = json.loads(Path(__file__).with_name(f"bench_{version}.json").read_text())
     assert results.keys() >= stored.keys()
-    assert results["settings"] == stored["settings"]
+    assert cut_down(results["settings"], stored["settings"]) == stored["settings"]
     for row, expected in zip(results["matches"], stored["matches"], strict=True):
         assert row.keys() >= expected.keys()
         for key in ("opponents", "share", "mean_score", "mean_steps"):

@@ -20,6 +20,8 @@ INTERNAL = {
 }
 # The parser leaves this one unset, so that a resumed game can keep its seat. A new game has seat 0.
 DEFAULT_SET_LATER = {"play --seat"}
+# This default is all the sections, so a new one only adds to the report.
+DEFAULT_GROWS = {"speed --only", "vexzoo.benchmarks.speed: sections has another default"}
 BY_PLACE = "POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD"
 
 
@@ -74,7 +76,7 @@ def test_every_name_and_parameter_is_still_accepted():
             problems.append(f"{name} is gone")
         elif parameters is not None:
             problems += [f"{name}: {each}" for each in broken_calls(parameters, now[name])]
-    assert problems == []
+    assert set(problems) - DEFAULT_GROWS == set()
 
 
 @pytest.mark.parametrize("spelling", ["env", "setup"])
@@ -98,7 +100,8 @@ def test_every_flag_is_still_accepted(command):
             new = now[name.removeprefix(f"{command} ")]
             became_optional = " argument " in name and (old["nargs"], new["nargs"]) == (None, "?")
             assert new["nargs"] == old["nargs"] or became_optional, name
-            assert new["default"] == old["default"] or name in DEFAULT_SET_LATER, name
+            has_grown = name in DEFAULT_GROWS and new["default"].startswith(old["default"][:-1])
+            assert new["default"] == old["default"] or has_grown or name in DEFAULT_SET_LATER, name
             assert new["required"] <= old["required"], name
             if new["choices"] is not None:
                 assert set(new["choices"]) >= set(old["choices"] or ["anything"]), name

@@ -168,8 +168,9 @@ def test_training_meets_its_opponents_by_their_weights(job, tmp_path):
 
 def test_only_a_network_with_a_memory_learns_a_game_that_needs_one(tmp_path):
     # Against random play, perfect recall wins 3/4, and any policy without a memory wins 1/2.
+    settings = LONGER | {"steps": 30_000, "learning_rate": 1e-2, "logit_scale": 10}
     shares = {
-        network: training.train(recall.GAME, out=tmp_path / network, network=network, **LONGER)
+        network: training.train(recall.GAME, out=tmp_path / network, network=network, **settings)
         for network in ("gru", "rows")
     }
     assert shares["gru"].results[0].share == pytest.approx(0.75, abs=0.02)

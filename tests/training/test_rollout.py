@@ -7,7 +7,7 @@
 | 3        | 1    | 1     | 3                      | 2 |
 
 The last two cards are forced, and seat 0 wins 6 to 5. A shaped reward pays a twelfth of each change
-of the lead, and in the end what is missing to the win's ±1.
+of the lead, and in the end the win's ±1 too.
 """
 
 from types import SimpleNamespace
@@ -60,19 +60,19 @@ def test_a_decision_collects_its_seats_rewards_until_that_seat_decides_again():
     rollout = after([2, 3, 4, 1])
     assert rollout.following[:4].tolist() == [2, 3, ENDED, ENDED]
     assert rollout.actions[:4].tolist() == [1, 2, 3, 0]
-    assert 12 * rollout.rewards[:4] == pytest.approx([-1, -1, 12 + 1, -12 + 3])
+    assert 12 * rollout.rewards[:4] == pytest.approx([-1, -1, 2 + 12, 2 - 12])
 
 
 @pytest.mark.parametrize(
     ("lambda_", "first_two"),
     [
         (0.0, [-1 / 12 + 2 / 2, -1 / 12 + 2 / 2]),
-        (0.5, [-1 / 12 + (2 + 13 / 12) / 4, -1 / 12 + (2 - 9 / 12) / 4]),
-        (1.0, [-1 / 12 + 13 / 24, -1 / 12 - 9 / 24]),
+        (0.5, [-1 / 12 + (2 + 14 / 12) / 4, -1 / 12 + (2 - 10 / 12) / 4]),
+        (1.0, [-1 / 12 + 14 / 24, -1 / 12 - 10 / 24]),
     ],
 )
 def test_returns_follow_each_seats_own_decisions(lambda_, first_two):
-    assert after([2, 3, 4, 1]).returns(lambda_) == pytest.approx([*first_two, 13 / 12, -9 / 12])
+    assert after([2, 3, 4, 1]).returns(lambda_) == pytest.approx([*first_two, 14 / 12, -10 / 12])
 
 
 def test_open_decisions_are_carried_over_with_their_rewards_and_columns():
@@ -86,7 +86,7 @@ def test_open_decisions_are_carried_over_with_their_rewards_and_columns():
     play(rollout, [1])
     assert (rollout.size, own[:2].tolist()) == (3, [11, 12])
     assert rollout.following[:3].tolist() == [2, ENDED, ENDED]
-    assert 12 * rollout.rewards[:3] == pytest.approx([-1, 13, -9])
+    assert 12 * rollout.rewards[:3] == pytest.approx([-1, 14, -10])
 
 
 def test_truncation_pays_each_seat_the_value_of_what_it_then_sees():

@@ -57,7 +57,7 @@ def test_it_goes_on_from_its_stored_state_as_if_it_had_never_stopped():
 def test_every_learner_resumes_with_it(algo, tmp_path):
     changes = {"algo": algo, "optimizer": "soap", "pooled": 4, "checkpoints": 1}
     changes |= {"learning_starts": 64} if algo == "dqn" else {}
-    train(tmp_path, steps=512, **changes)
+    train(tmp_path, steps=1024, **changes)
     before = weights_of(tmp_path)
-    train(tmp_path, steps=1024, resume=True, **changes)
+    train(tmp_path, steps=2048, resume=True, **changes)
     assert weights_of(tmp_path) != before

@@ -51,7 +51,8 @@ class SeatEnv(gymnasium.Env[Array, np.int64]):
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         with self.games.state_batch.lock:
-            turn = self.games.step([action])
+            # In a list, NumPy would write out all of a huge range.
+            turn = self.games.step([None if isinstance(action, range) else action])
             ended, truncated = bool(turn.ended[0]), bool(turn.truncated[0])
             info = self.games.last_infos(self.games.rows)[0] if ended else {}
             return self._show(), float(turn.rewards[0]), ended and not truncated, truncated, info

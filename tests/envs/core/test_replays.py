@@ -147,7 +147,7 @@ def test_the_command_tells_each_game(tmp_path, capsys, game):
     assert main(["replay", path]) == 0
     spec = env.game_spec
     ending = spec.game.ending_text(env.state_batch.states[0], spec.config, spec.cards)
-    assert capsys.readouterr().out.endswith(f"{env.text()}\n{ending}\n")
+    assert capsys.readouterr().out.endswith(f"{ending}\n\n{env.text()}\n")
     assert main(["replay", path, "--seat", "1", "--json"]) == 0
     told = json.loads(capsys.readouterr().out)
     assert told["events"] == [env.event_text(event) for event in env.history("player_1")]
