@@ -144,7 +144,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return [(_DEAL, 1.0)]
 
     def _legal_actions(self, player: int) -> list[int]:
-        return sorted_actions(self.env.state_batch.legal_actions[0])
+        return list(sorted_actions(self.env.state_batch.legal_actions[0]))
 
     def _apply_action(self, action: int) -> None:
         if self.env is not None:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.tiny.game import GAME, WITHOUT_HEURISTIC
 from tests.release.test_files import cut_down
+from tests.tiny.game import GAME, WITHOUT_HEURISTIC
 from vexzoo import agents, benchmarks, envs
 from vexzoo.benchmarks.arenas import standard
 
