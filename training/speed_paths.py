@@ -70,7 +70,8 @@ def _learning(game: str, algo: str, seed: int) -> Workload:
     def run() -> int:
         with limiting_threads(1):
             league.learn_from_a_rollout(callback)
-        return league.rollout.steps * league.settings.num_envs
+        decisions: int = league.rollout.steps * league.env.num_envs
+        return decisions
 
     spec = plan.game_spec
     return Workload(run, spec.layout.observation_size, spec.num_actions, lambda: None)

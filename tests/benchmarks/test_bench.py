@@ -10,7 +10,7 @@ from vexzoo import agents, benchmarks, envs
 from vexzoo.benchmarks.arenas import standard
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", standard.VERSIONS)
 def test_the_benchmark_is_the_one_that_its_version_names(version):
     """If a change to a game, a heuristic or the search fails this, add a version.
 

@@ -1,0 +1,37 @@
+"""The default learner on plain and on default observations, at about equal CPU time."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from vexzoo import envs, training
+from vexzoo.training.runs.record import read_record
+
+STEPS, GAMES = 800_000, 2000
+_TRIAL_STEPS = 65_536
+
+
+def _train(game: str, observation: str, steps: int, games: int) -> tuple[float, str]:
+    """The CPU seconds of learning, and the share against heuristics."""
+    with tempfile.TemporaryDirectory() as folder:
+        settings = {"steps": steps, "checkpoints": 1, "eval_games": 1, "final_games": games}
+        summary = training.train(game, options={"observation": observation}, out=folder, **settings)
+        first, last = read_record(Path(folder)).curve
+    won = summary.results[1]
+    share = f"{100 * won.share:.1f} ({100 * won.low:.1f}–{100 * won.high:.1f})"
+    return last.cpu_seconds - first.cpu_seconds, share
+
+
+def compare(game: str) -> None:
+    for observation in ("default", "plain"):  # so that compiling is not timed
+        _train(game, observation, 1, 1)
+    seconds, share = _train(game, "default", STEPS, GAMES)
+    print(f"{game}, default: {STEPS:,} steps, {seconds:.0f} s, {share}", flush=True)
+    steps = int(_TRIAL_STEPS * seconds / _train(game, "plain", _TRIAL_STEPS, 1)[0])
+    seconds, share = _train(game, "plain", steps, GAMES)
+    print(f"{game}, plain: {steps:,} steps, {seconds:.0f} s, {share}", flush=True)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or envs.GAMES:
+        compare(name)
