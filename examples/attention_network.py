@@ -16,6 +16,8 @@ WIDTH, HEADS = 32, 2
 class Rows(nn.Module):
     """One field of the observation: a token for each row, and logits for the rows' actions."""
 
+    actions: Tensor
+
     def __init__(self, spec: training.NetworkSpec, name: str) -> None:
         super().__init__()
         self.field = field = spec.layout[name]
@@ -28,7 +30,8 @@ class Rows(nn.Module):
 
     def tokens(self, observation: Tensor) -> Tensor:
         rows = self.field.read(observation).reshape(len(observation), self.count, -1)
-        return self.embed(rows) + self.places
+        tokens: Tensor = self.embed(rows) + self.places
+        return tokens
 
     def add_logits(self, logits: Tensor, tokens: Tensor) -> Tensor:
         return logits.index_add(1, self.actions, (self.pointers @ tokens.mT).flatten(1))
@@ -37,7 +40,8 @@ class Rows(nn.Module):
 class RowAttention(nn.Module):
     def __init__(self, spec: training.NetworkSpec) -> None:
         super().__init__()
-        self.fields = nn.ModuleList(Rows(spec, name) for name, f in spec.layout.items() if f.size)
+        self.fields = [Rows(spec, name) for name, field in spec.layout.items() if field.size]
+        self.embeddings = nn.ModuleList(self.fields)  # so that torch finds their parameters
         self.attention = nn.TransformerEncoderLayer(
             WIDTH, HEADS, 2 * WIDTH, dropout=0.0, batch_first=True, norm_first=True
         )

@@ -58,7 +58,7 @@ def ask(model: str, prompt: str) -> str:
 def play(complete: Callable[[str], str], game: str, games: int) -> dict[str, Any]:
     """A match against random players. An illegal answer or an error loses that game."""
     reader = TextAgent(complete, envs.rules_text(game))
-    entrants = {"reader": reader, "random": "random"}
+    entrants: dict[str, Any] = {"reader": reader, "random": "random"}
     results = benchmarks.arena(game, entrants, games=games, on_agent_error="forfeit", workers=1)
     match: dict[str, Any] = next(row for row in results["matches"] if row["label"] == "reader")
     return match
