@@ -43,6 +43,8 @@ def signatures():
             thing, path = getattr(package, name), f"{package.__name__}.{name}"
             is_error = isinstance(thing, type) and issubclass(thing, Exception)
             found[path] = parameters_of(thing) if callable(thing) and not is_error else None
+            if hasattr(thing, "model_fields"):  # its class's signature changes with its first use
+                found[path] = parameters_of(thing.__init__)[1:]
             for member, value in inspect.getmembers(thing) if isinstance(thing, type) else ():
                 if not member.startswith("_") and is_ours(getattr(value, "fget", value)):
                     found[f"{path}.{member}"] = parameters_of(value) if callable(value) else None
