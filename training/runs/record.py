@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import platform
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -72,5 +73,8 @@ def checkpoint_path(folder: Path, steps: int, suffix: str) -> Path:
 
 
 def versions() -> dict[str, str]:
-    installed = {name: importlib.metadata.version(name) for name in _PACKAGES}
-    return {"python": platform.python_version(), **installed}
+    found = {"python": platform.python_version()}
+    for name in _PACKAGES:
+        with suppress(importlib.metadata.PackageNotFoundError):  # the job then asks for the extra
+            found[name] = importlib.metadata.version(name)
+    return found
