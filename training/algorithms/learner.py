@@ -71,7 +71,7 @@ def sb3_model(
     kind: type[Algorithm], task: Task, settings: Settings, usual: dict[str, Any], **fixed: Any
 ) -> Algorithm:
     """Settings with the name of one of SB3's arguments are passed on. `sb3` replaces `usual`."""
-    optimizer, arguments = _OPTIMIZERS[settings.optimizer]
+    optimizer, its_arguments = _OPTIMIZERS[settings.optimizer]
     fixed |= {
         "learning_rate": LinearSchedule(settings.learning_rate, settings.final_learning_rate, 1.0),
         "policy_kwargs": {
@@ -79,7 +79,7 @@ def sb3_model(
             "network_name": settings.network,
             "network_class": task.network_class,
             "optimizer_class": optimizer,
-            "optimizer_kwargs": {**arguments, "weight_decay": settings.weight_decay},
+            "optimizer_kwargs": {**its_arguments, "weight_decay": settings.weight_decay},
         },
         "seed": task.seed % 2**32,
         "device": _checked_device(settings.device),

@@ -11,11 +11,8 @@ from vexzoo.training.settings import settings_class
 
 COMMANDS = ("train", "selfplay", "exploit")
 SHIPPED = ("quick", "full")
-_MAY_BE_NONE = (
-    "imitate",
-    "final_ent_coef",
-    "final_barrier_coef",
-)  # TOML has no null, so they take "none"
+# TOML has no null, so these take "none".
+_MAY_BE_NONE = ("imitate", "final_ent_coef", "final_barrier_coef")
 _PACKAGE = Path(__file__).parents[1]
 
 

@@ -150,9 +150,8 @@ class Request:
         usual: dict[str, Any] = {"imitate": teacher}
         if isinstance(teacher, str) and (named := Description.parse(teacher)).name == "pretrained":
             header, _ = read_policy(pretrained_path(game_spec, named.settings.get("version")))
-            usual |= header.model_dump(
-                include={"context", "scorer", "pooled"}
-            )  # so that it is a copy
+            # With the same widths, it starts as a copy.
+            usual |= header.model_dump(include={"context", "scorer", "pooled"})
         return usual
 
     def _twin(self, plan: Plan, parent: Path, seed: int) -> Plan:
