@@ -198,6 +198,9 @@ class LeagueSettings(Settings):
         0, description="checkpoints at the start in which the learner meets only random"
     )
     warmup_gamma: Share = Field(0.9, description="the discount during that warm-up")
+    anchor_share: Share = Field(
+        0.0, description="of the games against snapshots, the share against the league's first"
+    )
     rated_snapshots: Annotated[int, between(2, 100)] = Field(
         6, description="snapshots in the cross-table"
     )

@@ -154,6 +154,25 @@ def test_a_warm_up_meets_only_random_under_its_own_discount_and_leaves_no_snapsh
     assert {"self", "heuristic"} <= met[1.0] <= {"self", "heuristic", "random", "step 1024"}
 
 
+@pytest.mark.parametrize(("warmup", "anchor"), [(0, "step 0"), (1, "step 1024")])
+def test_the_anchor_is_the_first_snapshot_and_has_its_share_beside_its_turns(
+    warmup, anchor, tmp_path, monkeypatch
+):
+    play, shares = Rollout.play, set()
+
+    def noting(rollout, *arguments):
+        games = rollout.env.games
+        odds = dict(zip((agent.label for agent in games.agents), games.odds, strict=True))
+        if anchor in odds:
+            shares.add(round(odds[anchor], 6))
+        return play(rollout, *arguments)
+
+    monkeypatch.setattr(Rollout, "play", noting)
+    league = {"self_share": 0.2, "anchor_share": 0.75, "warmup": warmup, "sampling": "even"}
+    selfplay(tmp_path, steps=8192, checkpoints=8, **league)
+    assert shares == {0.6, 0.8}  # 0.75 of the snapshots' 0.8, or all of that
+
+
 @pytest.mark.parametrize("job", [train, selfplay])
 def test_training_meets_its_opponents_by_their_weights(job, tmp_path):
     met = collections.Counter()

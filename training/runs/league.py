@@ -83,7 +83,7 @@ class LeagueRun(Run):
         return super()._between_updates(callback)
 
     def _draw_members(self) -> None:
-        """Set the odds for new games. One snapshot plays at a time, which keeps batches large."""
+        """Set the odds for new games. One snapshot is drawn at a time, to keep batches large."""
         settings, games, own = self.settings, self.env.games, self.env.games.learner
         shares = np.array([self.record.league.get(each.label, self._fair) for each in games.agents])
         warming_up = self._is_warming_up
@@ -97,9 +97,13 @@ class LeagueRun(Run):
                 shares[:own], self._fair, settings.sampling, self._weights
             )
             rest -= others
+        anchor = own + 1 + bool(settings.warmup)
+        if anchor < len(shares):
+            odds[anchor] = rest * settings.anchor_share
+            rest -= odds[anchor]
         if own + 1 < len(shares):
             snapshots = priorities(shares[own + 1 :], self._fair, settings.sampling)
-            odds[own + 1 + self._rng.choice(len(snapshots), p=snapshots)] = rest
+            odds[own + 1 + self._rng.choice(len(snapshots), p=snapshots)] += rest
         else:
             odds[own] += rest
         games.odds = odds
