@@ -168,6 +168,12 @@ def _by_game(rows_of: Callable[[dict[str, list[RunRecord]]], Iterator[Row]]) -> 
             yield [title if place == 0 else "", *row]
 
 
+def _seed_rows() -> Iterator[Row]:
+    for record in _runs("verflixxt")["full"]:
+        (won,) = (each for each in record.results if each.opponent == "heuristic")
+        yield [str(record.settings["seed"]), _share(won.model_dump())]
+
+
 def _exploiter_rows(runs: dict[str, list[RunRecord]]) -> Iterator[Row]:
     for name in (name for name in _EXPLOITERS if name in runs):
         target = name.removeprefix("exploit-").replace("-", ",version=")
@@ -194,6 +200,7 @@ _TABLES: dict[str, tuple[Row, Callable[[], Iterator[Row]]]] = {
     "headline": (["", *_TITLES], _headline_rows),
     "glance": (["agent", *_TITLES], _glance_rows),
     "others": (["a table of", "agent", *_TITLES], _other_rows),
+    "seeds": (["seed of Verflixxt's `full`", "against `heuristic`"], _seed_rows),
     "exploiters": (
         ["game", "target", "learner", "points above the fair share"],
         lambda: _by_game(_exploiter_rows),
