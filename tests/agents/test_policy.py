@@ -89,6 +89,10 @@ def test_only_the_rules_count_for_a_policy(policy):
         agents.load(policy, envs.make("verflixxt"))
 
 
+def nest_the_header(path):
+    safetensors.numpy.save_file(safetensors.numpy.load_file(path), path, {"vexzoo": "[" * 600})
+
+
 @pytest.mark.parametrize(
     ("damage", "problem"),
     [
@@ -101,7 +105,7 @@ def test_only_the_rules_count_for_a_policy(policy):
         (lambda path: rewrite_header(path, context=[]), "context"),
         (lambda path: rewrite_header(path, spaces=[1, 4]), "do not fit"),
         (lambda path: rewrite_header(path, temperature=-1), "temperature"),
-        (lambda path: safetensors.numpy.save_file({}, path, {"vexzoo": "[" * 600}), "JSON|nested"),
+        (nest_the_header, "JSON|nested"),
         (lambda path: (path.unlink(), path.mkdir()), "is not a run"),
     ],
 )

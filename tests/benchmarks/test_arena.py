@@ -1,3 +1,4 @@
+import gc
 import json
 import sys
 import tracemalloc
@@ -183,6 +184,7 @@ def test_an_anchor_is_the_label_in_its_own_letter_case():
 
 def test_memory_does_not_grow_with_the_games():
     def peak(games):
+        gc.collect()  # or the peak would depend on when earlier tests left the collector due
         tracemalloc.start()
         arena(games=games)
         most = tracemalloc.get_traced_memory()[1]
