@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from docs import results
+from docs import results, search_matches
 from vexzoo import envs
 from vexzoo.agents.policy.files import read_policy
 from vexzoo.agents.policy.loading import pretrained_path
@@ -17,6 +17,10 @@ def stored_runs(game):
 @pytest.mark.parametrize("page", results.PAGES, ids=lambda page: page.name)
 def test_the_page_shows_the_stored_figures(page):
     assert page.read_text(encoding="utf-8") == results.filled_in(page)
+
+
+def test_the_guided_search_has_the_figures_of_the_packaged_policies():
+    assert search_matches.PAGE.read_text(encoding="utf-8") == search_matches.filled_in()
 
 
 @pytest.mark.parametrize("game", envs.GAMES)

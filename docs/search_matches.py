@@ -1,0 +1,117 @@
+"""Plays the matches of the search that `pretrained` guides, and fills in their table in agents.md.
+
+Each is stored in results/search.json as it ends. One of today's policy is not played again.
+"""
+
+import argparse
+import dataclasses
+import hashlib
+import json
+import re
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from vexzoo import agents, benchmarks, envs
+from vexzoo.agents.agent import Agent
+from vexzoo.agents.policy.loading import pretrained_path
+from vexzoo.envs.common.files import write_bytes
+from vexzoo.envs.core.engine.state_batch import StateBatch
+from vexzoo.envs.core.formats.markdown import markdown_table
+from vexzoo.envs.core.spec.records import Array
+
+PAGE = Path(__file__).with_name("agents.md")
+_TABLE = re.compile(r"(?<=<!-- generated: guided -->\n).*?(?=<!-- end -->)", re.DOTALL)
+_TITLES = ["Verflixxt", "Hex Effects", "Havic", "Vudù"]
+_GUIDED = "search:200,policy=pretrained"
+_OPPONENTS = "pretrained", "search:1000"
+_GAMES_A_MATCH = 400
+_PATH = Path(__file__).parent / "results" / "search.json"
+
+
+class _Timed(Agent):
+    """An agent, and the CPU time of its decisions that were not forced."""
+
+    def __init__(self, name: str, env: envs.GameEnv, seed: int) -> None:
+        super().__init__(env.game_spec, name)
+        self._agent = agents.load(name, env, seed)
+        self._agent.evaluate(env)  # compiles it, off the clock
+        self._seconds, self._decisions = 0.0, 0
+
+    def choose(self, state_batch: StateBatch, rows: Array) -> Array:
+        start = time.process_time()
+        actions = self._agent.choose(state_batch, rows)
+        self._seconds += time.process_time() - start
+        self._decisions += int((state_batch.legal_actions[rows, 0] > 1).sum())
+        return actions
+
+    @property
+    def seconds_a_decision(self) -> float:
+        return self._seconds / self._decisions
+
+
+def _read() -> dict[str, dict[str, Any]]:
+    stored: dict[str, dict[str, Any]] = json.loads(_PATH.read_text(encoding="utf-8"))
+    return stored
+
+
+def _digest_of_policy(game: str) -> str:
+    return hashlib.sha256(pretrained_path(envs.make(game).game_spec).read_bytes()).hexdigest()[:16]
+
+
+def _stored_match(game: str, opponent: str) -> dict[str, Any] | None:
+    match: dict[str, Any] | None = _read().get(game, {}).get(opponent)
+    return match if match and match["policy"] == _digest_of_policy(game) else None
+
+
+def _play(game: str, opponent: str) -> dict[str, Any]:
+    env, policy = envs.make(game), _digest_of_policy(game)
+    env.reset(seed=0)
+    sides = [_Timed(name, env, seed) for seed, name in enumerate((_GUIDED, opponent))]
+    won = benchmarks.versus(env, *sides, games=_GAMES_A_MATCH)
+    seconds = [side.seconds_a_decision for side in sides]
+    return {**dataclasses.asdict(won), "seconds_a_decision": seconds, "policy": policy}
+
+
+def _rows() -> Iterator[list[str]]:
+    def cells(opponent: str, text_of: Callable[[dict[str, Any]], str]) -> list[str]:
+        matches = (_stored_match(game, opponent) for game in envs.GAMES)
+        return [text_of(match) if match else "–" for match in matches]
+
+    def share(match: dict[str, Any]) -> str:
+        return "{:.1f} ({:.1f}–{:.1f})".format(*(100 * match[k] for k in ("share", "low", "high")))
+
+    def milliseconds(side: int, match: dict[str, Any]) -> str:
+        return f"{1000 * match['seconds_a_decision'][side]:.0f}"
+
+    yield ["the fair share, %", *cells(_OPPONENTS[0], lambda match: f"{100 * match['fair']:.0f}")]
+    for opponent in _OPPONENTS:
+        yield [f"its share against `{opponent}`, %", *cells(opponent, share)]
+    for side, label in enumerate(("its CPU milliseconds a decision", "those of `search:1000`")):
+        yield [label, *cells(_OPPONENTS[1], partial(milliseconds, side))]
+
+
+def filled_in() -> str:
+    """The page, with its table as the stored matches have it."""
+    table = markdown_table([f"`{_GUIDED}`", *_TITLES], list(_rows()), is_markdown=True)
+    return _TABLE.sub(lambda _: table, PAGE.read_text(encoding="utf-8"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", nargs="+", choices=envs.GAMES, default=envs.GAMES)
+    parser.add_argument("--opponents", nargs="+", choices=_OPPONENTS, default=_OPPONENTS)
+    arguments = parser.parse_args()
+    for game in arguments.games:
+        for opponent in arguments.opponents:
+            if _stored_match(game, opponent) is None:
+                match, stored = _play(game, opponent), _read()
+                stored.setdefault(game, {})[opponent] = match
+                write_bytes(_PATH, json.dumps(stored, indent=1).encode() + b"\n")
+    write_bytes(PAGE, filled_in().encode())
+
+
+if __name__ == "__main__":
+    main()
