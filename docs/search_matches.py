@@ -17,7 +17,7 @@ from typing import Any
 from vexzoo import agents, benchmarks, envs
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.policy.loading import pretrained_path
-from vexzoo.envs.common.files import write_bytes
+from vexzoo.envs.common.files import write_bytes, write_json
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.formats.markdown import markdown_table
 from vexzoo.envs.core.spec.records import Array
@@ -109,7 +109,7 @@ def main() -> None:
             if _stored_match(game, opponent) is None:
                 match, stored = _play(game, opponent), _read()
                 stored.setdefault(game, {})[opponent] = match
-                write_bytes(_PATH, json.dumps(stored, indent=1).encode() + b"\n")
+                write_json(_PATH, stored)
     write_bytes(PAGE, filled_in().encode())
 
 
