@@ -21,7 +21,8 @@ Vector = NDArray[Any]
 
 WIDTH_STEP = 16  # floats in a cache line
 _CACHE_LINE = 64
-_FLOAT, _INT32, _INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
+_LISTED = 8  # floats that `list_nonzero` takes at once
+_FLOAT, _INT8, _INT32, _INT64 = ir.FloatType(), ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
 
 def padded(width: int) -> int:
@@ -114,9 +115,9 @@ def _splat(builder: Any, value: Any) -> Any:
     return splat(builder, value, WIDTH_STEP)
 
 
-def _vector_at(builder: Any, array: Any, start: Any) -> Any:
+def _vector_at(builder: Any, array: Any, start: Any, lanes: int = WIDTH_STEP) -> Any:
     first = builder.gep(array.data, [start])
-    return builder.bitcast(first, ir.VectorType(array.data.type.pointee, WIDTH_STEP).as_pointer())
+    return builder.bitcast(first, ir.VectorType(array.data.type.pointee, lanes).as_pointer())
 
 
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
@@ -133,35 +134,56 @@ def _arguments(context: Any, builder: Any, signature: Any, values: Any) -> list[
     ]
 
 
+def _lanes_of(builder: Any, bits: Any) -> Any:
+    """The lanes whose bits are set, as the first entries of a vector.
+
+    They come from a table, as LLVM's own `vector.compress` goes lane by lane without AVX-512.
+    """
+    orders = [sorted(range(_LISTED), key=lambda at: ~each >> at & 1) for each in range(2**_LISTED)]
+    kind = ir.ArrayType(ir.VectorType(_INT8, _LISTED), len(orders))
+    name = builder.module.get_unique_name("lanes_of_bits")
+    table = cgutils.global_constant(builder, name, ir.Constant(kind, orders))
+    order = builder.load(builder.gep(table, [_INT64(0), builder.zext(bits, _INT64)]))
+    return builder.zext(order, ir.VectorType(_INT32, _LISTED))
+
+
+def _permuted(builder: Any, block: Any, order: Any) -> Any:
+    """LLVM makes one instruction of this."""
+    result = ir.Constant(block.type, None)
+    for lane in map(_INT32, range(block.type.count)):
+        item = builder.extract_element(block, builder.extract_element(order, lane))
+        result = builder.insert_element(result, item, lane)
+    return result
+
+
 type_callable(list_nonzero)(lambda _: lambda inputs, least, first, places, values: types.int64)
 
 
 @lower_builtin(list_nonzero, types.Array, types.float64, types.int64, types.Array, types.Array)  # type: ignore[untyped-decorator]
 def _lower_list_nonzero(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     inputs, least, first, places, values = _arguments(context, builder, signature, arguments)
-    lanes = WIDTH_STEP
+    lanes = _LISTED
+
+    def in_lanes(number: Any) -> Any:
+        return splat(builder, builder.trunc(number, _INT32), lanes)
+
     zeros = ir.Constant(ir.VectorType(_FLOAT, lanes), None)
     ramp = ir.Constant(ir.VectorType(_INT32, lanes), list(range(lanes)))
-    floor = _splat(builder, builder.fptrunc(least, _FLOAT))
-    end, offset = (_splat(builder, builder.trunc(n, _INT32)) for n in (inputs.nitems, first))
+    floor = splat(builder, builder.fptrunc(least, _FLOAT), lanes)
     total = cgutils.alloca_once_value(builder, _INT64(0))
     with cgutils.for_range_slice(builder, _INT64(0), inputs.nitems, _INT64(lanes)) as (start, _):
-        indices = builder.add(_splat(builder, builder.trunc(start, _INT32)), ramp)
-        inside = builder.icmp_signed("<", indices, end)
-        source = _vector_at(builder, inputs, start), _INT32(4), inside, zeros
+        inside = builder.icmp_signed("<", ramp, in_lanes(builder.sub(inputs.nitems, start)))
+        source = _vector_at(builder, inputs, start, lanes), _INT32(4), inside, zeros
         block = _call(builder, f"llvm.masked.load.v{lanes}f32.p0", zeros.type, *source)
         kept = builder.and_(
             builder.fcmp_ordered("!=", block, zeros), builder.fcmp_ordered(">", block, floor)
         )
-        count = builder.load(total)
-        lists = (places, builder.add(indices, offset), "i32"), (values, block, "f32")
-        for target, items, suffix in lists:
-            name = f"llvm.experimental.vector.compress.v{lanes}{suffix}"
-            rest = ir.Constant(items.type, ir.Undefined)
-            packed = _call(builder, name, items.type, items, kept, rest)
-            builder.store(packed, _vector_at(builder, target, count), align=4)
-        found = builder.ctpop(builder.bitcast(kept, ir.IntType(lanes)))
-        builder.store(builder.add(count, builder.zext(found, _INT64)), total)
+        bits, count = builder.bitcast(kept, ir.IntType(lanes)), builder.load(total)
+        order = _lanes_of(builder, bits)
+        found = builder.add(order, in_lanes(builder.add(first, start)))
+        for target, items in (places, found), (values, _permuted(builder, block, order)):
+            builder.store(items, _vector_at(builder, target, count, lanes), align=4)
+        builder.store(builder.add(count, builder.zext(builder.ctpop(bits), _INT64)), total)
     return builder.load(total)
 
 
