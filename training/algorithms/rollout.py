@@ -55,6 +55,7 @@ class Rollout:
         self.has_memory = memory.size > 0
         self._memories = self.column(memory.dtype, *memory.shape[1:])
         self._is_first = self.column(np.bool_)
+        self._masks = np.empty((env.num_envs, spec.num_actions), np.int8)  # written, never read
         self._open = np.full((env.num_envs, spec.num_players), NOTHING)
 
     def column(self, dtype: Any, *shape: int) -> Array:
@@ -76,7 +77,7 @@ class Rollout:
         seats = games.players[rows].astype(np.int64)
         places = slice(self.size, self.size + len(rows))
         self.size = places.stop
-        self.observations[places] = games.observe(rows)[0]
+        games.observe_into(rows, seats, self.observations[places], self._masks)
         self.legal_actions[places] = legal_actions = games.legal_actions[rows]
 
         memories = self.player.memories_of(games)

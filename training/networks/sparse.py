@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from vexzoo.envs.core.compiler.jit import entry
+from vexzoo.envs.core.compiler.memory import prefetch_half
 from vexzoo.envs.core.compiler.vectors import WIDTH_STEP, add_outer, add_rows, list_nonzero, padded
 from vexzoo.envs.core.spec.records import Array
 
@@ -41,8 +42,14 @@ def sparse_observations(store: Array, places: Array, size: int) -> Sparse:
 def _list_observations(store: Array, places: Array, size: int, out: Sparse) -> None:
     end = 0
     for row in range(len(places)):
-        floats = store[places[row]][:size]
-        end += list_nonzero(floats, -np.inf, 0, out.columns[end:], out.values[end:])
+        # The store is larger than the caches, and a minibatch reads it in a random order.
+        floats, following = store[places[row]], places[min(row + 1, len(places) - 1)]
+        for half in range(2):
+            prefetch_half(store, following, half)
+            start, stop = half * size // 2, (half + 1) * size // 2
+            end += list_nonzero(
+                floats[start:stop], -np.inf, start, out.columns[end:], out.values[end:]
+            )
         out.starts[row + 1] = end
 
 
