@@ -1,11 +1,10 @@
 """Measures the figures of difficulty.md, stores them in results/, and fills in the page.
 
-python docs/difficulty.py [PART...] measures those parts anew; with none, it only fills in the page.
+python -m docs.difficulty [PART...] measures those parts anew; with none, it only fills in the page.
 """
 
 import argparse
 import json
-import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import combinations
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from docs.pages import with_parts
 from vexzoo import benchmarks, envs
 from vexzoo.agents.agent import Agent, play_seats
 from vexzoo.agents.baselines import HeuristicAgent, RandomAgent
@@ -30,7 +30,6 @@ from vexzoo.envs.registry import make_game_spec
 
 PAGE = Path(__file__).with_name("difficulty.md")
 STORE = Path(__file__).parent / "results" / "difficulty.json"
-_PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 _GAMES, _SEARCH_GAMES, _DUELS = 2000, 400, 12_000
 _REPLAYS, _SLIPS = 4, 0.05
@@ -240,8 +239,7 @@ def read_figures() -> Figures:
 
 def filled_in() -> str:
     stored, tables = read_figures(), {"settings": _settings_table, "finals": _finals_table}
-    page = PAGE.read_text(encoding="utf-8")
-    return _PART.sub(lambda found: found[1] + tables[found[2]](stored) + found[3], page)
+    return with_parts(PAGE, lambda name: tables[name](stored))
 
 
 def main() -> None:

@@ -6,11 +6,11 @@ With RUNS, it first adds the runs in RUNS/<game>/<name> to those files, and play
 import argparse
 import dataclasses
 import json
-import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from docs.pages import TITLES, with_parts
 from vexzoo import benchmarks, envs
 from vexzoo.agents.policy.files import seed_folders
 from vexzoo.benchmarks.arenas.standard import GAMES_AGAINST
@@ -22,8 +22,6 @@ from vexzoo.training.runs.summary import label_of, pooled
 
 _DOCS = Path(__file__).parent
 PAGES = _DOCS / "results.md", _DOCS.parent / "README.md"
-_PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-_TITLES = ["Verflixxt", "Hex Effects", "Havic", "Vudù"]
 
 _SEARCH, _FIRST_POLICY = "search:1000", "pretrained,version=1"
 _TRAINED = {
@@ -163,7 +161,7 @@ def _headline_rows() -> Iterator[Row]:
 
 
 def _by_game(rows_of: Callable[[dict[str, list[RunRecord]]], Iterator[Row]]) -> Iterator[Row]:
-    for game, title in zip(envs.GAMES, _TITLES, strict=True):
+    for game, title in zip(envs.GAMES, TITLES, strict=True):
         for place, row in enumerate(rows_of(_runs(game))):
             yield [title if place == 0 else "", *row]
 
@@ -197,9 +195,9 @@ def _run_rows(runs: dict[str, list[RunRecord]]) -> Iterator[Row]:
 
 
 _TABLES: dict[str, tuple[Row, Callable[[], Iterator[Row]]]] = {
-    "headline": (["", *_TITLES], _headline_rows),
-    "glance": (["agent", *_TITLES], _glance_rows),
-    "others": (["a table of", "agent", *_TITLES], _other_rows),
+    "headline": (["", *TITLES], _headline_rows),
+    "glance": (["agent", *TITLES], _glance_rows),
+    "others": (["a table of", "agent", *TITLES], _other_rows),
     "seeds": (["seed of Verflixxt's `full`", "against `heuristic`"], _seed_rows),
     "exploiters": (
         ["game", "target", "learner", "points above the fair share"],
@@ -216,16 +214,16 @@ _TABLES: dict[str, tuple[Row, Callable[[], Iterator[Row]]]] = {
 def filled_in(page: Path) -> str:
     """The page, with its tables as the stored figures have them."""
 
-    def table(found: re.Match[str]) -> str:
-        header, rows = _TABLES[found[2]]
-        return found[1] + markdown_table(header, list(rows()), is_markdown=True) + found[3]
+    def table(name: str) -> str:
+        header, rows = _TABLES[name]
+        return markdown_table(header, list(rows()), is_markdown=True)
 
-    return _PART.sub(table, page.read_text(encoding="utf-8"))
+    return with_parts(page, table)
 
 
 def _draw_curves() -> None:
     figure = new_figure(11, 6.5)
-    for game, title, axes in zip(envs.GAMES, _TITLES, figure.subplots(2, 2).flat, strict=True):
+    for game, title, axes in zip(envs.GAMES, TITLES, figure.subplots(2, 2).flat, strict=True):
         runs = _runs(game)
         for colour, name in enumerate(_TRAINED):
             for seed, record in enumerate(runs.get(name, [])):

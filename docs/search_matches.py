@@ -7,13 +7,13 @@ import argparse
 import dataclasses
 import hashlib
 import json
-import re
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from docs.pages import TITLES, with_parts
 from vexzoo import agents, benchmarks, envs
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.policy.loading import pretrained_path
@@ -23,8 +23,6 @@ from vexzoo.envs.core.formats.markdown import markdown_table
 from vexzoo.envs.core.spec.records import Array
 
 PAGE = Path(__file__).with_name("agents.md")
-_TABLE = re.compile(r"(?<=<!-- generated: guided -->\n).*?(?=<!-- end -->)", re.DOTALL)
-_TITLES = ["Verflixxt", "Hex Effects", "Havic", "Vudù"]
 _GUIDED = "search:200,policy=pretrained"
 _OPPONENTS = "pretrained", "search:1000"
 _GAMES_A_MATCH = 400
@@ -95,8 +93,8 @@ def _rows() -> Iterator[list[str]]:
 
 def filled_in() -> str:
     """The page, with its table as the stored matches have it."""
-    table = markdown_table([f"`{_GUIDED}`", *_TITLES], list(_rows()), is_markdown=True)
-    return _TABLE.sub(lambda _: table, PAGE.read_text(encoding="utf-8"))
+    table = markdown_table([f"`{_GUIDED}`", *TITLES], list(_rows()), is_markdown=True)
+    return with_parts(PAGE, lambda _: table)
 
 
 def main() -> None:

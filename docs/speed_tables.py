@@ -2,11 +2,11 @@
 
 import argparse
 import math
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from docs.pages import TITLES, with_parts
 from vexzoo import envs
 from vexzoo.benchmarks.throughput.chart import draw_speed
 from vexzoo.benchmarks.throughput.report import processor_of
@@ -17,8 +17,6 @@ Report = dict[str, Any]
 Row = list[str]
 
 _PAGE = Path(__file__).with_name("speed.md")
-_PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-_TITLES = ["Verflixxt", "Hex Effects", "Havic", "Vudù"]
 
 _CONNECT_FOUR = "PettingZoo connect_four_v3"
 _PGX = "Pgx {}, batch of 1,024".format
@@ -118,19 +116,19 @@ def _peers(report: Report) -> Iterator[Row]:
 
 _TABLES = {
     "machine": (["measured with", ""], _machine),
-    "ratios": (["ratio", *_TITLES], _ratios),
-    "rates": (["steps a second", *_TITLES], _rates),
-    "sizes": (["size", *_TITLES], _sizes),
+    "ratios": (["ratio", *TITLES], _ratios),
+    "rates": (["steps a second", *TITLES], _rates),
+    "sizes": (["size", *TITLES], _sizes),
     "peers": (["peer", "steps a second", "floats", "actions", "steps a game"], _peers),
 }
 
 
 def filled_in(report: Report) -> str:
-    def table(found: re.Match[str]) -> str:
-        header, rows = _TABLES[found[2]]
-        return found[1] + markdown_table(header, list(rows(report)), is_markdown=True) + found[3]
+    def table(name: str) -> str:
+        header, rows = _TABLES[name]
+        return markdown_table(header, list(rows(report)), is_markdown=True)
 
-    return _PART.sub(table, _PAGE.read_text(encoding="utf-8"))
+    return with_parts(_PAGE, table)
 
 
 def main() -> None:
