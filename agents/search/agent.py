@@ -36,7 +36,7 @@ _SIMULATIONS_A_CALL = 5_000  # Python hears of Ctrl-C only between compiled call
 _HEURISTIC_RACE = {"fewest_tries": 3, "doubt": 50.0, "doubt_a_nat": 0.0}
 # A policy's rivals lose about 0.002 of a win a nat, with deviations of 0.015 to 0.06.
 _POLICY_RACE = {"fewest_tries": 24, "doubt": 3.0, "doubt_a_nat": 1.0}
-_USUAL_ROUNDS = 4  # of a simulation, where no heuristic says how many suit the game
+_POLICY_ROUNDS = 2  # of a simulation, whose moves cost more than a heuristic's
 
 
 def _checked_weight(what: str, value: Any) -> float:
@@ -101,7 +101,7 @@ class SearchAgent(Agent):
         else:
             self.policy = _load_policy(game_spec, policy, version, transfer)
             self.label = label.removesuffix(self.policy.label) + self.policy.label
-        rounds = heuristic_of(game).playout_rounds if game.has_heuristic else _USUAL_ROUNDS
+        rounds = heuristic_of(game).playout_rounds if policy is None else _POLICY_ROUNDS
         turns = rounds * game_spec.num_players if turns is None else turns
         self.turns = checked_count("turns", turns, most=MOST_TURNS)
 
