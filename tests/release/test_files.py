@@ -1,4 +1,4 @@
-"""What release 0.1.0 stored opens whole, and what it left half done is finished."""
+"""What a release stored opens whole, and what it left half done is finished."""
 
 import base64
 import csv
@@ -140,10 +140,10 @@ def test_a_half_finished_arena_plays_the_rest_and_has_the_same_results(no_pictur
 
 def test_a_speed_report_has_the_keys_that_it_had():
     old, new = read("speed.json"), benchmarks.speed([GAME], sections=["playouts"], rounds=1)
-    (ours,) = (row for row in new["rates"] if row["game"] == GAME)
+    then, now = (row for each in (old, new) for row in each["rates"] if row["game"] == GAME)
     assert new.keys() >= old.keys()
-    assert ours.keys() >= old["rates"][0].keys()
-    assert ours["steps_a_game"] == old["rates"][0]["steps_a_game"]
+    assert now.keys() >= then.keys()
+    assert now["steps_a_game"] == then["steps_a_game"]
 
 
 def test_the_samples_name_no_folder_of_the_computer_that_wrote_them():

@@ -1,7 +1,6 @@
 """A program that was written against a release still finds all that it used."""
 
 import json
-from pathlib import Path
 
 import pytest
 
@@ -25,9 +24,8 @@ DEFAULT_GROWS = {"speed --only", "vexzoo.benchmarks.speed: sections has another 
 BY_PLACE = "POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD"
 
 
-def released(name):
-    path = Path(__file__).with_name("0.1.0") / "interface" / f"{name}.json"
-    return json.loads(path.read_text(encoding="utf-8"))
+def released(release, name):
+    return json.loads((release / "interface" / f"{name}.json").read_text(encoding="utf-8"))
 
 
 def broken_calls(old, new):
@@ -67,9 +65,9 @@ def test_the_comparison_finds_each_kind_of_break(changed, problem):
     assert next(broken_calls(old, interface.parameters_of(changed)), None) == problem
 
 
-def test_every_name_and_parameter_is_still_accepted():
+def test_every_name_and_parameter_is_still_accepted(release):
     now, problems = interface.signatures(), []
-    for name, parameters in released("signatures").items():
+    for name, parameters in released(release, "signatures").items():
         if name in INTERNAL:
             continue
         if name not in now:
@@ -93,9 +91,9 @@ def test_sitting_takes_its_documented_and_its_old_keyword(spelling):
 
 
 @pytest.mark.parametrize("command", interface.COMMANDS)
-def test_every_flag_is_still_accepted(command):
+def test_every_flag_is_still_accepted(release, command):
     now = interface.flags_of(command)
-    for name, old in released("flags").items():
+    for name, old in released(release, "flags").items():
         if name.startswith(f"{command} "):
             new = now[name.removeprefix(f"{command} ")]
             became_optional = " argument " in name and (old["nargs"], new["nargs"]) == (None, "?")
@@ -109,13 +107,13 @@ def test_every_flag_is_still_accepted(command):
     assert [name for name, new in now.items() if new["required"]] == []
 
 
-def test_every_route_is_still_served():
-    assert set(interface.routes()) >= set(released("routes"))
+def test_every_route_is_still_served(release):
+    assert set(interface.routes()) >= set(released(release, "routes"))
 
 
 @pytest.mark.parametrize("game", envs.GAMES)
-def test_layouts_and_observations_are_the_same_at_every_player_count_and_edition(game):
-    variants = [each for each in released("layouts") if each["game"] == game]
+def test_layouts_and_observations_are_the_same_at_every_player_count_and_edition(release, game):
+    variants = [each for each in released(release, "layouts") if each["game"] == game]
     assert variants
     for each in variants:
         assert interface.layout_of(game, each["options"]) == each["layout"], each["options"]

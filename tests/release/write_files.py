@@ -33,14 +33,14 @@ ARENA = {"agents": ["heuristic", "random"], "games": 16, "seed": 3, "workers": 1
 
 @contextlib.contextmanager
 def ctrl_c_halfway():
-    on_rollout_start = BaseCallback.on_rollout_start
+    on_rollout_end = BaseCallback.on_rollout_end
 
     def pressing(callback):
         if callback.model.num_timesteps == INTERRUPTED_AT:
             signal.raise_signal(signal.SIGINT)
-        on_rollout_start(callback)
+        on_rollout_end(callback)
 
-    patch = mock.patch.object(BaseCallback, "on_rollout_start", pressing)
+    patch = mock.patch.object(BaseCallback, "on_rollout_end", pressing)
     with patch, contextlib.suppress(KeyboardInterrupt):
         yield
 
