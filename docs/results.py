@@ -68,7 +68,7 @@ def collect(game: str, folder: Path, skipped: Sequence[str]) -> None:
     """Add the folder's runs to the stored figures, and play the matches that those lack."""
     figures = _read(game)
     agents = {name: name for name in figures["matches"] if name not in _TRAINED}
-    for name in (*_AGENTS, *_EXPLOITERS, "exploit-flaw"):
+    for name in (*_AGENTS, *_EXPLOITERS, "exploit-flaw", "racer"):
         runs = seed_folders(folder / name) or [folder / name]
         records = [read_record(run).model_dump() for run in runs if run.exists()]
         if records and all(record["results"] for record in records):
