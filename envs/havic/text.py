@@ -1,10 +1,22 @@
 """Havic in words: actions, events and the table."""
 
-from vexzoo.envs.authoring import HIDDEN, NOTHING, Event, agent_name, counted, listed, status_line
+from typing import Any
+
+from vexzoo.envs.authoring import (
+    HIDDEN,
+    Event,
+    agent_name,
+    copy_of,
+    counted,
+    int_scratch,
+    is_running,
+    listed,
+    status_line,
+)
 from vexzoo.envs.havic.actions import Move, card_named
 from vexzoo.envs.havic.board import active_seat, blockers_on, damage_of, damage_to_assign, ready
 from vexzoo.envs.havic.card_set import ArticleCard, CardSet, EffectCard
-from vexzoo.envs.havic.combat import next_attacker
+from vexzoo.envs.havic.rules import step
 from vexzoo.envs.havic.state import (
     DAZED,
     RESOURCES,
@@ -116,27 +128,46 @@ def action_name(state: State, config: Config, cards: CardSet, move: int, index: 
             return f"aim {card} at {_target_text(state, config, cards, kind, index)}"
 
 
-def _end_of_block(state: State, config: Config, cards: CardSet) -> str:
+def _end_of_block(state: State, after: State, config: Config, cards: CardSet) -> str:
     attackers = state.sides[active_seat(state)].peons
     blockers, _ = blockers_on(config, state.sides[state.player], state.focus)
     outcome = f"is blocked by {counted(blockers, 'peon')}" if blockers else "is not blocked"
-    is_last = next_attacker(state.sides[active_seat(state)], state.focus + 1) == NOTHING
-    name = f"{cards.names[attackers[state.focus].kind]} #{state.focus}"
-    return f"{'finish blocking' if is_last else 'go to the next attacker'}: {name} {outcome}"
+    verb = "go to the next attacker" if after.phase == Phase.BLOCK else "finish blocking"
+    return f"{verb}: {cards.names[attackers[state.focus].kind]} #{state.focus} {outcome}"
+
+
+def _fight_text(before: State, after: State, cards: CardSet) -> str:
+    losses = []
+    for seat in range(SEATS):
+        old, new = before.sides[seat], after.sides[seat]
+        if damage := old.sanity - new.sanity:
+            losses.append(f"{agent_name(seat)} loses {damage} sanity")
+        fallen: Any = [now - then for now, then in zip(new.hospital, old.hospital, strict=True)]
+        if any(fallen):
+            losses.append(f"{agent_name(seat)} loses {listed(fallen, cards.names)}")
+    return "; ".join(losses) or "nobody loses sanity or a peon"
 
 
 def action_label(state: State, config: Config, cards: CardSet, move: int, index: int) -> str:
     if move == Move.USE:
         kind = card_named(config, move, index)
         return f"use {cards.names[kind]} ({use_text(cards, kind)})"
-    if move == Move.PASS and state.phase == Phase.BLOCK:
-        return _end_of_block(state, config, cards)
-    if move == Move.PASS and state.phase == Phase.ATTACK:
-        attackers = sum(bool(peon.attacking) for peon in state.sides[state.player].peons)
-        return f"finish: attack with {counted(attackers, 'peon')}"
-    ends_card_play = move == Move.ATTACK and state.phase == Phase.MAIN
     name = action_name(state, config, cards, move, index)
-    return f"{name}, and play no more cards" if ends_card_play else name
+    if move != Move.ATTACK and state.phase not in (Phase.ATTACK, Phase.BLOCK, Phase.ORDER):
+        return name
+    # The engine plays on while there is no choice, so any step of an attack may be its last.
+    after = copy_of(state)
+    step(after, config, move, index, int_scratch(0))
+    if state.phase == Phase.MAIN:
+        name += ", and play no more cards"
+    elif move == Move.PASS and state.phase == Phase.BLOCK:
+        name = _end_of_block(state, after, config, cards)
+    elif move == Move.PASS:
+        attackers = sum(bool(peon.attacking) for peon in state.sides[state.player].peons)
+        name = f"finish: attack with {counted(attackers, 'peon')}"
+    if is_running(after) and after.phase != Phase.PROPERTY:
+        return name
+    return f"{name} (this settles the fight: {_fight_text(state, after, cards)})"
 
 
 def move_goes_on(before: State, after: State) -> bool:

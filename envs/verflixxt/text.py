@@ -1,5 +1,6 @@
 """Verflixxt in words: actions, events and the table."""
 
+from collections import defaultdict
 from typing import Any
 
 from vexzoo.envs.authoring import (
@@ -7,18 +8,19 @@ from vexzoo.envs.authoring import (
     NOTHING,
     Event,
     agent_name,
+    copy_of,
     counted,
+    int_scratch,
     listed,
     seat_after,
     status_line,
 )
 from vexzoo.envs.verflixxt.actions import Move
 from vexzoo.envs.verflixxt.board import (
-    chip_for,
-    disc_for,
     finish_of,
     first_pawn,
     hat_on,
+    is_home,
     is_path,
     landing,
     leaves_empty,
@@ -28,7 +30,8 @@ from vexzoo.envs.verflixxt.board import (
 from vexzoo.envs.verflixxt.card_set import CardSet, card_names, tile_names
 from vexzoo.envs.verflixxt.dealing import hand_size
 from vexzoo.envs.verflixxt.holdings import last_tile, tiles_of
-from vexzoo.envs.verflixxt.scoring import score, worth_of
+from vexzoo.envs.verflixxt.rules import step
+from vexzoo.envs.verflixxt.scoring import score
 from vexzoo.envs.verflixxt.state import (
     CURSED_CAP,
     MAX_PAWNS,
@@ -110,28 +113,35 @@ def action_name(state: State, config: Config, cards: CardSet, move: int, index: 
             return f"move Flixxy {_journey(state, config, state.flixxy, state.value, takes=True)}"
 
 
-def _place_of_piece(state: State, move: int, index: int) -> int:
-    if move == Move.GUARD:
-        return state.guards[index]
-    if move == Move.FLIXXY:
-        return state.flixxy
-    pawn = state.wearers[CURSED_CAP] if move == Move.REVERSE else first_pawn(state.player) + index
-    return state.pawns[pawn]
+def _points_gained(before: State, after: State, config: Config, seat: int) -> str:
+    """The change in a seat's score, with its parts; empty if it has none."""
+    old, new = before.standings[seat], after.standings[seat]
+    parts = {
+        "tiles": new.tile_points - old.tile_points,
+        "the disc": new.disc_points - old.disc_points,
+        "the lap chip": new.chip_points - old.chip_points,
+    }
+    for hat, wearer in enumerate(before.wearers if config.with_cards else ()):
+        if owner_of(wearer) == seat and is_home(after, wearer) and not is_home(before, wearer):
+            parts[HAT_NAMES[hat]] = config.hat_points[hat]
+    parts = {source: points for source, points in parts.items() if points}
+    if not parts:
+        return ""
+    whose = "the" if seat == before.player else f"{agent_name(seat)}'s"
+    total = f"{sum(parts.values()):+} to {whose} score"
+    if len(parts) == 1:
+        return total if "tiles" in parts else f"{total} for {next(iter(parts))}"
+    return f"{total}: {', '.join(f'{points:+} for {source}' for source, points in parts.items())}"
 
 
 def action_label(state: State, config: Config, cards: CardSet, move: int, index: int) -> str:
+    """The points come from playing the move on a copy, so that none can be left out."""
+    after = copy_of(state)
+    step(after, config, move, index, int_scratch(0))
+    seats = (seat_after(config, state.player, places) for places in range(config.num_players))
+    points = "; ".join(filter(None, (_points_gained(state, after, config, seat) for seat in seats)))
     name = action_name(state, config, cards, move, index)
-    if move not in (Move.PAWN, Move.REVERSE, Move.GUARD, Move.FLIXXY):
-        return name
-    place = _place_of_piece(state, move, index)
-    tiles = -state.value if move == Move.REVERSE else state.value
-    if move != Move.GUARD and leaves_empty(state, place):
-        name += f" ({worth_of(state, config, state.player, state.course[place]):+} to the score)"
-    if move == Move.FLIXXY:
-        chip = chip_for(state, config, tiles)
-        return f"{name}, and take the lap chip +{chip}" if chip else name
-    disc = disc_for(state, config, place, tiles)
-    return f"{name}, and take the disc +{disc}" if disc else name
+    return f"{name} ({points})" if points else name
 
 
 def move_goes_on(before: State, after: State) -> bool:
@@ -209,23 +219,27 @@ def prompt(state: State, config: Config) -> str:
     return f"{decision}, and {FLIXXY_FACES[face]} move Flixxy"
 
 
-def _course_line(state: State, config: Config, place: int) -> str:
-    pieces = []
+def _course_lines(state: State, config: Config, names: list[str]) -> list[str]:
+    pieces: dict[int, list[str]] = defaultdict(list)
     for seat in range(config.num_players):
         for pawn in range(first_pawn(seat), first_pawn(seat) + config.num_pawns):
-            if state.pawns[pawn] == place:
-                pieces.append(pawn_name(pawn) + ("(hat)", "(cap)", "")[hat_on(state, pawn)])
-    pieces += ["Flixxy"] * int(state.flixxy == place)
-    pieces += [f"G{guard}" for guard in range(config.num_guards) if state.guards[guard] == place]
-    if is_path(state, place):
-        label = f"{place:>2} {tile_names(config)[state.course[place]]}"
-    else:
-        label = "   start" if place == START else "   finish"
-    return f"{label:<{13 if config.nochmal else 11}}{' '.join(pieces)}".rstrip()
+            hat = ("(hat)", "(cap)", "")[hat_on(state, pawn)]
+            pieces[state.pawns[pawn]].append(pawn_name(pawn) + hat)
+    pieces[state.flixxy].append("Flixxy")
+    for guard in range(config.num_guards):
+        pieces[state.guards[guard]].append(f"G{guard}")
+    course = enumerate(state.course[1 : finish_of(state)], start=1)
+    labels = ["   start", *(f"{place:>2} {names[kind]}" for place, kind in course), "   finish"]
+    width = 13 if config.nochmal else 11
+    return [
+        f"{label:<{width}}{' '.join(pieces[place])}".rstrip() for place, label in enumerate(labels)
+    ]
 
 
-def _seat_line(state: State, config: Config, seat: int, hand_is_open: bool) -> str:
-    names, tiles, standing = tile_names(config), tiles_of(state, seat), state.standings[seat]
+def _seat_line(
+    state: State, config: Config, names: list[str], seat: int, hand_is_open: bool
+) -> str:
+    tiles, standing = tiles_of(state, seat), state.standings[seat]
     if config.nochmal:
         in_order = ", ".join(names[kind] for kind in tiles) or "none"
         facts = [f"tiles, oldest first: {in_order}", f"lap chips: {standing.chip_points}"]
@@ -241,10 +255,11 @@ def _seat_line(state: State, config: Config, seat: int, hand_is_open: bool) -> s
 
 
 def text_view(state: State, config: Config, cards: CardSet, seat: int | None) -> str:
+    names = tile_names(config)
     lines = ["Pawn 2a is player_2's first; G is a guard."]
-    lines += [_course_line(state, config, place) for place in range(finish_of(state) + 1)]
+    lines += _course_lines(state, config, names)
     for other in range(config.num_players):
-        lines.append(_seat_line(state, config, other, seat in (None, other)))
+        lines.append(_seat_line(state, config, names, other, seat in (None, other)))
     if config.with_cards:
         discs = " ".join(f"+{disc}" for disc in config.discs[state.discs_taken : config.num_discs])
         lines.append(f"Discs left: {discs or 'none'}. Draw pile: {state.pile_size}.")

@@ -123,7 +123,10 @@ def action_label(state: State, config: Config, cards: CardSet, move: int, index:
         case Move.CAST:
             curse = config.curses[index]
             price = dice_text(curse.ingredients, cards)
-            return f"{name} (pay {price}; score {counted(curse.casting_points, 'point')})"
+            held = state.artifacts.hand_sizes
+            may_cancel = not curse.hits_all and bool(sum(held) > held[state.player])
+            points = counted(curse.casting_points, "point") + " unless it is cancelled" * may_cancel
+            return f"{name} (pay {price}; score {points})"
         case Move.SHOUT_NO:
             return paying(state.casters[state.curse], config.stubborn_points)
         case Move.ACCEPT if state.phase == Phase.STUBBORN:
