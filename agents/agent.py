@@ -40,8 +40,8 @@ class _Lock:
 class Agent(ABC):
     """An agent for one game, set and options. Make it with `agents.load`."""
 
-    def __init__(self, setup: GameSpec, label: str) -> None:
-        self.game_spec = setup
+    def __init__(self, game_spec: GameSpec, label: str) -> None:
+        self.game_spec = game_spec
         self.label = label
         self.lock = _Lock()  # threads take turns with its RNG state and its working memory
 

@@ -4,7 +4,7 @@ import ast
 import inspect
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,7 @@ def read_value(text: str) -> Any:
 class Description:
     """`name,key=value,...` taken apart. The key `label` names the agent in tables."""
 
+    text: str
     name: str
     label: str
     settings: dict[str, Any]
@@ -45,7 +46,22 @@ class Description:
         name, *pairs = [text] if os.path.exists(text) else _NEXT_SETTING.split(text)  # noqa: PTH110
         typed = dict(pair.strip().split("=", 1) for pair in pairs)
         label = typed.pop("label", text)
-        return cls(name.strip(), label, {key: read_value(value) for key, value in typed.items()})
+        settings = {key: read_value(value) for key, value in typed.items()}
+        return cls(text, name.strip(), label, settings)
+
+    def pinned(self, game_spec: GameSpec, version: int | None = None) -> "Description":
+        """With the version of a `pretrained` that names none: this one, or else the newest.
+
+        Store its `text`, which means the same policy in every later release. The label stays.
+        """
+        policy = self.settings.get("policy") if self.name.startswith("search:") else self.name
+        if policy != "pretrained" or self.settings.get("version") is not None:
+            return self
+        from vexzoo.agents.policy.loading import newest_pretrained
+
+        version = version or newest_pretrained(game_spec)
+        settings = self.settings | {"version": version}
+        return replace(self, text=f"{self.text},version={version}", settings=settings)
 
     def class_takes(self, parameter: str) -> bool:
         """Whether this is a user's `module:Class`, which it imports, with such a parameter."""

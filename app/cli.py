@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import signal
 import sys
@@ -22,11 +23,12 @@ COMMANDS = {
     "bench": "run the standard benchmark for an agent",
     "replay": "tell or show a recorded game",
     "play": "play against agents in the browser or the terminal",
-    "speed": "measure steps a second, beside other suites",
+    "speed": "measure steps per second, beside other suites",
 }
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+BROKEN_PIPE = 141  # as a shell reports SIGPIPE
 
 
 class _Parser(argparse.ArgumentParser):
@@ -67,10 +69,17 @@ def _starting_up() -> Iterator[None]:
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # its encoding may lack some of our characters
     try:
-        return _run(sys.argv[1:] if words is None else words)
+        status = _run(sys.argv[1:] if words is None else words)
+        sys.stdout.flush()
+        return status
     except KeyboardInterrupt as interrupt:
         return _fail(str(interrupt) or "interrupted", INTERRUPTED)
+    except BrokenPipeError:  # as under `| head`; Python would complain again when it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
 
 
 def _run(words: Sequence[str]) -> int:
@@ -81,8 +90,8 @@ def _run(words: Sequence[str]) -> int:
         arguments.run(arguments)
     except (InputError, MissingExtraError) as error:
         return _fail(str(error), BAD_INPUT)
-    except BrokenPipeError:  # as under `| head`; Python would complain again when it exits
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:
+        raise
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         return _fail(f"{where}{error.strerror or error}", BAD_INPUT)

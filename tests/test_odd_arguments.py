@@ -98,7 +98,7 @@ USUAL = {
     **dict.fromkeys(("env", "like", "setup"), new_env),
     **dict.fromkeys(("agent", "opponent"), "random"),
     "game": GAME,
-    **dict.fromkeys(("GameEnv setup", "Batch setup"), lambda: new_env().game_spec),
+    **dict.fromkeys(("GameEnv game_spec", "Batch game_spec"), lambda: new_env().game_spec),
     "agents": ["random", "heuristic"],
     "opponents": ["random"],
     "advisers": ["random"],

@@ -70,18 +70,22 @@ def load_pretrained(
     return _agent(game_spec, label, seed, header, made, temperature, transfers)
 
 
+def newest_pretrained(game_spec: GameSpec) -> int:
+    """The version of the game's newest released policy, or 0 if it has none."""
+    files = _PRETRAINED.glob(f"{game_spec.game.name}-*")
+    return max((int(path.stem.rpartition("-")[2]) for path in files), default=0)
+
+
 def pretrained_path(game_spec: GameSpec, version: int | None = None) -> Path:
     """The file of one of the game's released policies; by default of the newest."""
-    name = game_spec.game.name
-    files = {int(path.stem.rpartition("-")[2]): path for path in _PRETRAINED.glob(f"{name}-*")}
-    require(files, f"{name} has no pretrained agent")
-    if version is None:
-        return files[max(files)]
+    name, newest = game_spec.game.name, newest_pretrained(game_spec)
+    require(newest, f"{name} has no pretrained agent")
+    version = newest if version is None else version
     require(
-        type(version) is int and version in files,
-        f"pretrained has the versions 1 to {max(files)}, not {quoted(version)}",
+        type(version) is int and 1 <= version <= newest,
+        f"pretrained has the versions 1 to {newest}, not {quoted(version)}",
     )
-    return files[version]
+    return _PRETRAINED / f"{name}-{version}.safetensors"
 
 
 def _transfers(

@@ -9,8 +9,7 @@ from vexzoo.agents.agent import Agent, play_seats
 from vexzoo.agents.custom import CustomAgent
 from vexzoo.agents.loading import AgentLike, game_spec_of, load
 from vexzoo.benchmarks.stats.intervals import Sample, WinShare
-from vexzoo.envs.common.errors import InputError
-from vexzoo.envs.common.validation import checked_count, require
+from vexzoo.envs.common.validation import checked_count
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.rules.chance import checked_seed, spread_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
@@ -98,23 +97,14 @@ def by_deal(shares: Array, seated: Array) -> Array:
 
 
 def versus(
-    setup: object = None,
-    agent: AgentLike | None = None,
-    opponent: AgentLike | None = None,
-    *,
-    games: int = 1000,
-    seed: int = 0,
-    env: object = None,
+    env: object, agent: AgentLike, opponent: AgentLike, *, games: int = 1000, seed: int = 0
 ) -> WinShare:
     """The win share of one agent against a table of another, played in this process.
 
-    The first argument, whose keyword is `env` or `setup`, is an env of any kind or a batch.
-    `games` is rounded up to whole deals. No training, arena or benchmark plays these deals.
+    `env` is an env of any kind or a batch. `games` is rounded up to a multiple of the seats. No
+    training, arena or benchmark plays these deals.
     """
-    require(setup is None or env is None, "give the env once: setup= is another name for env=")
-    if agent is None or opponent is None:
-        raise InputError("versus needs an agent and an opponent")
-    game_spec, seed = game_spec_of(setup if env is None else env), checked_seed(seed)
+    game_spec, seed = game_spec_of(env), checked_seed(seed)
     seats, deals = game_spec.num_players, deals_for(games, game_spec.num_players)
     agent_seeds = spread_seed(seed, 2, "versus agents").tolist()
     agents = [load(agent, game_spec, agent_seeds[0]), load(opponent, game_spec, agent_seeds[1])]

@@ -164,7 +164,7 @@ def _replay(games: StateBatch, game: int, labels: list[str], error: str | None) 
     replay = Replay.of(games, game, labels, error)
     if games.endings[game] != Status.FORFEIT:
         return replay
-    return replace(replay, setup=games.game_spec.with_options(on_illegal="forfeit"))
+    return replace(replay, game_spec=games.game_spec.with_options(on_illegal="forfeit"))
 
 
 def compile_for(contest: Contest) -> None:

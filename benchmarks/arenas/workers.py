@@ -15,11 +15,13 @@ from pathlib import Path
 from typing import Any
 
 import loky
+import psutil  # type: ignore[import-untyped, unused-ignore]
 
 from vexzoo.benchmarks.arenas.contests import Chunk
 from vexzoo.benchmarks.arenas.playing import Played
 from vexzoo.envs.common.errors import InputError, import_extra
 from vexzoo.envs.common.validation import quoted, require
+from vexzoo.envs.core.engine.limits import usable_cores
 
 Play = Callable[[Chunk], Played]
 # Plays chunks, and yields each with its result as soon as it has one.
@@ -54,8 +56,11 @@ def _start_worker(parent: int) -> None:
     sys.stdout = sys.stderr  # an agent's prints must not spoil --json
 
     def leave_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
+        # Not `os.getppid()`, which on Windows goes on naming a dead parent.
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(1)
         os._exit(1)
 
     threading.Thread(target=leave_with_parent, daemon=True).start()
@@ -73,7 +78,7 @@ def _launch(pool: Any) -> None:
 @contextmanager
 def local_workers(play: Play, wanted: int | None, chunks: int) -> Iterator[Workers]:
     """So many processes, or one for each core that this process may use."""
-    count = min(wanted or loky.cpu_count(), chunks)
+    count = min(wanted or usable_cores(), chunks)
     # A worker of `multiprocessing.Pool` is a daemon, and those may start no process.
     if count == 1 or multiprocessing.current_process().daemon:
         yield lambda chunks: ((chunk, play(chunk)) for chunk in chunks)

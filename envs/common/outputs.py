@@ -1,5 +1,8 @@
 """Where results go: no earlier result is replaced unasked, and no two jobs share a folder."""
 
+import errno
+import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +14,9 @@ from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.files import is_unfinished_write
 from vexzoo.envs.common.validation import PathLike, checked_path, require
 
-LOCK_FILE = ".lock"
+LOCK_FILE, _LEASE_FILE = ".lock", ".lease"
+_NO_FLOCK = errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP
+_LEASE_SECONDS = 30.0
 
 
 def checked_output(
@@ -40,7 +45,9 @@ def is_free(folder: Path) -> bool:
     if not folder.is_dir():
         return not folder.exists()
     return all(
-        each.name == LOCK_FILE or is_unfinished_write(each) or (each.is_dir() and is_free(each))
+        each.name in (LOCK_FILE, _LEASE_FILE)
+        or is_unfinished_write(each)
+        or (each.is_dir() and is_free(each))
         for each in folder.iterdir()
     )
 
@@ -52,17 +59,38 @@ def locked(path: PathLike) -> Iterator[None]:
     The lock ends with its process, however that ends.
     """
     folder = checked_folder(path)
-    lock = filelock.FileLock(folder / LOCK_FILE)
     with _refusing_to_write(folder):
         folder.mkdir(parents=True, exist_ok=True)
         try:
-            lock.acquire(blocking=False)
-        except filelock.Timeout:
-            raise InputError(f"another process is working in {folder}") from None
+            lock = _acquired(folder)
+        except filelock.Timeout as held:
+            problem = f"another process is working in {folder}: it holds {held.lock_file}"
+            raise InputError(problem) from None
     try:
         yield
     finally:
         lock.release()
+
+
+def _acquired(folder: Path) -> filelock.BaseFileLock:
+    """Without `flock`, as on some Lustre mounts, it is a lease, which any host can take over."""
+    try:
+        lock = filelock.FileLock(folder / LOCK_FILE, fallback_to_soft=False)
+        lock.acquire(blocking=False)
+        return lock
+    except OSError as error:
+        if error.errno not in _NO_FLOCK:
+            raise
+
+    def leave(_: object) -> None:  # the job was suspended for so long that another has taken over
+        print(f"vexzoo: this job has lost {folder / _LEASE_FILE}", file=sys.stderr, flush=True)
+        os._exit(1)
+
+    lease = filelock.SoftFileLease(
+        folder / _LEASE_FILE, lease_duration=_LEASE_SECONDS, on_compromise=leave
+    )
+    lease.acquire(timeout=1.5 * _LEASE_SECONDS)
+    return lease
 
 
 def _try_writing_in(folder: Path) -> None:

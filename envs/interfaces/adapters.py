@@ -8,10 +8,9 @@ import numpy as np
 from pettingzoo import AECEnv
 
 from vexzoo.envs.common.errors import IllegalActionError
-from vexzoo.envs.common.validation import quoted, require, unknown
+from vexzoo.envs.common.validation import checked_flag, quoted, require, unknown
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
-from vexzoo.envs.interfaces.arguments import checked_flag
 
 _AGENT = "learner"
 
@@ -46,11 +45,6 @@ class OneAgentEnv(AECEnv):  # type: ignore[misc]
             observation=env.observation_space,
             action_mask=self.game_spec.observation_space()["action_mask"],
         )
-
-    @property
-    def setup(self) -> GameSpec:
-        """The game with its options and its set; the same as `game_spec`."""
-        return self.game_spec
 
     def observation_space(self, agent: str) -> gymnasium.spaces.Dict:
         _require_learner(agent)

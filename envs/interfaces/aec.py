@@ -8,7 +8,13 @@ import numpy as np
 
 from vexzoo.envs.common.errors import InputError, MissingExtraError
 from vexzoo.envs.common.files import PathLike
-from vexzoo.envs.common.validation import checked_count, checked_integers, quoted, require
+from vexzoo.envs.common.validation import (
+    checked_count,
+    checked_flag,
+    checked_integers,
+    quoted,
+    require,
+)
 from vexzoo.envs.core.engine.information_states import Recall
 from vexzoo.envs.core.engine.sealing import sealed, unsealed
 from vexzoo.envs.core.engine.snapshots import Snapshot, snapshot_of
@@ -21,7 +27,7 @@ from vexzoo.envs.core.spec.actions import is_legal_action
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import NOBODY, Array
 from vexzoo.envs.interfaces.agent_cycle import ROW, AgentCycle
-from vexzoo.envs.interfaces.arguments import checked_action, checked_flag
+from vexzoo.envs.interfaces.arguments import checked_action
 from vexzoo.envs.interfaces.recordings import FORFEIT, Recording
 
 if TYPE_CHECKING:
@@ -31,8 +37,8 @@ if TYPE_CHECKING:
 class GameEnv(AgentCycle):
     """One game for all its seats, as a PettingZoo AEC env. Make it with `envs.make`."""
 
-    def __init__(self, setup: GameSpec) -> None:
-        super().__init__(setup)
+    def __init__(self, game_spec: GameSpec) -> None:
+        super().__init__(game_spec)
         self._recalls: dict[int, Recall] = {}  # by seat
 
     def __getstate__(self) -> dict[str, Any]:
@@ -174,7 +180,7 @@ class Replay(Recording):
 
     def envs(self, render_mode: str | None = None) -> Iterator[GameEnv]:
         """The game at its start and after each action. It is one env: clone what you keep."""
-        env = GameEnv(self.setup.with_options(render_mode=render_mode))
+        env = GameEnv(self.game_spec.with_options(render_mode=render_mode))
         env.reset(self.seed, None if self.position is None else {"position": self.position})
         yield env
         for step, action in enumerate(self.actions, start=1):
@@ -193,4 +199,4 @@ class Replay(Recording):
     def story(self, agent: str | None = None, step: int | None = None) -> list[str]:
         """The events up to a step in words, as the agent saw them; with all secrets for None."""
         env = self.env_at(step)
-        return [self.setup.event_text(event) for event in env.history(agent)]
+        return [self.game_spec.event_text(event) for event in env.history(agent)]

@@ -9,7 +9,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from vexzoo.envs.common.errors import IllegalActionError, InputError
-from vexzoo.envs.common.validation import quoted, unknown
+from vexzoo.envs.common.validation import checked_flag, quoted, unknown
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.rendering import modes
 from vexzoo.envs.core.rules.chance import checked_seed
@@ -17,7 +17,7 @@ from vexzoo.envs.core.rules.seats import agent_name
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.options import checked_reset_options
 from vexzoo.envs.core.spec.records import MAX_PLAYERS, Array, Status
-from vexzoo.envs.interfaces.arguments import checked_action, checked_flag, checked_spec
+from vexzoo.envs.interfaces.arguments import checked_action, checked_spec
 
 ROW = np.zeros(1, np.int64)
 
@@ -33,9 +33,9 @@ class AgentCycle(AECEnv):  # type: ignore[misc]
         "render_fps": modes.RENDER_FPS,
     }
 
-    def __init__(self, setup: GameSpec) -> None:
+    def __init__(self, game_spec: GameSpec) -> None:
         super().__init__()
-        self.game_spec = spec = checked_spec(setup, "envs.make")
+        self.game_spec = spec = checked_spec(game_spec, "envs.make")
         name = spec.game.env_id.partition("/")[2].replace("-", "_")
         self.metadata = {"name": name} | copy.deepcopy(self.metadata)
         self.render_mode = spec.options.render_mode
@@ -47,11 +47,6 @@ class AgentCycle(AECEnv):  # type: ignore[misc]
         self._spaces: dict[tuple[str, int], Any] = {}  # made on demand, which keeps clones cheap
         self._shaped = spec.options.reward == "shaped"
         self._action = np.zeros(1, np.int64)
-
-    @property
-    def setup(self) -> GameSpec:
-        """The game with its options and its set; the same as `game_spec`."""
-        return self.game_spec
 
     @property
     def state_batch(self) -> StateBatch:

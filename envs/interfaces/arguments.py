@@ -9,17 +9,10 @@ from vexzoo.envs.common.validation import quoted
 from vexzoo.envs.core.spec.game_spec import GameSpec
 
 
-def checked_spec(setup: object, maker: str) -> GameSpec:
-    if not isinstance(setup, GameSpec):
-        raise InputError(f"setup is the `setup` of an env, not {quoted(setup)}: use {maker}")
-    return setup
-
-
-def checked_flag(what: str, value: object) -> bool:
-    try:
-        return bool(value)
-    except (RuntimeError, TypeError, ValueError):  # as arrays and tensors of several values raise
-        raise InputError(f"{what} is True or False, not {quoted(value)}") from None
+def checked_spec(game_spec: object, maker: str) -> GameSpec:
+    if not isinstance(game_spec, GameSpec):
+        raise InputError(f"expected an env's game_spec, not {quoted(game_spec)}: use {maker}")
+    return game_spec
 
 
 def checked_action(action: Any, game_spec: GameSpec) -> int:

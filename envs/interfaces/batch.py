@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from vexzoo.envs.common.errors import IllegalActionError, InputError
-from vexzoo.envs.common.validation import checked_count, checked_integers, require
+from vexzoo.envs.common.validation import checked_count, checked_flag, checked_integers, require
 from vexzoo.envs.core.engine import drivers
 from vexzoo.envs.core.engine.game_records import GameRecords
 from vexzoo.envs.core.engine.limits import MAX_GAMES, MAX_THREADS
@@ -20,7 +20,7 @@ from vexzoo.envs.core.rules.chance import rng_states, seeds_for
 from vexzoo.envs.core.spec.actions import LEAVE
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import NOBODY, Array, Status, as_bytes
-from vexzoo.envs.interfaces.arguments import checked_flag, checked_spec
+from vexzoo.envs.interfaces.arguments import checked_spec
 from vexzoo.envs.interfaces.timesteps import Timestep as Timestep
 from vexzoo.envs.interfaces.timesteps import TimestepBuffer
 
@@ -34,7 +34,7 @@ class Batch:
 
     def __init__(
         self,
-        setup: GameSpec,
+        game_spec: GameSpec,
         num_envs: int,
         *,
         threads: int = 1,
@@ -42,7 +42,7 @@ class Batch:
         skip_forced: bool = False,
         history: bool = False,
     ) -> None:
-        self.game_spec = spec = checked_spec(setup, "envs.make_batch")
+        self.game_spec = spec = checked_spec(game_spec, "envs.make_batch")
         self.num_envs = size = checked_count("num_envs", num_envs, most=MAX_GAMES)
         self._threads = min(checked_count("threads", threads, most=MAX_THREADS), size)
         self._auto_reset = checked_flag("auto_reset", auto_reset)
@@ -92,11 +92,6 @@ class Batch:
         self._finished = GameRecords(spec, size)
         as_bytes(self._finished.states)[:] = unsealed(spec, state["_finished"])
         self._prepare_steps()
-
-    @property
-    def setup(self) -> GameSpec:
-        """The game with its options and its set; the same as `game_spec`."""
-        return self.game_spec
 
     @property
     def state_batch(self) -> StateBatch:

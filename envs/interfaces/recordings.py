@@ -10,13 +10,13 @@ import numpy as np
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.files import PathLike, format_header, write_bytes
 from vexzoo.envs.common.outputs import checked_output
-from vexzoo.envs.common.validation import Model, between, plain, quoted, require
+from vexzoo.envs.common.validation import Model, between, checked_flag, plain, quoted, require
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.rules.chance import seed_behind
 from vexzoo.envs.core.spec.actions import QUIT
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Status
-from vexzoo.envs.interfaces.arguments import checked_flag, checked_spec
+from vexzoo.envs.interfaces.arguments import checked_spec
 
 REPLAY_FORMAT = 1
 FORFEIT: Literal["forfeit"] = "forfeit"  # in place of an action, where the seat to act forfeited
@@ -54,7 +54,7 @@ class ReplayFile(Model):
 class Recording:
     """A `Replay` without the means to play it."""
 
-    setup: GameSpec
+    game_spec: GameSpec
     seed: int | None  # for `env.reset`; None if the game starts from `position`
     position: dict[str, Any] | None
     actions: Sequence[int | str]
@@ -63,7 +63,7 @@ class Recording:
     note: str | None = None
 
     def __post_init__(self) -> None:
-        checked_spec(self.setup, "envs.load_replay")
+        checked_spec(self.game_spec, "envs.load_replay")
         is_row = isinstance(self.actions, np.ndarray) and self.actions.ndim == 1
         if not (is_row or isinstance(self.actions, list | tuple)):
             raise InputError(f"actions are a list, not {quoted(self.actions)}")
@@ -85,10 +85,6 @@ class Recording:
         results = None if games.endings[row] == Status.RUNNING else games.results_of(row)
         return cls(games.game_spec, seed, position, actions, results, agents, note)
 
-    @property
-    def game_spec(self) -> GameSpec:
-        return self.setup
-
     def __len__(self) -> int:
         return len(self.actions)
 
@@ -100,8 +96,8 @@ class Recording:
 
     def _as_text(self) -> str:
         facts = {
-            "rules": self.setup.identity(),
-            "card_set": self.setup.options.card_set,
+            "rules": self.game_spec.identity(),
+            "card_set": self.game_spec.options.card_set,
             "agents": self.agents,
             "note": self.note,
             "seed": self.seed,
@@ -110,7 +106,7 @@ class Recording:
             "results": self.results,
         }
         data = format_header("replay", REPLAY_FORMAT) | plain(facts)
-        ReplayFile.checked(data, "the replay").require_whole(self.setup.num_players)
+        ReplayFile.checked(data, "the replay").require_whole(self.game_spec.num_players)
         try:
             # One key a line: indenting would give each action a line of its own.
             lines = [f' "{k}": {json.dumps(fact)}' for k, fact in data.items() if fact is not None]

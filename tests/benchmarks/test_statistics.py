@@ -58,14 +58,6 @@ def test_versus_plays_whole_deals_from_every_seat():
     assert result.share == pytest.approx(1 / 3)  # the same game from each seat has one winner
 
 
-def test_versus_takes_its_env_under_either_name():
-    env, match = envs.make(GAME), {"agent": "heuristic", "opponent": "random", "games": 20}
-    expected = benchmarks.versus(env, **match)
-    assert benchmarks.versus(env=env, **match) == benchmarks.versus(setup=env, **match) == expected
-    with pytest.raises(envs.InputError, match="give the env once"):
-        benchmarks.versus(env, env=env, **match)
-
-
 def test_a_deals_seed_depends_on_its_number_and_purpose_alone():
     seeds = deal_seeds(1, range(600), "arena")
     assert np.array_equal(deal_seeds(1, range(250, 520), "arena"), seeds[250:520])

@@ -17,7 +17,7 @@ def soak(game, options, steps, seed):
     """Play at least so many steps. Return their number, and how many games ended how."""
     batch = envs.make_batch(game, GAMES_AT_ONCE, auto_reset=False, **options)
     batch.reset(seed)
-    games, spec, reader = batch.state_batch, batch.setup, envs.GameEnv(batch.setup)
+    games, spec, reader = batch.state_batch, batch.game_spec, envs.GameEnv(batch.game_spec)
     count_pieces, rng = COUNTERS[spec.game.name], np.random.default_rng(seed)
     dealt, met = count_pieces(games.states, spec.config), Counter()
     for number in itertools.count():

@@ -1,3 +1,6 @@
+import errno
+import socket
+
 import pytest
 
 from vexzoo.envs import InputError
@@ -51,3 +54,27 @@ def test_a_folder_is_free_until_a_write_in_it_has_finished(tmp_path):
         temporary.write_text("{}")
         assert is_free(folder)  # as a kill would leave it
     assert not is_free(folder)
+
+
+@pytest.fixture
+def no_flock(monkeypatch):
+    def missing(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", missing)
+    monkeypatch.setattr("vexzoo.envs.common.outputs._LEASE_SECONDS", 1.0)
+
+
+def test_without_flock_a_running_job_keeps_its_folder(no_flock, tmp_path):
+    with locked(tmp_path), pytest.raises(InputError, match=r"holds .*\.lease"), locked(tmp_path):
+        pass
+
+
+def test_without_flock_the_folder_of_a_job_that_died_on_another_host_is_freed(no_flock, tmp_path):
+    with locked(tmp_path):
+        left = {path: path.read_text() for path in tmp_path.iterdir()}
+    assert any(socket.gethostname() in text for text in left.values())
+    for path, text in left.items():
+        path.write_text(text.replace(socket.gethostname(), "another-node"))
+    with locked(tmp_path):
+        assert is_free(tmp_path)

@@ -101,7 +101,7 @@ def test_misuse_is_named():
 
 
 def test_a_last_step_is_open_to_any_seat_and_is_used_up():
-    games = StateBatch(envs.make(TINY, max_steps=1).setup, 2)
+    games = StateBatch(envs.make(TINY, max_steps=1).game_spec, 2)
     games.deal(games.rows)
     games.play(games.rows[:1], games.legal_actions[:1, 1].astype(np.int64))
     games.allow_a_last_step(games.rows)

@@ -57,7 +57,7 @@ def test_pawns_are_counted_from_the_viewer_too():
     env.step(env.last()[0]["action_mask"].argmax())  # its first pawn
     for places in range(4):
         events = env.recent_events(f"player_{(mover - places) % 4}", 8)
-        (moved,) = events[events[:, 0] == env.setup.game.events.MOVED_PAWN]
+        (moved,) = events[events[:, 0] == env.game_spec.game.events.MOVED_PAWN]
         assert moved[1:3].tolist() == [places, 3 * places]  # each seat has three pawns
 
 

@@ -45,7 +45,7 @@ def assert_whole(batch):
     games = batch.state_batch
     for row in games.rows:
         position = envs.Replay.of(games, row).env_at().position()
-        assert position == batch.setup.write_position(games.states[row])
+        assert position == batch.game_spec.write_position(games.states[row])
 
 
 def in_threads(work, threads=4):
@@ -203,7 +203,9 @@ def test_no_index_reaches_inside_a_snapshots_games(index):
 def test_a_snapshot_cannot_be_made_of_anything_but_games():
     batch = started_batch()
     with pytest.raises(envs.InputError, match=r"snapshot\(\)"):
-        envs.Snapshot(batch.setup, np.full((3, batch.state_batch.states.itemsize), 255, np.uint8))
+        envs.Snapshot(
+            batch.game_spec, np.full((3, batch.state_batch.states.itemsize), 255, np.uint8)
+        )
 
 
 # Pickles
@@ -309,7 +311,13 @@ def test_odd_arguments_give_results_or_input_errors(kind, tmp_path, monkeypatch)
     env.save_replay("game.json")
     good = {"agent": "player_0", "action": 0, "event": env.history(None)[0], "k": 2, "seats": 0}
     good |= {"actions": [-1] * 3, "snapshots": batch.snapshot(), "path": "game.json", "index": 0}
-    good |= {"setup": env.setup, "num_envs": 2, "seed": 0, "position": None, "results": None}
+    good |= {
+        "game_spec": env.game_spec,
+        "num_envs": 2,
+        "seed": 0,
+        "position": None,
+        "results": None,
+    }
     if kind == "classes":
         functions = [envs.GameEnv, envs.Batch, envs.Replay, envs.load_replay]
         functions.append(batch.snapshot().__getitem__)

@@ -185,15 +185,17 @@ def test_a_replay_finds_its_set_beside_it_from_any_folder(tmp_path, monkeypatch,
 
 def test_a_replay_of_a_game_from_outside_names_it(tmp_path):
     played().save_replay(tmp_path / "game.json")
-    assert envs.load_replay(tmp_path / "game.json").setup.game is GAME
-    assert envs.load_replay(tmp_path / "game.json", game="tests.tiny.game:GAME").setup.game is GAME
+    assert envs.load_replay(tmp_path / "game.json").game_spec.game is GAME
+    assert (
+        envs.load_replay(tmp_path / "game.json", game="tests.tiny.game:GAME").game_spec.game is GAME
+    )
 
 
 def test_a_seat_may_forfeit_where_every_action_is_legal(tmp_path):
     (tmp_path / "three.toml").write_text("highest_card = 3\ncopies = 3\n")
     env = envs.make(GAME, card_set=tmp_path / "three.toml", on_illegal="forfeit")
     position = {"points": [0, 0], "hands": [["1", "2", "3"]] * 2}
-    results = envs.Replay(env.setup, None, position, ["forfeit"], None).env_at().results()
+    results = envs.Replay(env.game_spec, None, position, ["forfeit"], None).env_at().results()
     assert (results["ending"], results["shares"]) == ("forfeit", [0, 1])
 
 
