@@ -1,6 +1,7 @@
 """What a game says of itself, without being played: its observation's layout and its rules."""
 
 import re
+import sys
 from typing import Any
 
 from vexzoo.envs.common.errors import InputError
@@ -40,10 +41,13 @@ def rules_text(game: str | Game, **options: Any) -> str:
 
 def rules_of(game_spec: GameSpec) -> str:
     game = game_spec.game
-    if game.rules_page is None:
-        raise InputError(f"{game.name} has no page of rules: give its Game a rules_page")
+    if game.rules_page is not None:
+        page = read_text(game.rules_page, "page of rules", _MOST_BYTES)
+    elif not (page := getattr(sys.modules.get(game.state.__module__), "__doc__", None) or ""):
+        raise InputError(
+            f"{game.name} has no rules: give {game.state.__module__} a docstring, or a rules_page"
+        )
     values = game_spec.options.model_dump(mode="json")
-    page = read_text(game.rules_page, "page of rules", _MOST_BYTES)
     sections = []
     for section in _BEFORE_A_HEADING.split(page):
         conditions = ONLY_IF.findall(section)

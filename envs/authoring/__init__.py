@@ -63,6 +63,7 @@ from vexzoo.envs.core.spec.actions import (
     decode,
 )
 from vexzoo.envs.core.spec.game import Game, Heuristic
+from vexzoo.envs.core.spec.kernels import highest_scores
 from vexzoo.envs.core.spec.observation import (
     Columns,
     ObservationField,
@@ -72,6 +73,7 @@ from vexzoo.envs.core.spec.observation import (
 )
 from vexzoo.envs.core.spec.options import GameOptions, MaxSteps
 from vexzoo.envs.core.spec.records import (
+    FINISHED,
     MAX_PLAYERS,
     NOBODY,
     NOTHING,
@@ -81,6 +83,7 @@ from vexzoo.envs.core.spec.records import (
     GameState,
     Grid,
     Ints,
+    Player,
     Record,
     Status,
 )
@@ -95,6 +98,7 @@ __all__ = [  # noqa: RUF022  (by subject, as in the reference)
     "Ints",
     "Grid",
     "Floats",
+    "Player",
     "Array",
     "Status",
     "MAX_PLAYERS",
@@ -118,6 +122,8 @@ __all__ = [  # noqa: RUF022  (by subject, as in the reference)
     "action_of",
     "decode",
     "finish",
+    "FINISHED",
+    "highest_scores",
     "is_running",
     "list_legal_actions",
     "best_action",

@@ -119,8 +119,10 @@ def a_redeal_draws_secrets_and_the_future_afresh(game: Game) -> Coverage:
         "a redeal kept the dice and shuffles to come"
     )
     redeals = len({twin.state().tobytes() for twin in twins})
-    layout = env.game_spec.layout
-    if redeals == 1 and layout.state_size > layout.observation_size:  # they may be dealt later
+    has_secret_fields = any(
+        f.secret for f in game.observation_fields(env.game_spec.config).values()
+    )
+    if redeals == 1 and has_secret_fields:  # they may be dealt later
         assert any(
             each.redeal(each.agent_selection, seed).state().tobytes() != each.state().tobytes()
             for each in sample_envs(game, {}, 30)

@@ -139,9 +139,12 @@ def test_a_table_has_one_line_a_row():
     assert markdown_table(["a_b"], [["one\ntwo"]]) == "| a_b |\n| --- |\n| one two |\n"
 
 
-def test_a_game_of_ones_own_has_the_rules_that_it_names(tmp_path):
-    with pytest.raises(envs.InputError, match="tiny has no page of rules"):
-        envs.rules_text(dataclasses.replace(TINY, rules_page=None))
+def test_a_game_of_ones_own_has_the_rules_that_it_names(tmp_path, monkeypatch):
+    monkeypatch.setattr("tests.tiny.state.__doc__", "Bid low.")
+    assert envs.rules_text(TINY).startswith("Bid low.\n\n## This game")
+    monkeypatch.setattr("tests.tiny.state.__doc__", None)
+    with pytest.raises(envs.InputError, match=r"no rules: give tests\.tiny\.state a docstring"):
+        envs.rules_text(TINY)
     page = "# Tiny\r\n\r\nBeat a card.\r\n\r\n## Crowds\r\n<!-- only if num_players=3 -->\r\nWait."
     (tmp_path / "rules.md").write_bytes(page.encode("utf-8-sig"))
     game = dataclasses.replace(TINY, rules_page=tmp_path / "rules.md")

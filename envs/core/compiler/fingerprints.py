@@ -128,7 +128,7 @@ def _disassembled(code: CodeType) -> tuple[str, list[list[str]], list[str]]:
     return digest_of(steps, parameters, code.co_exceptiontable), names, imports
 
 
-def _is_library(module: object) -> bool:
+def is_library(module: object) -> bool:
     return str(module).partition(".")[0] in _LIBRARIES
 
 
@@ -138,7 +138,7 @@ def _attribute(holder: Any, name: str) -> Any:
         return holder
     value = getattr(holder, name, None)
     is_sentinel = cast(Any, type(value)).__repr__ is object.__repr__  # as llvmlite's `Undefined`
-    return (holder.__name__, name) if is_sentinel and _is_library(holder.__name__) else value
+    return (holder.__name__, name) if is_sentinel and is_library(holder.__name__) else value
 
 
 class _Reading:
@@ -155,7 +155,7 @@ class _Reading:
     def describe_body(self, function: Any) -> object:
         self._reader = f"{function.__module__}.{function.__qualname__}"
         code, names, imports = _disassembled(function.__code__)
-        self.opaque += [f"{each}, in {self._reader}" for each in imports if not _is_library(each)]
+        self.opaque += [f"{each}, in {self._reader}" for each in imports if not is_library(each)]
         cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
         enclosed = {name: cell.cell_contents for name, cell in cells}
         values = []
@@ -224,9 +224,9 @@ class _Reading:
         if isinstance(value, type) and issubclass(value, tuple) and hasattr(value, "_fields"):
             self.owners.add(record_name(value))
             return module, name, self.describe((value._fields, vars(value).get("_field_defaults")))
-        if isinstance(value, FunctionType) and ("<locals>" in name or not _is_library(module)):
+        if isinstance(value, FunctionType) and ("<locals>" in name or not is_library(module)):
             return self.describe_callee(value)
         is_exception = isinstance(value, type) and issubclass(value, BaseException)
-        if not (is_exception or _is_library(module)) or " at 0x" in name:
+        if not (is_exception or is_library(module)) or " at 0x" in name:
             self.opaque.append(f"{name}, in {self._reader}")
         return module, name

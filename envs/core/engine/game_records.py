@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from vexzoo.envs.core.engine import drivers
+from vexzoo.envs.core.spec import defaults
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array, Status, new_records
 
@@ -49,6 +50,8 @@ class GameRecords:
     def privileged_state(self, rows: Array) -> Array:
         out = np.zeros((len(rows), self.game_spec.layout.state_size), np.float32)
         drivers.privileged_state(self.states, self.game_spec.configs, rows, out)
+        if self.game_spec.game.privileged_state is defaults.no_secret_fields:
+            out[:, self.game_spec.layout.observation_size :] = defaults.flattened(self.states[rows])
         return out
 
     def _shares_and_scores(self, rows: Array, adjudicates: bool) -> tuple[Array, Array]:

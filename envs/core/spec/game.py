@@ -22,20 +22,23 @@ from vexzoo.envs.common.validation import (
     unknown,
 )
 from vexzoo.envs.core.compiler.jit import implement
+from vexzoo.envs.core.compiler.strict import refuse_negative_indices
 from vexzoo.envs.core.formats.positions import GamePosition
+from vexzoo.envs.core.formats.record_data import RecordPosition
 from vexzoo.envs.core.formats.sets import GameSet
 from vexzoo.envs.core.rules.events import Event
-from vexzoo.envs.core.spec import kernels
+from vexzoo.envs.core.spec import defaults, kernels
 from vexzoo.envs.core.spec.actions import Block
 from vexzoo.envs.core.spec.observation import ObservationField
 from vexzoo.envs.core.spec.options import GameOptions
-from vexzoo.envs.core.spec.records import GameConfig, GameState, Status
+from vexzoo.envs.core.spec.records import MAX_PLAYERS, GameConfig, GameState, Status
 
 NAME_PATTERN = r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}"  # names go into env ids and folder names
 
 DEFAULT_SET = "default"  # the name of every game's `default_set`
 
-_KERNELS = ("reset", "legal", "step", "privileged_state", "redeal", "potential", "score")
+_KERNELS = ("reset", "legal", "privileged_state", "redeal", "potential", "score")
+_DERIVED: Any = None  # a keyword that is left out, which `Game` then fills in
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,18 +70,21 @@ class Game:
     """
 
     name: str
-    title: str
-    version: int  # rises with a change of the rules or the default set
+    title: str = _DERIVED
+    version: int = 1  # rises with a change of the rules or the default set
     id_version: int = 0  # the N of `vexzoo/name-vN`; rises when the spaces' layout changes
+    players: Sequence[int] = ()  # the player counts, the default one first, in place of `options`
+    options: type[GameOptions] = _DERIVED
     # Options that cover each edition and player count; the contract suite plays them all.
-    variants: Sequence[Mapping[str, Any]] = ({},)
+    variants: Sequence[Mapping[str, Any]] = _DERIVED
 
     state: type[GameState]
-    config: type[GameConfig]
-    options: type[GameOptions]
-    position: type[GamePosition]
-    endings: type[IntEnum]
-    events: type[IntEnum]
+    config: type[GameConfig] = GameConfig
+    moves: type[IntEnum] | None = None  # in place of `blocks`, if each is one action
+    endings: type[IntEnum] = defaults.Ending
+    # Without events of its own, each move is one. Only its maker sees one that is not public.
+    events: type[IntEnum] = defaults.EventKind
+    public_moves: Iterable[int] = ()
     # By kind of event, which of the columns a, b, c and secret name a seat, for `recent_events`.
     # The number is how many values in a row belong to one seat: 1, or 3 for three pawns each.
     seat_columns: Mapping[Any, Mapping[str, int]] = field(default_factory=dict)
@@ -88,8 +94,9 @@ class Game:
     shipped_sets: Mapping[str, Path] = field(default_factory=dict)  # further ones, by name
 
     # (config, options, cards): fill in the config, or raise `InputError` if they do not fit
-    configure: Callable[[Any, Any, Any], None]
-    blocks: Callable[[Any], Mapping[Any, Block]]  # (config): for each kind of move, from 0 up
+    configure: Callable[[Any, Any, Any], None] = _DERIVED
+    # (config): for each kind of move, from 0 up
+    blocks: Callable[[Any], Mapping[Any, Block]] = _DERIVED
     observation_fields: Callable[[Any], Mapping[Any, ObservationField]]  # (config)
 
     # Compiled; see `kernels`.
@@ -97,22 +104,26 @@ class Game:
     legal: Callable[..., None]
     step: Callable[..., None]
     observe: Callable[..., None]
-    privileged_state: Callable[..., None]
     redeal: Callable[..., None]
-    potential: Callable[..., float]
-    score: Callable[..., float]
+    privileged_state: Callable[..., None] = defaults.no_secret_fields
+    potential: Callable[..., float] = defaults.no_potential
+    score: Callable[..., float] = defaults.one_for_a_win
     adjudicate: Callable[..., int] = kernels.highest_scores
     reshuffle: Callable[..., None] = kernels.shuffle_nothing
 
+    # Without the next three a position is the record as data, and an edited one is read only with
+    # `check_position`, (state, config), which raises `InputError` unless the rules can play it.
+    position: type[GamePosition] = RecordPosition
     # (state, config, cards): JSON's own types, from `readable` copies of the two records
-    write_position: Callable[[Any, Any, Any], dict[str, Any]]
+    write_position: Callable[[Any, Any, Any], dict[str, Any]] = _DERIVED
     # (state, config, cards, position): fill in the state, or raise `InputError`
-    read_position: Callable[[Any, Any, Any, Any], None]
+    read_position: Callable[[Any, Any, Any, Any], None] = _DERIVED
+    check_position: Callable[[Any, Any], None] | None = None
     # (state, config, cards, move, index), for any action, legal or not; it tells no secret
-    action_name: Callable[[Any, Any, Any, int, int], str]
-    event_text: Callable[[Any, Any, Event], str]  # (config, cards, event)
+    action_name: Callable[[Any, Any, Any, int, int], str] = _DERIVED
+    event_text: Callable[[Any, Any, Event], str] = _DERIVED  # (config, cards, event)
     # (state, config, cards, seat); all hands are open for the seat None
-    text_view: Callable[[Any, Any, Any, int | None], str]
+    text_view: Callable[[Any, Any, Any, int | None], str] = _DERIVED
 
     # For `observation="plain"`: its fields, (config), and the compiled code that writes them, like
     # `observe`. `state()` adds the secret ones of `observation_fields`, under their own numbers.
@@ -131,7 +142,8 @@ class Game:
     # These two may be import paths, "module:name", which are imported when they are first needed.
     heuristic: Heuristic | str | None = None
     picture: Callable[..., None] | str | None = None  # (canvas, box, scene); else the text view
-    # For a player, in Markdown: the rules, and (config, cards): the set in play. See `rules_text`.
+    # For a player, in Markdown: the rules, or else the docstring of the state's module; and
+    # (config, cards): the set in play. See `rules_text`.
     rules_page: Path | None = None
     set_text: Callable[[Any, Any], str] | None = None
 
@@ -156,10 +168,53 @@ class Game:
             (self.plain_fields is None) == (self.observe_plain is None),
             f"{self.name} needs both plain_fields and observe_plain, or neither",
         )
-        for kernel in (*_KERNELS, "adjudicate", "reshuffle"):
-            implement(getattr(kernels, kernel), self.state, getattr(self, kernel))
-        implement(kernels.observe_default, self.state, self.observe)
-        implement(kernels.observe_plain, self.state, self.observe_plain or kernels.observe_nothing)
+        self._derive_what_is_left_out()
+        given = {
+            getattr(kernels, k): getattr(self, k) for k in (*_KERNELS, "adjudicate", "reshuffle")
+        }
+        given[kernels.step] = self.step
+        if self.events is defaults.EventKind:
+            given[kernels.step] = defaults.reporting_moves(self.step, tuple(self.public_moves))
+        given[kernels.observe_default] = self.observe
+        given[kernels.observe_plain] = self.observe_plain or kernels.observe_nothing
+        for kernel, function in given.items():
+            implement(kernel, self.state, function)
+        refuse_negative_indices(*given.values())
+
+    def _derive_what_is_left_out(self) -> None:
+        derived, values, name = defaults.Derived(self), vars(self), self.name
+        # A copy by `dataclasses.replace` brings the original's derived functions along.
+        left_out = {
+            key
+            for key in vars(defaults.Derived)
+            if not key.startswith("_")
+            and (values[key] is None or type(getattr(values[key], "__self__", 0)) is type(derived))
+        }
+        require(self.moves or "blocks" not in left_out, f"{name} needs moves, or blocks")
+        require(self.players or self.options, f"{name} needs players, or options")
+        require(
+            isinstance(self.players, Sequence)
+            and all(type(count) is int and 2 <= count <= MAX_PLAYERS for count in self.players),
+            f"{name}: players is a list of counts from 2 to {MAX_PLAYERS}, as in [3, 4, 5]",
+        )
+        is_derived = {"write_position" in left_out, "read_position" in left_out}
+        require(
+            is_derived == {self.position is RecordPosition},
+            f"{name} needs all of position, write_position and read_position, or none",
+        )
+        require(
+            self.check_position is None or self.position is RecordPosition,
+            f"{name} has a read_position, so check its positions there",
+        )
+        require(
+            not self.public_moves or self.events is defaults.EventKind,
+            f"{name} has events of its own, so report its public moves in step",
+        )
+        values |= {key: getattr(derived, key) for key in left_out}
+        values["public_moves"] = tuple(self.public_moves)
+        values["title"] = self.title or name.replace("_", " ").title()
+        values["options"] = self.options or defaults.options_for(tuple(self.players))
+        values["variants"] = self.variants or [{"num_players": n} for n in self.players] or ({},)
 
     def __repr__(self) -> str:
         return f"<Game {self.name}>"
@@ -233,6 +288,7 @@ class Game:
             found = import_object(found, "heuristic")
         if not isinstance(found, Heuristic):
             raise InputError(f"the heuristic of {self.name} is not a Heuristic: {quoted(found)}")
+        refuse_negative_indices(found.choose, found.estimate)
         return found
 
     def load_picture(self) -> Callable[..., None] | None:

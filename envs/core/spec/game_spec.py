@@ -13,9 +13,11 @@ from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.files import check_format, format_header
 from vexzoo.envs.common.validation import find, quoted, require
 from vexzoo.envs.core.formats.positions import POSITION_FORMAT, GamePosition, require_seat
+from vexzoo.envs.core.formats.record_data import RecordPosition
 from vexzoo.envs.core.formats.sets import GameSet
 from vexzoo.envs.core.rules.events import Event
 from vexzoo.envs.core.rules.seats import includes, only
+from vexzoo.envs.core.spec import defaults
 from vexzoo.envs.core.spec.actions import decode
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.core.spec.observation import Layout, ObservationField
@@ -49,6 +51,7 @@ class GameSpec:
             game.configure(config, options, cards)
         except InputError as error:
             raise InputError(f"{options.card_set or game.name}: {error}") from None
+        defaults.complete_config(config, game.potential, game.score)
 
         self.blocks = dict(sorted(game.blocks(config).items()))
         self.layout = Layout(self._observation_fields())
@@ -67,7 +70,13 @@ class GameSpec:
 
     def _observation_fields(self) -> Mapping[Any, ObservationField]:
         game = self.game
-        fields = game.observation_fields(self.config)
+        fields = dict(game.observation_fields(self.config))
+        if game.privileged_state is defaults.no_secret_fields:
+            require(
+                not any(field.secret for field in fields.values()),
+                f"{game.name} has secret fields, so it needs a privileged_state to write them",
+            )
+            fields |= defaults.record_field(game.state)
         if not self.config.plain:
             return fields
         if game.plain_fields is None:
@@ -174,11 +183,16 @@ class GameSpec:
         for name, theirs, value in facts:
             require(theirs == value, f"{source} is for {name}={quoted(theirs)}, not {value!r}")
         if (theirs := stored.get("set_hash")) != self._set_hash:
-            shipped = _shipped_name(self.game, theirs)
-            hint = "" if shipped is None else f": that is card_set={shipped!r}"
-            raise InputError(
-                f"{source} is for set_hash={quoted(theirs)}, not {self._set_hash!r}{hint}"
+            here = (
+                f"the set {self.options.card_set}" if self.options.card_set else "the default set"
             )
+            shipped = _shipped_name(self.game, theirs)
+            remedy = (
+                f"use card_set={shipped!r}"
+                if shipped is not None
+                else f"give card_set the set's file as it was then (set_hash={quoted(theirs)})"
+            )
+            raise InputError(f"{source} is for other cards than those in {here}: {remedy}")
 
     def require_observation(self, stored: Mapping[str, Any], source: str) -> None:
         """Refuse what reads the other layout. Files from before the option have the default."""
@@ -201,7 +215,10 @@ class GameSpec:
             "ending": self.game.ending_names.get(state.ending),
             "winners": [seat for seat in range(self.num_players) if includes(state.winners, seat)],
         }
-        own = self.game.write_position(state, self._readable_config, self.cards)
+        if self.game.position is RecordPosition:
+            own = self.game.write_position(record, self.config, self.cards)
+        else:
+            own = self.game.write_position(state, self._readable_config, self.cards)
         return format_header("position", POSITION_FORMAT) | shared | own
 
     def read_position(self, data: Any, generator: int, replace_generator: bool) -> Array:

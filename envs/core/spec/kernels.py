@@ -76,7 +76,7 @@ def adjudicate(state: GameState, config: GameConfig) -> int:
 
 @compiled
 def highest_scores(state: GameState, config: GameConfig) -> int:
-    """The default of `adjudicate`."""
+    """The set of the seats with the highest score. It is the default of `adjudicate`."""
     best, winners = score(state, config, 0), 0
     for seat in range(config.num_players):
         points = score(state, config, seat)

@@ -10,7 +10,8 @@ A record is declared as a class with annotations alone; `dtype_of` turns it into
         wounds: Annotated[int, np.int8]
         discards: Annotated[Ints, 16, np.int8]
 
-An `int` has 32 bits and the integers of a row have 16, unless a NumPy type comes last.
+An `int` has 32 bits and the integers of a row have 16, unless a NumPy type comes last. An enum can
+stand for an `int`, or for a length: the row then has an entry for each member.
 """
 
 import copyreg
@@ -18,7 +19,7 @@ import functools
 import operator
 import typing
 from collections.abc import Callable, Sequence
-from enum import IntEnum
+from enum import EnumType, IntEnum
 from typing import Annotated, Any
 
 import numpy as np
@@ -35,6 +36,9 @@ MAX_FIELDS = 64  # of an observation
 MAX_ACTIONS = 32_000  # action ids are stored as int16
 NOBODY = -1
 NOTHING = -1
+FINISHED = 1  # the ending of a game that declares none
+
+Player = IntEnum("Player", [f"PLAYER_{seat}" for seat in range(MAX_PLAYERS)], start=0)  # type: ignore[misc]
 
 
 class Record:
@@ -80,20 +84,38 @@ _SCALARS: dict[Any, Any] = {int: np.int32, float: np.float64, bool: np.bool_, np
 _ELEMENTS: dict[Any, Any] = {Ints: np.int16, Grid: np.int16, Floats: np.float64}
 
 
+def declared(hint: Any) -> tuple[Any, tuple[Any, ...]]:
+    """The type of a field's entries, and its axes: each a length or an enum."""
+    if typing.get_origin(hint) is not Annotated:
+        return hint, ()
+    match typing.get_args(hint):
+        case (scalar, width) if scalar in _SCALARS:
+            return width, ()
+        case (container, shape) if typing.get_origin(container) is Sequence:
+            kind = typing.get_args(container)[0]
+        case (container, shape) if container in _ELEMENTS:
+            kind = _ELEMENTS[container]
+        case (_, shape, kind):
+            pass
+        case _:
+            raise TypeError(f"a record cannot hold {hint}")
+    return kind, shape if isinstance(shape, tuple) else (shape,)
+
+
 def _fields(declaration: type, nested: Callable[[type], np.dtype[Any]]) -> dict[str, Any]:
     def field_type(hint: Any) -> Any:
-        if typing.get_origin(hint) is not Annotated:
-            return _SCALARS.get(hint) or nested(hint)
-        match typing.get_args(hint):
-            case (scalar, width) if scalar in _SCALARS:
-                return width
-            case (container, shape) if typing.get_origin(container) is Sequence:
-                return nested(typing.get_args(container)[0]), shape
-            case (container, shape):
-                return _ELEMENTS[container], shape
-            case (_, shape, width):
-                return width, shape
-        raise TypeError(f"{declaration.__name__}: a record cannot hold {hint}")
+        kind, axes = declared(hint)
+        if isinstance(kind, EnumType):
+            kind = np.int16 if axes else np.int32
+        elif isinstance(kind, type) and issubclass(kind, Record):
+            kind = nested(kind)
+        elif kind is bool and axes:
+            kind = np.int8  # Numba has no rows of bools in a record
+        elif kind in _SCALARS:
+            kind = _SCALARS[kind]
+        elif not (isinstance(kind, type) and issubclass(kind, np.number | np.bool_)):
+            raise TypeError(f"{declaration.__name__}: a record cannot hold {hint}")
+        return kind, tuple(max(axis) + 1 if isinstance(axis, EnumType) else axis for axis in axes)
 
     hints = typing.get_type_hints(declaration, include_extras=True)
     if hidden := hints.keys() & set(dir(np.void)):

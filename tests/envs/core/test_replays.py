@@ -136,7 +136,7 @@ def test_a_set_that_moved_can_be_named_and_another_is_refused(tmp_path):
     with pytest.raises(envs.InputError, match="cannot read the set"):
         envs.load_replay(tmp_path / "game.json", game=GAME)
     assert len(envs.load_replay(tmp_path / "game.json", game=GAME, card_set=moved)) == 6
-    with pytest.raises(envs.InputError, match="set_hash"):
+    with pytest.raises(envs.InputError, match="other cards"):
         envs.load_replay(tmp_path / "game.json", game=GAME, card_set=GAME.default_set)
 
 
@@ -179,7 +179,7 @@ def test_a_replay_finds_its_set_beside_it_from_any_folder(tmp_path, monkeypatch,
     (elsewhere / "mine.toml").write_text("highest_card = 5\ncopies = 3\n")
     assert envs.load_replay("../home/game.json").env_at().position() == env.position()
     (home / "mine.toml").write_text("highest_card = 7\ncopies = 3\n")
-    with pytest.raises(envs.InputError, match="set_hash"):
+    with pytest.raises(envs.InputError, match="other cards"):
         envs.load_replay(path)
 
 

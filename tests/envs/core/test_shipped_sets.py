@@ -73,7 +73,7 @@ def test_a_replay_finds_its_shipped_set_even_behind_a_file():
 def test_a_position_for_a_shipped_set_says_which():
     env = envs.make(GAME, card_set="tall")
     env.reset(seed=0)
-    with pytest.raises(envs.InputError, match="that is card_set='tall'"):
+    with pytest.raises(envs.InputError, match="use card_set='tall'"):
         envs.make(GAME).reset(options={"position": env.position()})
 
 
