@@ -14,14 +14,11 @@ def set_text(config: Config, cards: CardSet) -> str:
         [store, "property", "", "gives 1 cigarette"],
         *([card.name, _TYPES[type(card)], str(card.cost), card.text()] for card in cards.playable),
     ]
-    table = markdown_table(
-        ["card", "type", "cost", "text", *cards.deck_names],
-        (
-            [name, *rest, *(deck.cards.get(name, "") for deck in cards.decks)]
-            for name, *rest in rows
-        ),
-    )
+    for row in rows:
+        decks = [deck for deck in cards.decks if deck.cards.get(row[0])]
+        row.append(", ".join(f"{deck.name} {deck.cards[row[0]]}" for deck in decks))
     return (
         f"Each player starts with {cards.sanity} sanity and a hand of {cards.hand}. A peon's text "
-        "is its damage/toughness.\nThe last columns are the copies in each deck.\n\n" + table
+        "is its damage/toughness.\n\n"
+        + markdown_table(["card", "type", "cost", "text", "copies by deck"], rows)
     )

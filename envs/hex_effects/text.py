@@ -165,15 +165,19 @@ def waiting_punishments(seat: Seat) -> list[str]:
 
 def _seat_lines(state: State, cards: CardSet, holder: int, viewer: int | None) -> list[str]:
     seat, names = state.seats[holder], card_names(cards)
-    hand = listed(seat.hand, names)
+    hand = listed(seat.hand, names) if seat.hand_size else "0 cards"
     if viewer is not None and viewer != holder:
-        hand = f"{counted(seat.hand_size, 'card')}; known: {listed(seat.known[viewer], names)}"
-    lines = [f"{agent_name(holder)}: {seat.shadow.num_untreated} untreated; hand: {hand}"]
-    for hex_, card in enumerate(cards.hexes):
-        if includes(seat.shadow.untreated, hex_):
-            lines.append(f"  ! {card.name}: {card.punishment()}")
-        elif seat.shadow.covers[hex_] != BARE:
-            lines.append(f"  + {card.name}, under {names[seat.shadow.covers[hex_]]}")
+        hand = counted(seat.hand_size, "card")
+        hand += f"; known: {listed(seat.known[viewer], names)}" if any(seat.known[viewer]) else ""
+    lines = [f"{agent_name(holder)} holds {hand}"]
+    untreated = [card for k, card in enumerate(cards.hexes) if includes(seat.shadow.untreated, k)]
+    if viewer in (None, holder):
+        lines += [f"  untreated: {card.name} ({card.punishment()})" for card in untreated]
+    else:  # a rival's punishments are named in the moves that would set them off
+        lines.append(f"  untreated: {', '.join(card.name for card in untreated) or 'none'}")
+    covers = zip(cards.hexes, seat.shadow.covers, strict=False)
+    if treated := [f"{card.name} ({names[cover]})" for card, cover in covers if cover != BARE]:
+        lines.append(f"  treated: {', '.join(treated)}")
     if open_to := [
         name for kind, name in enumerate(names) if includes(int(seat.shadow.vulnerable), kind)
     ]:
@@ -185,7 +189,7 @@ def _seat_lines(state: State, cards: CardSet, holder: int, viewer: int | None) -
 
 def text_view(state: State, config: Config, cards: CardSet, seat: int | None) -> str:
     names = card_names(cards)
-    lines = ["! is an untreated Hex, and + a treated one."]
+    lines = []
     for holder in range(config.num_players):
         lines += _seat_lines(state, cards, holder, seat)
     lines.append(f"Deck: {state.deck_size}. Discards: {listed(state.discards, names)}")

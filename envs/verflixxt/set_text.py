@@ -3,9 +3,9 @@
 from typing import Any
 
 from vexzoo.envs.authoring import Ints, listed, markdown_table
-from vexzoo.envs.verflixxt.card_set import CardSet, card_names, tile_names
+from vexzoo.envs.verflixxt.card_set import CardSet, tile_names
 from vexzoo.envs.verflixxt.state import CURSED_CAP, HAPPY_HAT, Config, FlixxyDie
-from vexzoo.envs.verflixxt.text import FLIXXY_FACES
+from vexzoo.envs.verflixxt.text import FLIXXY_FACES, cards_text
 
 
 def _numbers(row: Ints) -> str:
@@ -22,7 +22,7 @@ def set_text(config: Config, cards: CardSet) -> str:
     ]
     if config.with_cards:
         rows += [
-            ("cards", listed(card_copies, card_names(config))),
+            ("cards", cards_text(config, card_copies)),
             ("discs, from the top", _numbers(config.discs[: config.num_discs])),
             ("the happy hat's points", config.hat_points[HAPPY_HAT]),
             ("the cursed cap's points", config.hat_points[CURSED_CAP]),

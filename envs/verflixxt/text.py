@@ -7,6 +7,7 @@ from vexzoo.envs.authoring import (
     HIDDEN,
     NOTHING,
     Event,
+    Ints,
     agent_name,
     copy_of,
     counted,
@@ -219,6 +220,16 @@ def prompt(state: State, config: Config) -> str:
     return f"{decision}, and {FLIXXY_FACES[face]} move Flixxy"
 
 
+def cards_text(config: Config, counts: Ints) -> str:
+    """Cards by their colour, as in "orange -1 ×2, 5; yellow 0"."""
+    kinds, rows = config.cards[: config.num_card_kinds], []
+    values = [str(kind.value) for kind in kinds]
+    for colour, is_yellow in (("orange", False), ("yellow", True)):
+        copies: Any = [counts[k] * (kind.yellow == is_yellow) for k, kind in enumerate(kinds)]
+        rows += [f"{colour} {listed(copies, values)}"] if any(copies) else []
+    return "; ".join(rows) or "none"
+
+
 def _course_lines(state: State, config: Config, names: list[str]) -> list[str]:
     pieces: dict[int, list[str]] = defaultdict(list)
     for seat in range(config.num_players):
@@ -263,7 +274,7 @@ def text_view(state: State, config: Config, cards: CardSet, seat: int | None) ->
     if config.with_cards:
         discs = " ".join(f"+{disc}" for disc in config.discs[state.discs_taken : config.num_discs])
         lines.append(f"Discs left: {discs or 'none'}. Draw pile: {state.pile_size}.")
-        lines.append(f"Discards: {listed(state.discards, card_names(config))}")
+        lines.append(f"Discards: {cards_text(config, state.discards)}")
     if config.nochmal:
         chips = " ".join(f"+{chip}" for chip in config.chips[state.chips_taken : config.num_chips])
         lines.append(f"Lap chips left: {chips or 'none'}.")

@@ -7,7 +7,7 @@ from vexzoo.envs.vudu.state import Config
 
 def set_text(config: Config, cards: CardSet) -> str:
     edition = Edition(config, cards)
-    return "\n".join([_numbers(cards, edition), _artifacts(config, edition), _curses(edition)])
+    return "\n".join([_numbers(cards, edition), _artifacts(edition), _curses(edition)])
 
 
 def _numbers(cards: CardSet, edition: Edition) -> str:
@@ -26,20 +26,16 @@ def _numbers(cards: CardSet, edition: Edition) -> str:
     return markdown_table(["what", "in play"], rows)
 
 
-def _artifacts(config: Config, edition: Edition) -> str:
-    header = ["artifact", "effect", "base copies", "expansion copies"]
-    rows = [
-        [a.name, a.effect.name.lower(), a.copies, a.expansion_copies] for a in edition.artifacts
-    ]
-    if not config.with_expansion:
-        return markdown_table(["artifact", "effect", "copies"], (row[:-1] for row in rows))
-    return markdown_table(header, rows)
+def _artifacts(edition: Edition) -> str:
+    artifacts = zip(edition.artifacts, edition.artifact_copies, strict=True)
+    rows = [[each.name, each.effect.name.lower(), copies] for each, copies in artifacts]
+    return markdown_table(["artifact", "effect", "copies"], rows)
 
 
 def _curses(edition: Edition) -> str:
     def row(school: str, burden: Burden, ingredients: str, points: str) -> list[str]:
         slips, parts = f"{burden.slip_chance:g}", ", ".join(burden.body_parts)
-        return [school, burden.name, ingredients, points, slips, parts, burden.task]
+        return [school, burden.name, ingredients, points, slips, parts]
 
     rows = []
     for school in edition.schools:
@@ -49,7 +45,6 @@ def _curses(edition: Edition) -> str:
             points += f", −{counted(curse.dice_lost, 'die', 'dice')}" if curse.dice_lost else ""
             rows.append(row(school.name, curse, ", ".join(curse.ingredients), points))
     for permanent in edition.permanents:
-        school_name = "permanent" + " (expansion)" * permanent.expansion
-        rows.append(row(school_name, permanent, "", f"−{permanent.cost}"))
-    header = ["school", "curse", "ingredients", "cast / break", "slip", "ties up", "task"]
+        rows.append(row("permanent", permanent, "", f"−{permanent.cost}"))
+    header = ["school", "curse", "ingredients", "cast / break", "slip", "ties up"]
     return markdown_table(header, rows)

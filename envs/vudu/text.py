@@ -230,7 +230,7 @@ def _suffered_line(state: State, config: Config, edition: Edition, seat: int, cu
         stake = f"pays {agent_name(state.casters[curse])} {points}"
     facts = [stake, f"slips {slip_chance(state, config, seat, curse):.0%}"]
     facts += _traits(config, edition, curse)
-    return f"  suffers {burden.name}: {'; '.join(facts)}. {burden.task}".rstrip()
+    return f"  suffers {burden.name}: {'; '.join(facts)}"
 
 
 def _seat_lines(
@@ -248,8 +248,9 @@ def _seat_lines(
         held = curses_in(state.curses.hands[seat])
         lines += [_held_line(config, edition, curse) for curse in held]
         for kind, artifact in enumerate(edition.artifacts):
-            line = f"  holds {artifact.name}: {EFFECT_TEXTS[artifact.effect]}"
-            lines += [line] * int(state.artifacts.hands[seat, kind])
+            if copies := state.artifacts.hands[seat, kind]:
+                name = artifact.name if copies == 1 else f"{artifact.name} ×{copies}"
+                lines.append(f"  holds {name}: {EFFECT_TEXTS[artifact.effect]}")
     return lines
 
 
@@ -260,13 +261,16 @@ def text_view(state: State, config: Config, cards: CardSet, seat: int | None) ->
     lines = [f"Schools: {', '.join(schools)}. The first to {config.goal} points wins."]
     for other in range(config.num_players):
         lines += _seat_lines(state, config, edition, other, seat in (None, other))
+    used = {
+        "Discarded curses": curses_text(state.curses.discards, edition),
+        "Discarded artifacts": listed(state.artifacts.discards, edition.artifact_names),
+        "Out of the game": curses_text(state.curses.buried, edition),
+    }
     lines += [
         f"Piles: {counted(state.curses.pile_size, 'curse')}, "
         f"{counted(state.artifacts.pile_size, 'artifact')}, "
         f"{counted(state.permanents_left, 'permanent curse')}.",
-        f"Discarded curses: {curses_text(state.curses.discards, edition)}",
-        f"Discarded artifacts: {listed(state.artifacts.discards, edition.artifact_names)}",
-        f"Out of the game: {curses_text(state.curses.buried, edition)}",
+        *(f"{pile}: {names}" for pile, names in used.items() if names != "none"),
         f"Target: {target}. Dice of {agent_name(state.turn)}: {dice_text(state.handful, cards)}.",
     ]
     return "\n".join([*lines, status_line(state, config, prompt(state, config, cards))])

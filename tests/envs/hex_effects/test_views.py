@@ -53,14 +53,13 @@ def test_the_deal_is_summed_up_for_the_seat_that_answers():
 def test_the_text_view_shows_shadows_and_only_the_known_cards():
     env = scene()
     do(env, Move.DISASTER, PIPER, 1)
-    assert env.text("player_0").splitlines()[1:] == [
-        "player_0: 2 untreated; hand: Hanahaki, Spare Halo",
-        "  ! Kiss of Narcissus: lose 1 turn",
-        "  ! Evil Alter Ego: discard every Remedy in use",
-        "player_1: 1 untreated; hand: 2 cards; known: Weedkiller Tea",
-        "  + Kiss of Narcissus, under Clouded Mirror",
-        "  ! Piper's Plight: the inflictor takes 3 cards at random",
-        "  + Sentient Slime, under Snake Oil",
+    assert env.text("player_0").splitlines() == [
+        "player_0 holds Hanahaki, Spare Halo",
+        "  untreated: Kiss of Narcissus (lose 1 turn)",
+        "  untreated: Evil Alter Ego (discard every Remedy in use)",
+        "player_1 holds 2 cards; known: Weedkiller Tea",
+        "  untreated: Piper's Plight",
+        "  treated: Kiss of Narcissus (Clouded Mirror), Sentient Slime (Snake Oil)",
         "  can be given: Whisper Worms, Hanahaki, Evil Alter Ego",
         "  will lose: 2 draws",
         "Deck: 85. Discards: Weedkiller Tea, Disaster",

@@ -95,13 +95,9 @@ def test_the_text_view():
         "ties up voice",
         "  holds Painted Mask: take the Target",
         "player_1: 4 points; milestone 3; 1 curse; 0 artifacts",
-        "  suffers Peckish: pays player_0 2; slips 20%; contagious; ties up voice. "
-        'Answer every question with "Brains".',
+        "  suffers Peckish: pays player_0 2; slips 20%; contagious; ties up voice",
         "player_2: 0 points; 0 curses; 0 artifacts",
         "Piles: 41 curses, 17 artifacts, 15 permanent curses.",
-        "Discarded curses: none",
-        "Discarded artifacts: none",
-        "Out of the game: none",
         "Target: player_1. Dice of player_0: pumpkin, skull, star, raven, bat.",
         "player_0 is to roll again, spend dice, play an artifact or end the turn.",
     ]
