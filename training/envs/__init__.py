@@ -1,0 +1,1 @@
+"""Environments for learners: one seat against opponents, or seats that read text."""
