@@ -3,7 +3,7 @@
 import copy
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, overload
 
@@ -15,13 +15,36 @@ from vexzoo.envs import Batch, GameEnv
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.validation import quoted, require
 from vexzoo.envs.core.engine.state_batch import StateBatch
+from vexzoo.envs.core.spec.actions import QUIT
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array, Status
 
 CALLER = -1  # in a seating: a seat that no agent plays
+TRANSFER = "transfer"  # the note on a policy that plays under other rules than it was trained for
 
 
-class _Lock:
+def labelled(label: str, notes: Iterable[str]) -> str:
+    """The label for tables, which always tell of a warm start or a transfer."""
+    return label + "".join(f" ({note})" for note in notes if f"({note})" not in label)
+
+
+class AgentError(InputError):
+    """A user's agent raised an error or answered with an illegal action."""
+
+    def __init__(
+        self,
+        message: str,
+        rows: Sequence[int] = (),
+        problems: Sequence[str] = (),
+        actions: Array | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.rows = list(rows)  # the games at fault, by their place in the batch
+        self.problems = list(problems) or [message] * len(self.rows)  # a message for each
+        self.actions = actions  # if only some were illegal: the answers in all the games asked
+
+
+class CopyableLock:
     """A re-entrant lock that can be pickled and copied: the copy is a new one."""
 
     def __init__(self) -> None:
@@ -34,7 +57,7 @@ class _Lock:
         self._lock.release()
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
-        return _Lock, ()
+        return CopyableLock, ()
 
 
 class Agent(ABC):
@@ -42,12 +65,22 @@ class Agent(ABC):
 
     def __init__(self, game_spec: GameSpec, label: str) -> None:
         self.game_spec = game_spec
-        self.label = label
-        self.lock = _Lock()  # threads take turns with its RNG state and its working memory
+        self.label = self.own_label = label
+        self.notes: tuple[str, ...] = ()
+        self.lock = CopyableLock()  # threads take turns with its RNG state and its working memory
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Under pickle protocol 5, arrays may arrive as read-only views of another's buffers.
         vars(self).update(copy.deepcopy(state, {id(self): self}))
+
+    def add_notes(self, *notes: str) -> None:
+        self.notes += notes
+        self.label = labelled(self.own_label, self.notes)
+
+    @property
+    def runs_users_code(self) -> bool:
+        """Such an agent may carry what it saw from one game into another."""
+        return not type(self).__module__.startswith("vexzoo.")
 
     @overload
     def act(self, games: GameEnv) -> int: ...
@@ -60,13 +93,13 @@ class Agent(ABC):
         """
         games = _unwrapped(games, "act")
         with self._deciding(games) as (state_batch, rows):
-            if isinstance(games, GameEnv):
-                return int(self.choose(state_batch, rows)[0])
-            if isinstance(games, View):
-                return self.choose(state_batch, rows)
+            chosen = self.choose(state_batch, rows) if len(rows) else rows
+            if len(lost := rows[chosen == QUIT]):
+                raise AgentError(f"the agent {self.label} forfeits", lost.tolist())
+            if not isinstance(games, Batch):
+                return chosen if isinstance(games, View) else int(chosen[0])
             actions = state_batch.last_steps()
-            if len(rows):
-                actions[rows] = self.choose(state_batch, rows)
+            actions[rows] = chosen
             return actions
 
     def evaluate(self, games: GameEnv | Batch | View) -> Evaluation:
@@ -116,7 +149,7 @@ class Agent(ABC):
 
     @abstractmethod
     def choose(self, state_batch: StateBatch, rows: Array) -> Array:
-        """A legal int64 action for each of these running games. It changes no game."""
+        """A legal int64 action, or `QUIT`, for each of these running games. It changes no game."""
 
     def assess(self, state_batch: StateBatch, rows: Array) -> Evaluation:
         """The evaluation of these running games. It changes no game and no later choice."""

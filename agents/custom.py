@@ -1,39 +1,26 @@
 """Users' own agents: the adapter that gives them views and checks what they answer."""
 
 import copy
+import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Protocol, runtime_checkable
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 
-from vexzoo.agents.agent import Agent
+from vexzoo.agents.agent import Agent, CopyableLock
+from vexzoo.agents.agent import AgentError as AgentError
 from vexzoo.agents.evaluation import Evaluation, checked_evaluation, one_hot
 from vexzoo.agents.view import View, true_games, viewing
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.validation import checked_integers
 from vexzoo.envs.core.engine.state_batch import StateBatch
+from vexzoo.envs.core.spec.actions import QUIT
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import NOTHING, Array
 
 _IDS_A_BATCH = 2**40
-
-
-class AgentError(InputError):
-    """A user's agent raised an error or answered with an illegal action."""
-
-    def __init__(
-        self,
-        message: str,
-        rows: Sequence[int] = (),
-        problems: Sequence[str] = (),
-        actions: Array | None = None,
-    ) -> None:
-        super().__init__(message)
-        self.rows = list(rows)  # the games at fault, by their place in the batch
-        self.problems = list(problems) or [message] * len(self.rows)  # a message for each
-        self.actions = actions  # if only some were illegal: the answers in all the games asked
 
 
 @runtime_checkable
@@ -41,7 +28,8 @@ class Player(Protocol):
     """A user's agent.
 
     One with memory also has `start(game_ids)`, to hear of new games. One that gives hints also has
-    `evaluate(view)`, which returns an `Evaluation` or its probabilities alone.
+    `evaluate(view)`, which returns an `Evaluation` or its probabilities alone. One whose
+    `may_forfeit` is true gives up a game by answering `QUIT`.
     """
 
     def act(self, view: View) -> Sequence[int] | Array: ...
@@ -55,15 +43,47 @@ def _copy_of(player: Player) -> Player:
         raise InputError(f"it needs a method evaluate(view), as it has no copy: {error}") from None
 
 
+class _GamesMet:
+    """The games that one object of a user's has heard of, however often it was loaded."""
+
+    def __init__(self) -> None:
+        self.lock = CopyableLock()
+        # For each env or batch: where its game ids start, and by row the game last announced.
+        self._met: WeakKeyDictionary[StateBatch, tuple[int, Array]] = WeakKeyDictionary()
+        self._next_first_id = 0
+
+    def announced_ids(self, player: Player, state_batch: StateBatch, rows: Array) -> Array:
+        """Ids that no game of another env or batch shares. The player hears of the new ones."""
+        if state_batch not in self._met:
+            self._met[state_batch] = self._next_first_id, np.full(len(state_batch), NOTHING)
+            self._next_first_id += _IDS_A_BATCH
+        first_id, announced = self._met[state_batch]
+        ids: Array = first_id + state_batch.game_ids[rows]
+        new = ids[announced[rows] != ids]
+        if len(new) and hasattr(player, "start"):
+            player.start(new)
+        announced[rows] = ids
+        return ids
+
+
+_games_met: WeakValueDictionary[int, _GamesMet] = WeakValueDictionary()  # by the player's `id`
+
+
 class CustomAgent(Agent):
     """Plays a user's agent."""
+
+    runs_users_code = True
 
     def __init__(self, game_spec: GameSpec, label: str, player: Player) -> None:
         super().__init__(game_spec, label)
         self.player = player
-        # For each env or batch: where its game ids start, and by row the game last announced.
-        self._met: WeakKeyDictionary[StateBatch, tuple[int, Array]] = WeakKeyDictionary()
-        self._next_first_id = 0
+        self._met = _games_met.setdefault(id(player), fresh := _GamesMet())
+        self.lock = self._met.lock
+        if self._met is fresh:
+            with suppress(TypeError):  # with `__slots__`, it lasts while the player is loaded
+                weakref.finalize(
+                    player, id, fresh
+                )  # which holds it for as long as the player lives
 
     def __reduce__(self) -> tuple[type, tuple[GameSpec, str, Player]]:
         return CustomAgent, (self.game_spec, self.label, self.player)
@@ -78,6 +98,8 @@ class CustomAgent(Agent):
             with self._asking(state_batch, rows) as view:
                 actions = np.array(_copy_of(self.player).act(view))
             actions = self._checked_actions(state_batch, rows, actions)
+            if (actions == QUIT).any():
+                raise AgentError(f"the agent {self.label} forfeits", rows.tolist())
             return Evaluation(one_hot(actions, self.game_spec.num_actions))
         with self._asking(state_batch, rows) as view:
             answer = self.player.evaluate(view)
@@ -93,7 +115,8 @@ class CustomAgent(Agent):
     def _asking(self, state_batch: StateBatch, rows: Array) -> Iterator[View]:
         """Lend a view to the user's code, and put the blame for any error on it."""
         try:
-            with viewing(state_batch, rows, self._announced_ids(state_batch, rows)) as view:
+            ids = self._met.announced_ids(self.player, state_batch, rows)
+            with viewing(state_batch, rows, ids) as view:
                 yield view
         except (Exception, SystemExit) as error:
             problem = f"the agent {self.label} raised {type(error).__name__}: {error}"
@@ -107,25 +130,13 @@ class CustomAgent(Agent):
                 rows.tolist(),
             )
         actions = checked_integers("actions", actions, len(rows))
-        if state_batch.first_refused(rows, actions) is not None:
+        moves = (actions != QUIT) | (not getattr(self.player, "may_forfeit", False))
+        if state_batch.first_refused(rows[moves], actions[moves]) is not None:
             problems = {
                 row: f"the agent {self.label}: {state_batch.illegal(row, action)}"
-                for row, action in zip(rows.tolist(), actions.tolist(), strict=True)
+                for row, action in zip(rows[moves].tolist(), actions[moves].tolist(), strict=True)
                 if state_batch.first_refused(np.array([row]), np.array([action])) is not None
             }
             first, *_ = messages = list(problems.values())
             raise AgentError(first, list(problems), messages, actions)
         return actions
-
-    def _announced_ids(self, state_batch: StateBatch, rows: Array) -> Array:
-        """Ids that no game of another env or batch shares. The agent hears of the new ones."""
-        if state_batch not in self._met:
-            self._met[state_batch] = self._next_first_id, np.full(len(state_batch), NOTHING)
-            self._next_first_id += _IDS_A_BATCH
-        first_id, announced = self._met[state_batch]
-        ids: Array = first_id + state_batch.game_ids[rows]
-        new = ids[announced[rows] != ids]
-        if len(new) and hasattr(self.player, "start"):
-            self.player.start(new)
-        announced[rows] = ids
-        return ids

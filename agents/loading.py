@@ -83,7 +83,7 @@ def game_spec_of(env: Any) -> GameSpec:
     return game_spec
 
 
-def load(agent: AgentLike, env: Any, seed: int | None = None) -> Agent:
+def load(agent: AgentLike | Description, env: Any, seed: int | None = None) -> Agent:
     """An agent for the game of `env`, which is an env of any kind or a batch.
 
     `agent` is "random", "heuristic", "search:500", "pretrained", the path of a policy or a run,
@@ -94,7 +94,9 @@ def load(agent: AgentLike, env: Any, seed: int | None = None) -> Agent:
         agent.require_fit(game_spec)
         return agent
     if isinstance(agent, str | os.PathLike):
-        return _load_described(Description.parse(os.fspath(agent)), game_spec, seed)
+        agent = Description.parse(os.fspath(agent))
+    if isinstance(agent, Description):
+        return _load_described(agent, game_spec, seed)
     require(not isinstance(agent, type), f"pass an instance of {quoted(agent)}, not the class")
     require(isinstance(agent, Player), f"an agent has a method act(view); {quoted(agent)} has none")
     return CustomAgent(game_spec, str(getattr(agent, "label", type(agent).__name__)), agent)

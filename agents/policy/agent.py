@@ -1,7 +1,7 @@
 """A network as an agent."""
 
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from vexzoo.agents.policy.memories import Memories
 from vexzoo.agents.policy.network import Network, Outputs, listed_actions, log_softmax
 from vexzoo.agents.policy.rows import RowsWeights
 from vexzoo.agents.policy.win_shares import win_shares
+from vexzoo.agents.view import View, true_games
+from vexzoo.envs.common.importing import is_import_path
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.rules.chance import rng_states, spread_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
@@ -39,23 +41,31 @@ class PolicyAgent(Agent):
         self.trained_reward = trained_reward or game_spec.options.reward
         self.trained_gamma = trained_gamma
         self._rng = rng_states(spread_seed(seed, 1, "choices"))
-        self._memories: WeakKeyDictionary[StateBatch, Memories] = WeakKeyDictionary()
+        self._memories = Memories()
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_memories": None, "_rng": self._rng["generator"]}
+        return vars(self) | {"_rng": self._rng["generator"]}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        self._memories, self._rng = WeakKeyDictionary(), rng_states(state["_rng"])
+        self._rng = rng_states(state["_rng"])
+
+    @property
+    def runs_users_code(self) -> bool:
+        return is_import_path(self.network.name)
 
     def memories_of(self, games: StateBatch) -> Memories:
-        if games not in self._memories:
-            self._memories[games] = Memories(games, self.network)
-        return self._memories[games]
+        return self._memories
+
+    def _games_of(self, view: View) -> AbstractContextManager[tuple[StateBatch, Array]]:
+        # The memory is with the true games, of which a network gets only the seat's observation.
+        has_memory = self.network.initial_memory(1).size
+        return nullcontext(true_games(view)) if has_memory else super()._games_of(view)
 
     def _outputs(self, games: StateBatch, rows: Array) -> tuple[Array, Outputs]:
         """The memory of each seat to act, and what the network makes of its decision."""
-        memory = self.memories_of(games).recall(games, rows, games.players[rows], self.network)
+        self._memories.catch_up(games, rows, self.network)
+        memory = self._memories.recall(games, rows, games.players[rows], self.network)
         observations, _ = games.observe(rows)
         return memory, self.network.outputs(observations, games.legal_actions[rows], memory)
 
@@ -66,7 +76,7 @@ class PolicyAgent(Agent):
 
     def choose(self, state_batch: StateBatch, rows: Array) -> Array:
         before, outputs = self._outputs(state_batch, rows)
-        self.memories_of(state_batch).keep(state_batch, rows, before, outputs.memory)
+        self._memories.keep(state_batch, rows, before, outputs.memory)
         return self.sample(state_batch.legal_actions[rows], outputs.logits)
 
     def play(self, state_batch: StateBatch, rows: Array, seats: Array) -> None:

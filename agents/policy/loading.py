@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from vexzoo.agents.agent import TRANSFER, Agent, labelled
 from vexzoo.agents.policy.agent import PolicyAgent
 from vexzoo.agents.policy.files import Header, read_policy
 from vexzoo.agents.policy.network import Network, NetworkSpec
@@ -20,20 +21,25 @@ from vexzoo.envs.core.spec.records import Array
 
 # Our own torch modules. A file may name these, as its user trusts us already.
 SHIPPED_MODULES = {"gru": "vexzoo.training.networks.gru:GruNetwork"}
-TRANSFER_NOTE = " (transfer)"
 _PRETRAINED = Path(__file__).parents[1] / "pretrained"
 
 
 def with_warm_start(label: str, teacher: str | None) -> str:
-    """The label for tables, which always tell of a warm start."""
-    note = "" if teacher is None else f" (warm start: {teacher})"
-    return label.removesuffix(note) + note
+    return labelled(label, _warm_start_notes(teacher))
+
+
+def _warm_start_notes(teacher: str | None) -> list[str]:
+    return [] if teacher is None else [f"warm start: {teacher}"]
+
+
+def teacher_label(teacher: Agent) -> str:
+    """A teacher's label in its pupil's: without its own warm start, but with its transfer."""
+    return labelled(teacher.own_label, {TRANSFER} & set(teacher.notes))
 
 
 def as_teacher(label: str) -> str:
-    """A teacher's label in its pupil's: without its own warm start, but with its transfer."""
-    own = label.removesuffix(TRANSFER_NOTE).partition(" (warm start")[0]
-    return own + TRANSFER_NOTE * label.endswith(TRANSFER_NOTE)
+    own = label.removesuffix(" (transfer)").partition(" (warm start")[0]
+    return own + " (transfer)" * label.endswith(" (transfer)")
 
 
 def load_policy(
@@ -147,7 +153,6 @@ def _agent(
         type(temperature) in (int, float) and 0 <= temperature <= sys.float_info.max,
         f"temperature must be a number of at least 0, not {quoted(temperature)}",
     )
-    label = with_warm_start(label.removesuffix(TRANSFER_NOTE), header.warm_start)
-    label += TRANSFER_NOTE * transfers
-    reward, gamma = header.trained_for()
-    return PolicyAgent(game_spec, label, seed, network, temperature, reward, gamma)
+    agent = PolicyAgent(game_spec, label, seed, network, temperature, *header.trained_for())
+    agent.add_notes(*_warm_start_notes(header.warm_start), *[TRANSFER] * transfers)
+    return agent

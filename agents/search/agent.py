@@ -9,7 +9,7 @@ import numpy as np
 
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.evaluation import Evaluation, one_hot
-from vexzoo.agents.heuristics.kernels import heuristic_of
+from vexzoo.agents.heuristics.kernels import RANDOM_PLAYOUTS, heuristic_of
 from vexzoo.agents.policy.agent import PolicyAgent
 from vexzoo.agents.policy.files import read_policy
 from vexzoo.agents.policy.loading import load_policy, load_pretrained
@@ -26,16 +26,15 @@ from vexzoo.envs.core.rules.chance import rng_states, spread_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array, new_records
 
-# Rises whenever a choice changes. Version 1 is this search without `adjudicates`.
-SEARCH_VERSION = 2
+SEARCH_VERSION = 2  # rises whenever a choice changes
 MOST_SIMULATIONS = 1_000_000
 MOST_TURNS = 1000
 _SIMULATIONS_A_CALL = 5_000  # Python hears of Ctrl-C only between compiled calls
 
 # See `Race`. The heuristic's rivals lose 0.02 of a win on average, with as large a deviation.
-_HEURISTIC_RACE = {"fewest_tries": 3, "doubt": 50.0, "doubt_a_nat": 0.0}
+_HEURISTIC_RACE = {"fewest_tries": 3, "threshold": 50.0, "threshold_per_nat": 0.0}
 # A policy's rivals lose about 0.002 of a win a nat, with deviations of 0.015 to 0.06.
-_POLICY_RACE = {"fewest_tries": 24, "doubt": 3.0, "doubt_a_nat": 1.0}
+_POLICY_RACE = {"fewest_tries": 24, "threshold": 3.0, "threshold_per_nat": 1.0}
 _POLICY_ROUNDS = 2  # of a simulation, whose moves cost more than a heuristic's
 
 
@@ -51,7 +50,7 @@ def _checked_weight(what: str, value: Any) -> float:
 def _load_policy(
     game_spec: GameSpec, name: Any, version: int | None, transfer: bool
 ) -> PolicyAgent:
-    """The policy to search with. Its label holds only its notes, such as a warm start."""
+    """The policy to search with."""
     if name == "pretrained":
         return load_pretrained(game_spec, "", 0, version=version, transfer=transfer)
     require(
@@ -89,7 +88,6 @@ class SearchAgent(Agent):
         self.simulations = checked_count("simulations", simulations, most=MOST_SIMULATIONS)
         self.caution = _checked_weight("caution", caution)
         self.exploration = _checked_weight("exploration", exploration)
-        self.adjudicates = True  # an arena in which truncated games are draws turns it off
         self._seeds = spread_seed(seed, 1, "search")
         self.policy: PolicyAgent | None = None
         game = game_spec.game
@@ -97,19 +95,24 @@ class SearchAgent(Agent):
             require(
                 version is None and not transfer, "version and transfer are settings of a policy="
             )
-            require(game.has_heuristic, f"{game.name} has no heuristic: its search needs a policy=")
         else:
             self.policy = _load_policy(game_spec, policy, version, transfer)
-            self.label = label.removesuffix(self.policy.label) + self.policy.label
-        rounds = heuristic_of(game).playout_rounds if policy is None else _POLICY_ROUNDS
+            self.add_notes(*self.policy.notes)
+        rounds = (
+            heuristic_of(game, RANDOM_PLAYOUTS).playout_rounds if policy is None else _POLICY_ROUNDS
+        )
         turns = rounds * game_spec.num_players if turns is None else turns
         self.turns = checked_count("turns", turns, most=MOST_TURNS)
 
     def _guide(self) -> tuple[Guide, dict[str, Any]]:
         """The guide, with working memory of its own, and the settings that suit it."""
         if self.policy is None:
-            heuristic_of(self.game_spec.game)  # an unpickled agent's process has yet to load it
-            return HeuristicGuide(), _HEURISTIC_RACE
+            game = self.game_spec.game
+            heuristic_of(game, RANDOM_PLAYOUTS)  # an unpickled agent's process has yet to load it
+            # Without a heuristic the favourite is a random move, which deserves no trust.
+            return HeuristicGuide(), _HEURISTIC_RACE | (
+                {} if game.has_heuristic else {"threshold": 0.0}
+            )
         network = cast(RowsWeights, self.policy.network)
         curve = curve_of(network, self.policy.trained_reward, self.game_spec)
         return PolicyGuide(network.packed(), curve), _POLICY_RACE
@@ -119,7 +122,7 @@ class SearchAgent(Agent):
         game_spec, (guide, settings) = state_batch.game_spec, self._guide()
         race = Race(self.simulations, self.caution, redeals=self._REDEALS, **settings)
         sizes = game_spec.num_actions, game_spec.layout.observation_size
-        tree = new_tree(self.simulations, self.turns, self.exploration, self.adjudicates, *sizes)
+        tree = new_tree(self.simulations, self.turns, self.exploration, *sizes)
         rivals, seeds = new_records(Rival, game_spec.num_actions), rng_states(self._seeds)
         tries = new_records(Tries, len(rows) * len(rivals)).reshape(len(rows), len(rivals))
         games = state_batch.states, game_spec.configs, state_batch.legal_actions

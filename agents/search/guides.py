@@ -19,7 +19,7 @@ def favourite_action(
 
 @slot
 def write_priors(guide: Guide, count: int, favourite: int, priors: Array) -> None:
-    """For the `count` > 1 legal actions of the last `favourite_action`, given its place."""
+    """For the `count` > 1 legal actions of the last `favourite_action`, given its index."""
 
 
 @slot

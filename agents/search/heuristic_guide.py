@@ -24,8 +24,8 @@ def _favourite_action(
 
 @compiled
 def _write_priors(guide: HeuristicGuide, count: int, favourite: int, priors: Array) -> None:
-    for place in range(count):
-        priors[place] = guide.prior if place == favourite else (1 - guide.prior) / (count - 1)
+    for index in range(count):
+        priors[index] = guide.prior if index == favourite else (1 - guide.prior) / (count - 1)
 
 
 @compiled

@@ -23,20 +23,20 @@ def _favourite_action(
     best, logits = 0, guide.net.logits
     if legal[0] > 1:
         forward(state, config, legal, guide.net)
-        for place in range(1, legal[0]):
-            if logits[place] > logits[best]:
-                best = place
+        for index in range(1, legal[0]):
+            if logits[index] > logits[best]:
+                best = index
     return legal[1 + best]
 
 
 @compiled
 def _write_priors(guide: PolicyGuide, count: int, favourite: int, priors: Array) -> None:
     logits, total = guide.net.logits, 0.0
-    for place in range(count):
-        priors[place] = math.exp(float(logits[place]) - float(logits[favourite]))
-        total += priors[place]
-    for place in range(count):
-        priors[place] /= total
+    for index in range(count):
+        priors[index] = math.exp(float(logits[index]) - float(logits[favourite]))
+        total += priors[index]
+    for index in range(count):
+        priors[index] /= total
 
 
 @compiled

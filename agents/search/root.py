@@ -12,7 +12,7 @@ import numpy as np
 
 from vexzoo.agents.search import guides
 from vexzoo.agents.search.guides import Guide
-from vexzoo.agents.search.tree import Tree, clear_tree, place_of, simulate, view_hash
+from vexzoo.agents.search.tree import Tree, clear_tree, index_of, simulate, view_hash
 from vexzoo.envs.core.compiler.jit import compiled, entry
 from vexzoo.envs.core.compiler.memory import copy_of, overwrite
 from vexzoo.envs.core.rules.chance import RngState, below, random_bits
@@ -28,14 +28,15 @@ class Race(NamedTuple):
     """The settings of the search at its root.
 
     Before any try, a rival's gain is taken to be normal, with a mean of −m and a variance of v. Its
-    posterior mean is above 0 once its gains add up to m / v times their variance: its *doubt*.
+    posterior mean is above 0 once its gains add up to m / v times their variance: its evidence
+    *threshold*.
     """
 
     simulations: int
-    caution: float  # multiplies the doubt in the last rival
+    caution: float  # multiplies the threshold of the last rival
     fewest_tries: int  # with too few simulations for that, only some of the actions are tried
-    doubt: float  # in any rival
-    doubt_a_nat: float  # and for each nat by which its prior is below the favourite's
+    threshold: float  # of any rival
+    threshold_per_nat: float  # and for each nat by which its prior is below the favourite's
     redeals: bool = True  # or else every world has the real hands and piles
 
 
@@ -43,7 +44,7 @@ class Rival(Record):
     """An action other than the favourite, with sums of what it gained over that."""
 
     action: int
-    doubt: float
+    threshold: float
     gains: float
     squared_gains: float
 
@@ -54,8 +55,8 @@ class Tries(Record):
     visits: int  # the count, and for the action to play also the simulations left over
     count: int
     shares: float
-    usual: float
-    usual_squares: float
+    baseline: float
+    baseline_squares: float
     products: float
 
 
@@ -66,50 +67,53 @@ def action_values(tries: Array) -> Array:
     serves as a control variate for the luck of those few.
     """
     with np.errstate(invalid="ignore", divide="ignore"):
-        names = "shares", "usual", "usual_squares", "products"
-        share, usual, usual_square, product = (tries[name] / tries["count"] for name in names)
-        variance = usual_square - usual**2
-        slope = np.where(variance > 1e-9, (product - share * usual) / variance, 1.0).clip(0, 1)
-    in_all_worlds = np.take_along_axis(usual, tries["count"].argmax(axis=1)[:, None], axis=1)
-    values: Array = (share + slope * (in_all_worlds - usual)).clip(0, 1)
+        names = "shares", "baseline", "baseline_squares", "products"
+        share, baseline, baseline_square, product = (tries[name] / tries["count"] for name in names)
+        variance = baseline_square - baseline**2
+        slope = np.where(variance > 1e-9, (product - share * baseline) / variance, 1.0).clip(0, 1)
+    in_all_worlds = np.take_along_axis(baseline, tries["count"].argmax(axis=1)[:, None], axis=1)
+    values: Array = (share + slope * (in_all_worlds - baseline)).clip(0, 1)
     return values
 
 
 @compiled
-def _note(tries: Tries, share: float, usual: float) -> None:
+def _note(tries: Tries, share: float, baseline: float) -> None:
     tries.visits += 1
     tries.count += 1
     tries.shares += share
-    tries.usual += usual
-    tries.usual_squares += usual**2
-    tries.products += share * usual
+    tries.baseline += baseline
+    tries.baseline_squares += baseline**2
+    tries.products += share * baseline
 
 
 @compiled
 def _line_up(
     legal: LegalActions, favourite: int, priors: Array, race: Race, rivals: Array, rng: RngState
 ) -> int:
-    """List the actions but the one at the place `favourite` in a random order, and count them."""
+    """List the actions but the one at the index `favourite` in a random order, and count them."""
     count = 0
-    for place in range(legal[0]):
-        if place != favourite:
+    for index in range(legal[0]):
+        if index != favourite:
             rival = rivals[below(rng, count + 1)]
             overwrite(rivals[count], rival)
-            nats = math.log(priors[favourite] / max(priors[place], 1e-300))
-            rival.action, rival.doubt = legal[1 + place], race.doubt + race.doubt_a_nat * nats
+            nats = math.log(priors[favourite] / max(priors[index], 1e-300))
+            rival.action, rival.threshold = (
+                legal[1 + index],
+                race.threshold + race.threshold_per_nat * nats,
+            )
             rival.gains = rival.squared_gains = 0.0
             count += 1
     return count
 
 
 @compiled
-def _sort_by_doubt(rivals: Array, count: int) -> None:
+def _sort_by_threshold(rivals: Array, count: int) -> None:
     for end in range(1, count):
-        rival, place = copy_of(rivals[end]), end
-        while place > 0 and rivals[place - 1].doubt > rival.doubt:
-            overwrite(rivals[place], rivals[place - 1])
-            place -= 1
-        overwrite(rivals[place], rival)
+        rival, index = copy_of(rivals[end]), end
+        while index > 0 and rivals[index - 1].threshold > rival.threshold:
+            overwrite(rivals[index], rivals[index - 1])
+            index -= 1
+        overwrite(rivals[index], rival)
 
 
 @compiled
@@ -122,18 +126,20 @@ def _variance(rival: Rival, worlds: int) -> float:
 @compiled
 def _drop_worst(rivals: Array, count: int, worlds: int) -> None:
     worst = rivals[0]
-    for place in range(1, count):
-        rival = rivals[place]
+    for index in range(1, count):
+        rival = rivals[index]
         variance = (_variance(rival, worlds) + _variance(worst, worlds)) / 2
-        if rival.gains - worst.gains < (rival.doubt - worst.doubt) * variance:
+        if rival.gains - worst.gains < (rival.threshold - worst.threshold) * variance:
             worst = rival
     overwrite(worst, rivals[count - 1])
 
 
 @compiled
 def _is_better(rival: Rival, worlds: int, caution: float) -> bool:
-    """Whether the gain is still above zero, once it is weighed against the doubt."""
-    return worlds >= 2 and rival.gains > caution * rival.doubt * _variance(rival, worlds) + 1e-12
+    """Whether the gain is still above zero, once it is weighed against the threshold."""
+    return (
+        worlds >= 2 and rival.gains > caution * rival.threshold * _variance(rival, worlds) + 1e-12
+    )
 
 
 @compiled
@@ -157,9 +163,9 @@ def _run_race(
 ) -> None:
     favourite, count = guides.favourite_action(guide, world, config, legal), 0
     if legal[0] > 1:
-        guides.write_priors(guide, legal[0], place_of(legal, favourite), tree.priors)
-        count = _line_up(legal, place_of(legal, favourite), tree.priors, race, rivals, rng)
-        _sort_by_doubt(rivals, count)
+        guides.write_priors(guide, legal[0], index_of(legal, favourite), tree.priors)
+        count = _line_up(legal, index_of(legal, favourite), tree.priors, race, rivals, rng)
+        _sort_by_threshold(rivals, count)
         count = min(count, max(1, race.simulations // race.fewest_tries - 1))
     stages = 1 + math.ceil(math.log2(max(1, count)))
     left, worlds = race.simulations, 0
@@ -167,14 +173,14 @@ def _run_race(
         # At least one simulation is kept back, so that the winner ends with the most visits.
         while left > count + 1 and left > race.simulations * (stages - stage) // stages:
             _new_world(world, config, race, rng)
-            usual = simulate(world, config, tree, guide, favourite, rng)
-            _note(tries[favourite], usual, usual)
-            for place in range(count):
-                rival = rivals[place]
+            baseline = simulate(world, config, tree, guide, favourite, rng)
+            _note(tries[favourite], baseline, baseline)
+            for index in range(count):
+                rival = rivals[index]
                 share = simulate(world, config, tree, guide, rival.action, rng)
-                rival.gains += share - usual
-                rival.squared_gains += (share - usual) ** 2
-                _note(tries[rival.action], share, usual)
+                rival.gains += share - baseline
+                rival.squared_gains += (share - baseline) ** 2
+                _note(tries[rival.action], share, baseline)
             for _ in range(tree.turns):  # past the dice that this world has used
                 random_bits(rng)
             left, worlds = left - count - 1, worlds + 1
@@ -198,13 +204,13 @@ def search(
     seeds: Array,
     tries: Array,
 ) -> None:
-    """Fill in `tries[place, action]`. The action to play gets the most visits."""
-    for place in range(len(rows)):
-        world, rng = copy_of(states[rows[place]]), copy_of(seeds[0])
+    """Fill in `tries[index, action]`. The action to play gets the most visits."""
+    for index in range(len(rows)):
+        world, rng = copy_of(states[rows[index]]), copy_of(seeds[0])
         # Chance comes from the seat's view, so a choice does not depend on the batch around it.
         rng.generator ^= np.uint64(view_hash(world, configs[0], tree) + int(world.steps))
         rng.generator = random_bits(rng)
         _new_world(world, configs[0], race, rng)
         clear_tree(tree)
-        legal = legal_actions[rows[place]]
-        _run_race(world, configs[0], legal, race, tree, guide, rivals, rng, tries[place])
+        legal = legal_actions[rows[index]]
+        _run_race(world, configs[0], legal, race, tree, guide, rivals, rng, tries[index])

@@ -35,7 +35,7 @@ _PRIME = 2**48 - 59
 
 
 class Node(Record):
-    key: np.uint64  # 0 for a free place
+    key: np.uint64  # 0 for a free slot
     first_edge: int  # it has an edge for each legal action
     visits: int
 
@@ -55,7 +55,6 @@ class Tree(NamedTuple):
 
     turns: int  # a simulation may end once the move has passed to another seat so often
     exploration: float
-    adjudicates: bool  # or else a truncated game is a draw
     nodes: Array  # a hash table that is at most half full
     edges: Array
     edges_used: Array  # one number
@@ -66,13 +65,10 @@ class Tree(NamedTuple):
     multipliers: Array  # one for each half of an observation's float, to hash it
 
 
-def new_tree(
-    simulations: int, turns: int, exploration: float, adjudicates: bool, actions: int, floats: int
-) -> Tree:
+def new_tree(simulations: int, turns: int, exploration: float, actions: int, floats: int) -> Tree:
     return Tree(
         turns,
         exploration,
-        adjudicates,
         nodes=new_records(Node, 2 * simulations),
         edges=new_records(Edge, _EDGES_A_NODE * simulations),
         edges_used=np.zeros(1, np.int64),
@@ -86,8 +82,8 @@ def new_tree(
 
 @compiled
 def clear_tree(tree: Tree) -> None:
-    for place in range(len(tree.nodes)):
-        tree.nodes[place].key = 0
+    for index in range(len(tree.nodes)):
+        tree.nodes[index].key = 0
     tree.edges_used[0] = 0
 
 
@@ -97,57 +93,57 @@ def view_hash(state: GameState, config: GameConfig, tree: Tree) -> int:
     clear(tree.observation)
     kernels.observe(state, config, state.player, tree.observation)
     halves, multipliers, total = tree.observation.view(np.uint16), tree.multipliers, np.uint64(0)
-    for place in range(len(halves)):
-        total += np.uint64(halves[place]) * np.uint64(multipliers[place])
+    for index in range(len(halves)):
+        total += np.uint64(halves[index]) * np.uint64(multipliers[index])
     return int(np.int64(total))
 
 
 @compiled
 def _node_of(state: GameState, config: GameConfig, tree: Tree) -> int:
-    """The place of the node for the seat to act, which is added if it is new and there is room."""
+    """The index of the node for the seat to act, which is added if it is new and there is room."""
     count = int(tree.legal_actions[0])
     # With the count in its key, even a node that is found by a clash of hashes has enough edges.
     view = view_hash(state, config, tree) % _PRIME
-    key, place = view << 15 | count, view % len(tree.nodes)
-    while tree.nodes[place].key != 0:
-        if tree.nodes[place].key == np.uint64(key):
-            return place
-        place = (place + 1) % len(tree.nodes)
+    key, index = view << 15 | count, view % len(tree.nodes)
+    while tree.nodes[index].key != 0:
+        if tree.nodes[index].key == np.uint64(key):
+            return index
+        index = (index + 1) % len(tree.nodes)
     first = int(tree.edges_used[0])
     if first + count > len(tree.edges):
         return NOTHING
     tree.edges_used[0] += count
-    tree.nodes[place].key, tree.nodes[place].first_edge, tree.nodes[place].visits = key, first, 0
+    tree.nodes[index].key, tree.nodes[index].first_edge, tree.nodes[index].visits = key, first, 0
     for edge in range(first, first + count):
         tree.edges[edge].visits, tree.edges[edge].won = 0, 0.0
-    return place
+    return index
 
 
 @compiled
-def place_of(legal_actions: LegalActions, action: int) -> int:
+def index_of(legal_actions: LegalActions, action: int) -> int:
     """Where an action stands among the legal ones, from 0."""
-    place = 0
-    while legal_actions[1 + place] != action:
-        place += 1
-    return place
+    index = 0
+    while legal_actions[1 + index] != action:
+        index += 1
+    return index
 
 
 @compiled
 def _select(tree: Tree, guide: Guide, node: Node, favourite: int) -> int:
-    """The place of the legal action to try, by PUCT."""
+    """The index of the legal action to try, by PUCT."""
     if node.visits < _VISITS_TO_OPEN:
         return favourite
     count = tree.legal_actions[0]
     guides.write_priors(guide, count, favourite, tree.priors)
-    usual = tree.edges[node.first_edge + favourite]
-    usual_mean = usual.won / max(1, usual.visits)
-    urge = tree.exploration * math.sqrt(node.visits)
+    baseline = tree.edges[node.first_edge + favourite]
+    baseline_mean = baseline.won / max(1, baseline.visits)
+    bonus = tree.exploration * math.sqrt(node.visits)
     best, best_score = favourite, -1.0
-    for place in range(count):
-        edge = tree.edges[node.first_edge + place]
-        score = (edge.won + usual_mean + urge * tree.priors[place]) / (edge.visits + 1)
+    for index in range(count):
+        edge = tree.edges[node.first_edge + index]
+        score = (edge.won + baseline_mean + bonus * tree.priors[index]) / (edge.visits + 1)
         if score > best_score:
-            best, best_score = place, score
+            best, best_score = index, score
     return best
 
 
@@ -177,9 +173,9 @@ def _descend(
             in_tree = found != NOTHING
             if in_tree:
                 node = tree.nodes[found]
-                place = _select(tree, guide, node, place_of(legal, action))
-                action = legal[1 + place]
-                tree.path[depth].edge, tree.path[depth].seat = node.first_edge + place, state.player
+                index = _select(tree, guide, node, index_of(legal, action))
+                action = legal[1 + index]
+                tree.path[depth].edge, tree.path[depth].seat = node.first_edge + index, state.player
                 node.visits += 1
                 depth += 1
                 in_tree = node.visits > 1 and depth < _MOST_DEPTH
@@ -196,8 +192,7 @@ def simulate(
     if is_running(state):
         guides.estimate_shares(guide, state, config, tree.legal_actions, shares)
     else:
-        if tree.adjudicates:
-            adjudicate(state, config)
+        adjudicate(state, config)
         for seat in range(config.num_players):
             level = 1.0 / config.num_players
             shares[seat] = share_of(state, config, seat) if state.winners != 0 else level

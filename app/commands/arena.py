@@ -13,7 +13,6 @@ from rich import box
 from rich.table import Table
 
 from vexzoo.benchmarks import arena
-from vexzoo.benchmarks.arenas.contests import TRUNCATIONS
 from vexzoo.benchmarks.arenas.luck import USUAL_PLAYOUTS
 from vexzoo.benchmarks.arenas.running import ON_AGENT_ERROR, Results
 from vexzoo.commands.shared import (
@@ -36,11 +35,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--games", type=int, default=1000, help="for each match (default: 1000)")
     parser.add_argument("--lineup", action="store_true", help="seat all the agents at one table")
     parser.add_argument("--anchor", metavar="LABEL", help="the agent whose rating is 0")
-    parser.add_argument(
-        "--truncation",
-        choices=TRUNCATIONS,
-        help="whether a truncated game goes to the seats that its game names (default), or to all",
-    )
     add_seed(parser)
     add_run_config(parser)
     parser.epilog = "Sweep an option with commas: -o num_players=2,3,4"
@@ -53,12 +47,17 @@ def add_run_config(parser: argparse.ArgumentParser) -> None:
         const=True,
         default=False,
         metavar="AGENT",
-        help="take the luck out of the shares, by playouts; AGENT stands in for dear agents",
+        help="subtract the luck, measured by playouts; in those, AGENT replaces expensive agents",
     )
     parser.add_argument(
-        "--playouts", type=int, help=f"for each move that it judges (default: {USUAL_PLAYOUTS})"
+        "--playouts", type=int, help=f"playouts per evaluated move (default: {USUAL_PLAYOUTS})"
     )
     parser.add_argument("--out", metavar="FOLDER", help="keep the results here, and resume from it")
+    parser.add_argument(
+        "--same-agents",
+        action="store_true",
+        help="resume without checking stored games, for agents that do not repeat themselves",
+    )
     parser.add_argument("--record", action="store_true", help="keep a replay of every game")
     parser.add_argument("--workers", type=int, help="processes (default: one for each core)")
     parser.add_argument(
@@ -79,7 +78,8 @@ def add_run_config(parser: argparse.ArgumentParser) -> None:
 
 
 def run_config_of(arguments: argparse.Namespace) -> dict[str, Any]:
-    names = "out", "record", "workers", "ray", "on_agent_error", "reduce_variance", "playouts"
+    names: tuple[str, ...] = "out", "record", "workers", "ray", "on_agent_error", "same_agents"
+    names += "reduce_variance", "playouts"
     return {name: getattr(arguments, name) for name in names} | {"progress": True}
 
 
@@ -98,7 +98,7 @@ def _options_and_sweep(arguments: argparse.Namespace) -> tuple[dict[str, Any], d
 
 def run(arguments: argparse.Namespace) -> None:
     options, sweep = _options_and_sweep(arguments)
-    names = "games", "seed", "lineup", "anchor", "truncation"
+    names = "games", "seed", "lineup", "anchor"
     flags = {name: getattr(arguments, name) for name in names} | run_config_of(arguments)
     with redirect_stdout(sys.stderr):  # whatever an agent prints
         results = arena(arguments.game, arguments.agents, sweep=sweep, **flags, **options)
@@ -124,8 +124,9 @@ def matches_table(results: Results, setting: str) -> Table:
     kinds = ["", "plain_"] if "plain_share" in rows[0] else [""]
     figures = ["games", "win %", "95% interval", *["plain %", "95% interval"] * (len(kinds) - 1)]
     figures += ["score", "steps", "truncated", "by turn order"]
-    has_forfeits = any(row["forfeits"] or row["opponent_forfeits"] for row in rows)
-    figures += ["forfeits", "opponents' forfeits"] * has_forfeits
+    has_forfeits = any(row.get("forfeits") or row.get("opponent_forfeits") for row in rows)
+    has_answers = any(row.get("answers") for row in rows)
+    figures += ["forfeits", "opponents' forfeits"] * has_forfeits + ["bad answers"] * has_answers
     table = _table(
         f"{setting}: the fair share is {rows[0]['fair']:.1%}", ["agent", "against"], figures
     )
@@ -140,7 +141,8 @@ def matches_table(results: Results, setting: str) -> Table:
             f"{row['mean_steps']:.0f}",
             f"{row['truncated']:,}",
             " ".join("-" if each is None else f"{100 * each:.0f}" for each in row["by_turn_order"]),
-            *[f"{row['forfeits']:,}", f"{row['opponent_forfeits']:,}"] * has_forfeits,
+            *(f"{row[key]:,}" for key in ("forfeits", "opponent_forfeits") if has_forfeits),
+            *[f"{row.get('bad_answers', 0):,} of {row.get('answers', 0):,}"] * has_answers,
         )
     return table
 
@@ -154,16 +156,16 @@ def first_errors(results: Results, setting: str) -> list[str]:
     """Why each agent first forfeited a game."""
     errors: dict[str, str] = {}
     for row in results["matches"]:
-        if row["setting"] == setting and row["first_error"] is not None:
+        if row["setting"] == setting and row.get("first_error") is not None:
             errors.setdefault(row["agent"], f"First forfeit: {row['first_error']}")
     return list(errors.values())
 
 
 def _ratings_table(results: Results, setting: str) -> Table:
-    nash = {row["agent"]: row for row in results["nash"] if row["setting"] == setting}
+    nash = {row["agent"]: row for row in results.get("nash", []) if row["setting"] == setting}
     has_nash = len(nash) > 2  # between two agents it repeats their match
     nash_columns = ["Nash weight %", "Nash average %"] * has_nash
-    table = _table("", ["agent"], ["rating", "95% interval", *nash_columns, "time a decision"])
+    table = _table("", ["agent"], ["rating", "95% interval", *nash_columns, "time per decision"])
     for row in results["ratings"]:
         if row["setting"] == setting:
             cells = [f"{row['rating']:z.0f}", f"{row['low']:z.0f} to {row['high']:z.0f}"]

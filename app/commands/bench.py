@@ -5,7 +5,7 @@ import sys
 from contextlib import redirect_stdout
 
 from vexzoo.benchmarks import bench
-from vexzoo.benchmarks.arenas.standard import ALL_OPPONENTS, VERSIONS
+from vexzoo.benchmarks.arenas.standard import VERSIONS
 from vexzoo.commands.arena import (
     AGENT_HELP,
     add_run_config,
@@ -16,27 +16,18 @@ from vexzoo.commands.arena import (
 )
 from vexzoo.commands.shared import game_help, show, show_json
 
-_UNPICKED = list(ALL_OPPONENTS)
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     newest = VERSIONS[max(VERSIONS)]
     parser.add_argument("agent", metavar="AGENT", help=AGENT_HELP)
     parser.add_argument("--game", help=f"{game_help()} (default: the built-in four)")
-    parser.add_argument(
-        "--version",
-        type=int,
-        choices=VERSIONS,
-        default=1,
-        help="2 plays both ways round, adds a learnt opponent and pays no staller (default: 1)",
-    )
+    parser.add_argument("--version", type=int, help=f"(default: the newest, {max(VERSIONS)})")
     parser.add_argument(
         "--deals", type=int, help="at most so many for each match; the result is not standard"
     )
     parser.add_argument(
         "--opponents",
         nargs="+",
-        default=_UNPICKED,
         metavar="AGENT",
         help=f"some of {' '.join(newest.games_against)}; the result is not standard",
     )
@@ -50,7 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
             arguments.game,
             version=arguments.version,
             deals=arguments.deals,
-            opponents=ALL_OPPONENTS if arguments.opponents is _UNPICKED else arguments.opponents,
+            opponents=arguments.opponents,
             **run_config_of(arguments),
         )
     if arguments.json:
@@ -61,5 +52,5 @@ def run(arguments: argparse.Namespace) -> None:
     firsts = {row["setting"]: row for row in reversed(results["matches"])}  # the agent's own rows
     for setting, row in reversed(firsts.items()):
         table = matches_table(results, setting)
-        table.title = f"{table.title}; {time_of(results, row)} a decision"
+        table.title = f"{table.title}; {time_of(results, row)} per decision"
         show(table, *first_errors(results, setting))

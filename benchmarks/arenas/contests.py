@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from vexzoo.agents.search.agent import SEARCH_VERSION
-from vexzoo.benchmarks.arenas.entrants import Entrant
+from vexzoo.benchmarks.arenas.entrants import Entrant, Member
 from vexzoo.benchmarks.arenas.luck import LuckMeter
-from vexzoo.benchmarks.arenas.matches import MOST_DEALS_AT_ONCE, deal_seeds, rotated
+from vexzoo.benchmarks.arenas.matches import MOST_DEALS_AT_ONCE, game_seeds, rotated
 from vexzoo.envs.common.validation import require
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
@@ -18,9 +18,6 @@ from vexzoo.envs.core.spec.records import Array
 # Chunks depend on the number of deals alone, as agents are seeded afresh for each.
 _CHUNKS_A_MATCH = 32
 _FEWEST_DEALS_A_CHUNK = 4
-
-# A truncated game goes to the seats that its game names, or is a draw among all.
-ADJUDICATE, DRAW = TRUNCATIONS = "adjudicate", "draw"
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,7 @@ def alone_against(entrant: int, opponent: int, seats: int) -> Match:
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """Matches under one set of rules, all on the same deals."""
+    """Matches under one set of rules. Those without a user's code are all on the same deals."""
 
     setting: str  # names the rules in tables
     game_spec: GameSpec
@@ -51,8 +48,8 @@ class Contest:
     deals: int
     seed: int
     purpose: str  # contests with different purposes share no deals
-    truncation: str
     luck_meter: LuckMeter | None
+    part: str = ""  # tells it from other contests of its setting and purpose
 
     def __post_init__(self) -> None:
         for entrant in self.entrants:
@@ -61,10 +58,6 @@ class Contest:
                 self.deals >= len(entrant.members),
                 f"each seed of {entrant.label} needs a deal: ask for at least {least} games",
             )
-
-    @property
-    def adjudicates(self) -> bool:
-        return self.truncation == ADJUDICATE
 
     @property
     def games(self) -> int:
@@ -93,12 +86,22 @@ class Contest:
         members: Array = (numbers + paces * (numbers // counts)) % counts
         return members
 
+    def member_rows(self) -> list[dict[str, Any]]:
+        """Exactly who played. A stand-in of `reduce_variance` has no label."""
+        members: list[tuple[str | None, Member]]
+        members = [(each.label, member) for each in self.entrants for member in each.members]
+        members += [] if self.luck_meter is None else [(None, self.luck_meter.member)]
+        return [
+            {"setting": self.setting, "agent": label, "description": member.description}
+            | {"fingerprint": member.fingerprint}
+            for label, member in members
+        ]
+
     def rules(self) -> dict[str, Any]:
         """All that the results depend on, beside the entrants and the deals."""
         game = self.game_spec.game
         heuristic = game.load_heuristic().version if game.has_heuristic else None
-        search = SEARCH_VERSION if self.adjudicates else 1
-        versions = {"heuristic_version": heuristic, "search_version": search}
+        versions = {"heuristic_version": heuristic, "search_version": SEARCH_VERSION}
         luck = {} if self.luck_meter is None else {"reduce_variance": self.luck_meter.facts()}
         return {"setting": self.setting, "rules": self.game_spec.identity(), **versions, **luck}
 
@@ -111,6 +114,7 @@ class Chunk:
     contest_number: int
     match_number: int
     deals: range
+    shares_deals: bool  # whether each deal is played from every seat; see `game_seeds`
 
     @property
     def match(self) -> Match:
@@ -129,7 +133,10 @@ class Chunk:
         return f"{start}-{self.deals[deal]}-{rotation}"
 
     def seeds(self) -> Array:
-        return deal_seeds(self.contest.seed, self.deals, self.contest.purpose)
+        contest, lineup = self.contest, self.match.lineup
+        users = [contest.entrants[each].runs_users_code for each in lineup]
+        own = None if self.shares_deals else f"{contest.setting} {contest.part} {lineup} {users}"
+        return game_seeds(contest.seed, self.deals, contest.purpose, len(lineup), own)
 
     def seating(self) -> tuple[Array, Array]:
         """`[game, seat]`: the entrant, and which of its training seeds."""
@@ -139,7 +146,11 @@ class Chunk:
 
 
 def chunks_on(contest: Contest, number: int, deals: range) -> list[Chunk]:
-    return [Chunk(contest, number, match, deals) for match in range(len(contest.matches))]
+    users = {index for index, each in enumerate(contest.entrants) if each.runs_users_code}
+    return [
+        Chunk(contest, number, index, deals, users.isdisjoint(match.lineup))
+        for index, match in enumerate(contest.matches)
+    ]
 
 
 def all_chunks(contests: Sequence[Contest]) -> Iterator[Chunk]:

@@ -5,21 +5,21 @@ import inspect
 import itertools
 import os
 import pickle
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import cloudpickle
 
-from vexzoo.agents.agent import Agent
-from vexzoo.agents.custom import CustomAgent
+from vexzoo.agents.agent import TRANSFER, Agent, labelled
+from vexzoo.agents.custom import CustomAgent, Player
 from vexzoo.agents.loading import AgentLike, Description, load
 from vexzoo.agents.policy.agent import PolicyAgent
 from vexzoo.agents.policy.files import POLICY_FILE, seed_folders
-from vexzoo.agents.policy.loading import TRANSFER_NOTE
 from vexzoo.agents.search.agent import SearchAgent
+from vexzoo.benchmarks.arenas.seeds import require_one_method
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.importing import import_typed_object
 from vexzoo.envs.common.validation import find, quoted, require
@@ -29,8 +29,6 @@ MOST_ENTRANTS = 64  # the intervals' work grows with the fourth power of this
 MOST_SEEDS = 1000
 _TOO_MANY_ENTRANTS = f"an arena has at most {MOST_ENTRANTS} entrants"
 _TOO_MANY_SEEDS = f"an entrant has at most {MOST_SEEDS:,} training seeds"
-# What a policy adds to its label.
-_NOTES = re.compile(rf"( \(warm start: .*\))?({re.escape(TRANSFER_NOTE)})?$")
 
 EntrantLike = AgentLike | Sequence[AgentLike]
 EntrantsLike = Sequence[EntrantLike] | Mapping[str, EntrantLike]
@@ -40,16 +38,21 @@ EntrantsLike = Sequence[EntrantLike] | Mapping[str, EntrantLike]
 class Member:
     """One agent, in a form from which any process can make a fresh copy."""
 
-    name: str  # its description, or an object's class
+    name: str  # its description as typed, or an object's class
     fingerprint: str  # of its weights, its source and the files that it names
-    pickled: bytes | None = None
-    pretrained: int | None = None  # the version, if its description names none
+    source: Description | bytes  # with the version of a `pretrained`; or the pickled object
+    runs_users_code: bool
+    may_change: bool  # in ways that neither its fingerprint nor a version shows
+
+    @property
+    def description(self) -> str:
+        return self.source.text if isinstance(self.source, Description) else self.name
 
     def load(self, game_spec: GameSpec, seed: int) -> Agent:
-        if self.pickled is None:
-            return _load(self.name, game_spec, seed, self.pretrained)
+        if isinstance(self.source, Description):
+            return load(self.source, game_spec, seed)
         with _copying(self.name):
-            agent = pickle.loads(self.pickled)
+            agent = pickle.loads(self.source)
         return load(agent, game_spec, seed)
 
 
@@ -58,6 +61,10 @@ class Entrant:
     label: str  # with what its agents add to it, such as a warm start
     own_label: str  # as the user gave it
     members: tuple[Member, ...]
+
+    @property
+    def runs_users_code(self) -> bool:
+        return any(member.runs_users_code for member in self.members)
 
     def names(self) -> dict[str, str]:
         """The keys that name it in a row of results."""
@@ -102,25 +109,20 @@ def entrants_of(
 def entrant_of(
     entry: EntrantLike, game_spec: GameSpec, label: str | None = None, pretrained: int | None = None
 ) -> Entrant:
-    given = _listed(entry)
+    """`pretrained` is the version that the name means; by default the newest."""
+    given = [_described(agent) for agent in _listed(entry)]
     require(given, "an entrant needs at least one agent")
     # An agent that is given twice would pass for two seeds that agree.
-    each = {_key(agent): agent for listed in given for agent in _seeds_in(listed)}
+    each = {_key(agent): agent for listed in given for agent in _seeds_in(listed)}.values()
     require(len(each) <= MOST_SEEDS, _TOO_MANY_SEEDS)
-    loaded = [(agent, _load(agent, game_spec, 0, pretrained)) for agent in each.values()]
+    require_one_method([Path(one.name) for one in each if isinstance(one, Description)])
+    members, made = zip(*(_member(agent, game_spec, pretrained) for agent in each), strict=True)
     if label is None:
-        label = _given_label(given[0], loaded[0][1])
-        own_label = label if _described(given[0]) else _NOTES.sub("", label)
-    else:
-        own_label = label
-    # What an agent adds to its label stays in every table, with a transfer last.
-    added = {made.label.removeprefix(_given_label(agent, made)) for agent, made in loaded}
-    notes = sorted({note.removesuffix(TRANSFER_NOTE) for note in added})
-    notes += [TRANSFER_NOTE] * any(made.label.endswith(TRANSFER_NOTE) for _, made in loaded)
-    full = label.strip() + "".join(note for note in notes if note not in label)
+        label = given[0].label if isinstance(given[0], Description) else made[0].own_label
+    notes = sorted({note for one in made for note in one.notes}, key=lambda n: (n == TRANSFER, n))
+    full = labelled(label.strip(), notes)
     require(label.strip() and full.isprintable(), f"a label is a line of text, not {quoted(label)}")
-    members = tuple(_member(agent, made, pretrained) for agent, made in loaded)
-    return Entrant(full, own_label.strip(), members)
+    return Entrant(full, label.strip(), members)
 
 
 def find_entrant(what: str, label: object, entrants: Sequence[Entrant]) -> int:
@@ -137,53 +139,42 @@ def _listed(entry: EntrantLike) -> list[AgentLike]:
     return [entry]
 
 
-def _described(agent: AgentLike) -> Description | None:
-    return Description.parse(os.fspath(agent)) if isinstance(agent, str | os.PathLike) else None
+def _described(agent: AgentLike) -> Description | Agent | Player:
+    return Description.parse(os.fspath(agent)) if isinstance(agent, str | os.PathLike) else agent
 
 
-def _load(agent: AgentLike, game_spec: GameSpec, seed: int, pretrained: int | None) -> Agent:
-    """With `pretrained` in this version, unless its description names one."""
-    described = None if pretrained is None else _described(agent)
-    if described is None or described.name != "pretrained" or "version" in described.settings:
-        return load(agent, game_spec, seed)
-    pin = f",version={pretrained}"
-    made = load(f"{agent}{pin}", game_spec, seed)
-    made.label = made.label.replace(pin, "")
-    return made
+def _key(agent: object) -> str | int:
+    return agent.text if isinstance(agent, Description) else id(agent)
 
 
-def _key(agent: AgentLike) -> str | int:
-    return os.fspath(agent) if isinstance(agent, str | os.PathLike) else id(agent)
-
-
-def _given_label(agent: AgentLike, made: Agent) -> str:
-    described = _described(agent)
-    return made.label if described is None else described.label
-
-
-def _seeds_in(agent: AgentLike) -> list[AgentLike]:
+def _seeds_in(agent: Description | Agent | Player) -> list[Description | Agent | Player]:
     """The runs in a folder of training seeds, each with the folder's settings; else the agent."""
-    described = _described(agent)
-    if described is None or not os.path.isdir(described.name):  # noqa: PTH112  (never raises)
+    if not isinstance(agent, Description) or not os.path.isdir(agent.name):  # noqa: PTH112
         return [agent]
-    folder, settings = Path(described.name), str(_key(agent)).partition(described.name)[2]
-    runs = seed_folders(folder)
-    if not runs or (folder / POLICY_FILE).exists():
-        return [agent]
-    return [f"{run}{settings}" for run in runs]
+    folder, settings = Path(agent.name), agent.text.partition(agent.name)[2]
+    runs = [] if (folder / POLICY_FILE).exists() else seed_folders(folder)
+    return [replace(agent, name=str(run), text=f"{run}{settings}") for run in runs] or [agent]
 
 
-def _member(agent: AgentLike, made: Agent, pretrained: int | None) -> Member:
-    if isinstance(agent, str | os.PathLike):
-        return Member(os.fspath(agent), _fingerprint(agent, made), pretrained=pretrained)
-    with _copying(made.label):
-        pickled = cloudpickle.dumps(agent)
-    return Member(f"<{type(agent).__qualname__}>", _fingerprint(agent, made), pickled)
+def _member(
+    agent: Description | Agent | Player, game_spec: GameSpec, pretrained: int | None
+) -> tuple[Member, Agent]:
+    source: Description | bytes
+    if isinstance(agent, Description):
+        name, source, settings = agent.text, agent.pinned(game_spec, pretrained), agent.settings
+        made = load(source, game_spec, 0)
+    else:
+        name, made, settings = f"<{type(agent).__qualname__}>", load(agent, game_spec, 0), {}
+        with _copying(made.label):
+            source = cloudpickle.dumps(agent)
+    may_change = made.runs_users_code or isinstance(source, bytes) or not game_spec.game.is_built_in
+    return Member(
+        name, _fingerprint(made, settings), source, made.runs_users_code, may_change
+    ), made
 
 
-def _fingerprint(agent: AgentLike, made: Agent) -> str:
-    digest, described = hashlib.sha256(), _described(agent)
-    settings = {} if described is None else described.settings
+def _fingerprint(made: Agent, settings: Mapping[str, Any]) -> str:
+    digest = hashlib.sha256()
     paths = [str(value) for value in settings.values()]
     if isinstance(made, SearchAgent):
         made = made.policy or made

@@ -7,15 +7,17 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from vexzoo import __version__
-from vexzoo.benchmarks.arenas.contests import ADJUDICATE, DRAW, Chunk, Contest
+from vexzoo.agents.policy.loading import newest_pretrained
+from vexzoo.benchmarks.arenas.contests import Chunk, Contest, all_chunks
 from vexzoo.benchmarks.arenas.matches import Outcomes
-from vexzoo.benchmarks.arenas.playing import Played
+from vexzoo.benchmarks.arenas.playing import GAVE_UP, Played
 from vexzoo.envs.common.files import (
     PathLike,
     format_header,
@@ -25,40 +27,34 @@ from vexzoo.envs.common.files import (
     write_json,
 )
 from vexzoo.envs.common.validation import plain, require
+from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Status
 
-PLAN_FORMAT = 1
+PLAN_FORMAT = 2
 _GAME_COLUMNS = "setting", "match", "deal", "deal_seed", "rotation", "first_player", "ending"
 _SEAT_COLUMNS = "agent", "member", "share", "score"
 _OUR_NAMES = "games.csv", "results.json", "cross_table*.png", "chunks", "replays"
 _FORMULA_MARKS = ("=", "+", "-", "@")
-_BEFORE_THESE_KEYS = {"truncation": DRAW}  # how a plan that lacks them was played
-_PRETRAINED_OF_RELEASE = {"0.1.0": 1}
+_PRETRAINED_OF_RELEASE = {"0.1.0": 1, "0.2.0": 2}  # since format 2, a plan says it
 
 
-def _read_plan(path: Path) -> dict[str, Any]:
-    return _BEFORE_THESE_KEYS | read_json(path, "arena", PLAN_FORMAT)
+def stored_plan(folder: PathLike | None) -> dict[str, Any]:
+    """The plan that a folder began with, or nothing."""
+    if folder is None or not (file := Path(folder) / "arena.json").exists():
+        return {}
+    return read_json(file, "arena", PLAN_FORMAT)
 
 
-class Defaults(NamedTuple):
-    """What an arena means where it says nothing."""
-
-    truncation: str = ADJUDICATE
-    pretrained: int | None = None  # the version; None for the newest
-
-
-def defaults_of(folder: PathLike | None) -> Defaults:
-    """Those that the folder began with, so that the same command resumes it."""
-    if folder is None or not (plan_file := Path(folder) / "arena.json").exists():
-        return Defaults()
-    plan = _read_plan(plan_file)
-    pretrained = _PRETRAINED_OF_RELEASE.get(str(plan.get("vexzoo")))
-    return Defaults(DRAW if plan["truncation"] == DRAW else ADJUDICATE, pretrained)
+def pretrained_in(folder: PathLike | None, game_spec: GameSpec) -> int | None:
+    """The version that `pretrained` was when the folder began, so that one command resumes it."""
+    plan = stored_plan(folder)
+    if isinstance(versions := plan.get("pretrained"), dict):
+        return versions.get(game_spec.game.name)
+    return _PRETRAINED_OF_RELEASE.get(str(plan.get("vexzoo")))
 
 
 def _plan_of(contests: Sequence[Contest], record: bool) -> dict[str, Any]:
     facts = {
-        "vexzoo": __version__,
         "settings": [contest.rules() for contest in contests],
         "agents": [
             [each.label, *((member.name, member.fingerprint) for member in each.members)]
@@ -68,11 +64,10 @@ def _plan_of(contests: Sequence[Contest], record: bool) -> dict[str, Any]:
         "matches": [[match.lineup for match in contest.matches] for contest in contests],
         "games": [contest.games for contest in contests],
         "seed": [[contest.purpose, contest.seed] for contest in contests],
-        "truncation": contests[0].truncation,
         "record": record,
     }
     plan: dict[str, Any] = json.loads(json.dumps(facts))  # with lists, as it is read back
-    return format_header("arena", PLAN_FORMAT) | plan
+    return plan
 
 
 def _settings_as_of_now(stored: Any, contests: Sequence[Contest]) -> Any:
@@ -81,6 +76,8 @@ def _settings_as_of_now(stored: Any, contests: Sequence[Contest]) -> Any:
     with suppress(TypeError, KeyError, AttributeError):  # a damaged plan then simply differs
         for setting, contest in zip(settings, contests, strict=False):
             rules, ours = setting["rules"], contest.game_spec.identity()
+            if setting["search_version"] == 1:  # the rule for draws is all that it differs in
+                setting["search_version"] = 2
             rules.pop("import_path", None)  # a game's module may move
             rules |= {key: ours[key] for key in ours.keys() & {"import_path"}}
             fields = contest.game_spec.game.options.model_fields
@@ -99,40 +96,39 @@ class Folder:
         self, path: Path, contests: Sequence[Contest], *, record: bool, forfeits: bool
     ) -> None:
         self.path, self._record, self._forfeits = path, record, forfeits
+        self._contests = contests
         self._most_seats = max(contest.game_spec.num_players for contest in contests)
         self._has_luck = contests[0].luck_meter is not None
         self.games_file, self.results_file = path / "games.csv", path / "results.json"
-        plan, plan_file = _plan_of(contests, record), path / "arena.json"
-        if plan_file.exists():
-            self._require_same(_read_plan(plan_file), plan, contests)
+        plan, stored = _plan_of(contests, record), stored_plan(path)
+        # Release 0.1.0 counted every truncated game as a draw, and 0.2.0 did when asked to.
+        self.paid_draws = bool(stored) and stored.get("truncation", "draw") == "draw"
+        if stored:
+            stored["settings"] = _settings_as_of_now(stored.get("settings"), contests)
+            for key, ours in plan.items():
+                require(
+                    stored.get(key) == ours,
+                    f"{path} holds another arena ({key!r} differs): choose another folder",
+                )
         else:
             taken = [each.name for name in _OUR_NAMES for each in path.glob(name)]
             require(not taken, f"{path} has {', '.join(taken)} already: choose another folder")
-            write_json(plan_file, plan)
+            newest = {c.game_spec.game.name: newest_pretrained(c.game_spec) for c in contests}
+            plan |= {"vexzoo": __version__, "truncation": "adjudicate", "pretrained": newest}
+            write_json(path / "arena.json", format_header("arena", PLAN_FORMAT) | plan)
         for pattern in (".*", "chunks/.*", "replays/.*"):
             for leftover in filter(is_unfinished_write, path.glob(pattern)):
                 leftover.unlink()
 
-    def _require_same(
-        self, stored: dict[str, Any], plan: dict[str, Any], contests: Sequence[Contest]
-    ) -> None:
-        stored["settings"] = _settings_as_of_now(stored.get("settings"), contests)
-        for key, ours in plan.items():
-            # The release does not count: all that a result depends on has a version of its own.
-            require(
-                key == "vexzoo" or stored.get(key) == ours,
-                f"{self.path} holds another arena ({key!r} differs): choose another folder",
-            )
-        members = (m for contest in contests for each in contest.entrants for m in each.members)
-        require(
-            not self.results_file.exists() or all(each.pickled is None for each in members),
-            f"{self.path} holds a finished arena, and its agents' objects may have changed since: "
-            "choose another folder",
-        )
-
     @property
-    def has_chunks(self) -> bool:
-        return (self.path / "chunks").exists()
+    def is_finished(self) -> bool:
+        return self.results_file.exists()
+
+    def stored(self) -> Iterator[tuple[Chunk, Played]]:
+        """The finished chunks, each with the deals that it was played on."""
+        for chunk in all_chunks(self._contests) if (self.path / "chunks").exists() else ():
+            if (played := self.read(chunk)) is not None:
+                yield replace(chunk, shares_deals=played.shares_deals), played
 
     def cross_table_file(self, setting: int, settings: int) -> Path:
         return self.path / ("cross_table.png" if settings == 1 else f"cross_table_{setting}.png")
@@ -148,6 +144,10 @@ class Folder:
             replay.save(self.replay_file(chunk, game))
         if played.is_finished:  # last, as this file says that the chunk is done
             arrays: dict[str, Any] = played.outcomes.arrays() | {"timing": played.timing}
+            if not played.shares_deals:
+                arrays["own_deals"] = True
+            if played.answers.any():
+                arrays["answers"] = played.answers
             if played.errors:
                 arrays["errors"] = np.array(list(played.errors.values()))
             with replacing(self._chunk_file(chunk)) as temporary:
@@ -159,16 +159,19 @@ class Folder:
             with self._chunk_file(chunk).open("rb") as file, np.load(file) as stored:
                 arrays = dict(stored)
             timing, messages = arrays.pop("timing"), arrays.pop("errors", [])
+            answers = arrays.pop("answers", np.zeros(timing.shape, np.int64))
+            shares_deals = not arrays.pop("own_deals", False)
             outcomes = Outcomes(**arrays)
             forfeited = np.flatnonzero(outcomes.ending == Status.FORFEIT).tolist()
             errors = dict(zip(forfeited, map(str, messages), strict=True))
         except (OSError, ValueError, EOFError, KeyError, TypeError, zipfile.BadZipFile, zlib.error):
             return None
         require(
-            self._forfeits or not errors,
+            self._forfeits or set(errors.values()) <= {GAVE_UP},
             f"{self.path} holds forfeited games: resume it with --on-agent-error forfeit",
         )
-        return Played(outcomes, timing, {}, errors) if len(outcomes.steps) == chunk.games else None
+        played = Played(outcomes, timing, {}, errors, answers, shares_deals)
+        return played if len(outcomes.steps) == chunk.games else None
 
     def write_games(self, finished: Iterable[tuple[Chunk, Played]]) -> None:
         """One row for each finished game."""
@@ -200,7 +203,7 @@ class Folder:
         for game in np.flatnonzero(outcomes.ending != Status.RUNNING).tolist():
             deal, rotation = divmod(game, contest.game_spec.num_players)
             row = [
-                *(contest.setting, chunk.match_number, chunk.deals[deal], seeds[deal], rotation),
+                *(contest.setting, chunk.match_number, chunk.deals[deal], seeds[game], rotation),
                 int(outcomes.first_player[game]),
                 endings[outcomes.ending[game]],
                 int(outcomes.steps[game]),

@@ -19,7 +19,7 @@ from vexzoo.agents.policy.agent import PolicyAgent
 from vexzoo.agents.policy.rows import RowsWeights
 from vexzoo.agents.search.agent import SearchAgent
 from vexzoo.benchmarks.arenas.entrants import entrant_of
-from vexzoo.benchmarks.arenas.matches import dealt_games, shares_of
+from vexzoo.benchmarks.arenas.matches import dealt_games
 from vexzoo.benchmarks.arenas.playouts import GAMES_AT_ONCE, Playouts
 from vexzoo.envs.common.validation import checked_count, checked_flag, quoted, require
 from vexzoo.envs.core.engine.state_batch import StateBatch
@@ -45,12 +45,16 @@ class _Deviations(NamedTuple):
 
 
 class LuckMeter:
-    def __init__(self, game_spec: GameSpec, stand_in: str | None, playouts: int) -> None:
+    def __init__(
+        self, game_spec: GameSpec, stand_in: str | None, playouts: int, pretrained: int | None
+    ) -> None:
         self._game_spec, self._is_named, self.playouts = game_spec, stand_in is not None, playouts
         usual = "heuristic" if game_spec.game.has_heuristic else "random"
-        self._member, *other_seeds = entrant_of(stand_in or usual, game_spec).members
+        self.member, *other_seeds = entrant_of(
+            stand_in or usual, game_spec, None, pretrained
+        ).members
         require(
-            _copy_for_playouts(self._member.load(game_spec, 0), 0) and not other_seeds,
+            _copy_for_playouts(self.member.load(game_spec, 0), 0) and not other_seeds,
             "a stand-in is heuristic, random, or one policy with the network rows or mlp, "
             f"not {quoted(stand_in)}",
         )
@@ -59,25 +63,20 @@ class LuckMeter:
         """All that its figures depend on, beside the entrants."""
         return {
             "version": LUCK_VERSION,
-            "stand_in": self._member.name if self._is_named else None,
-            "fingerprint": self._member.fingerprint,
+            "stand_in": self.member.name if self._is_named else None,
+            "fingerprint": self.member.fingerprint,
             "playouts": self.playouts,
         }
 
     def measure(
-        self,
-        games: StateBatch,
-        agents: Sequence[Agent],
-        seating: Array,
-        seed: int,
-        adjudicates: bool,
+        self, games: StateBatch, agents: Sequence[Agent], seating: Array, seed: int
     ) -> Array:
-        """`[game, seat]`: how much of its share was luck. `games` has each deal once a seat."""
+        """`[game, seat]`: how much of its share was luck."""
         seats, agent_seeds = seating.shape[1], spread_seed(seed, len(agents), "stand-ins").tolist()
         own = list(map(_copy_for_playouts, agents, agent_seeds))
         pairs = zip(agents, agent_seeds, strict=True)
         stand_ins = [copy or self._stand_in(*pair) for copy, pair in zip(own, pairs, strict=True)]
-        playouts = Playouts(stand_ins, self.playouts, adjudicates)
+        playouts = Playouts(stand_ins, self.playouts)
         # The same for all games of a deal, so that their noise cancels while they run alike.
         seeds = np.repeat(spread_seed(seed, len(games) // seats, "playouts"), seats)
         earned = playouts.of_fresh_deals(seating, seeds)
@@ -88,14 +87,14 @@ class LuckMeter:
                 for actions in (moves.played, moves.usual)
             ]
             np.add.at(earned, moves.rows, values[0] - values[1])
-        luck: Array = shares_of(games, adjudicates) - earned
+        luck: Array = games.adjudicated_shares(games.rows) - earned
         return luck
 
     def _stand_in(self, agent: Agent, seed: int) -> Agent:
-        """For an agent that is too dear, or too unknown, to play itself out."""
+        """For an agent that is too expensive, or too unknown, to play itself out."""
         if isinstance(agent, SearchAgent) and agent.policy is not None and not self._is_named:
             return PolicyAgent(self._game_spec, agent.label, seed, agent.policy.network)
-        return self._member.load(self._game_spec, seed)
+        return self.member.load(self._game_spec, seed)
 
 
 def _copy_for_playouts(agent: Agent, seed: int) -> Agent | None:
@@ -113,7 +112,7 @@ def _deviations(
 ) -> Iterator[_Deviations]:
     """Play the games again, and ask these stand-ins at each decision of their agents."""
     deals = [seed_behind(each) for each in games.initial_states["generator"].tolist()]
-    again = dealt_games(games.game_spec, np.array(deals[:: seating.shape[1]], np.uint64), False)
+    again = dealt_games(games.game_spec, np.array(deals, np.uint64), False)
     seeds = seeds + _A_TURN
     for step in range(games.steps.max() if stand_ins else 0):
         rows = np.flatnonzero(again.running)
@@ -143,7 +142,9 @@ def _gathered(steps: Iterator[_Deviations], playouts: int) -> Iterator[_Deviatio
         yield _Deviations(*map(np.concatenate, zip(*waiting, strict=True)))
 
 
-def luck_meter(game_spec: GameSpec, asked: StandInLike, playouts: int | None) -> LuckMeter | None:
+def luck_meter(
+    game_spec: GameSpec, asked: StandInLike, playouts: int | None, pretrained: int | None
+) -> LuckMeter | None:
     """For the keywords `reduce_variance` and `playouts`."""
     stand_in = os.fspath(asked) if isinstance(asked, str | os.PathLike) else None
     require(stand_in != "", "reduce_variance is true, false or an agent, not empty")
@@ -151,4 +152,5 @@ def luck_meter(game_spec: GameSpec, asked: StandInLike, playouts: int | None) ->
         require(playouts is None, "playouts is a setting of reduce_variance")
         return None
     count = USUAL_PLAYOUTS if playouts is None else playouts
-    return LuckMeter(game_spec, stand_in, checked_count("playouts", count, most=MOST_PLAYOUTS))
+    count = checked_count("playouts", count, most=MOST_PLAYOUTS)
+    return LuckMeter(game_spec, stand_in, count, pretrained)

@@ -1,4 +1,4 @@
-"""Fair matches: every deal is played from every seat."""
+"""Fair matches, in which every agent gets every seat equally often."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,6 +34,18 @@ def deal_seeds(seed: int, deals: range, purpose: str) -> Array:
     return short
 
 
+def game_seeds(seed: int, deals: range, purpose: str, seats: int, own: str | None) -> Array:
+    """The seed of each game: of each deal, once for each seat.
+
+    A user's code could carry a hand from one seat to the next. So where it plays, `own` names the
+    match, and each game is dealt anew, unlike any game of another match.
+    """
+    if own is None:
+        return np.repeat(deal_seeds(seed, deals, purpose), seats)
+    series = (f"{purpose} {own} rotation {rotation}" for rotation in range(seats))
+    return np.stack([deal_seeds(seed, deals, each) for each in series], axis=1).ravel()
+
+
 def rotated(lineups: Array) -> Array:
     """The seating of each game: `lineups[deal]` as it is, then moved on one seat, and so on."""
     seats = lineups.shape[1]
@@ -42,23 +54,14 @@ def rotated(lineups: Array) -> Array:
 
 
 def dealt_games(game_spec: GameSpec, seeds: Array, history: bool) -> StateBatch:
-    """A batch with each deal once for each seat."""
-    state_batch = StateBatch(game_spec, len(seeds) * game_spec.num_players, history)
-    state_batch.seed(np.repeat(seeds, game_spec.num_players))
+    state_batch = StateBatch(game_spec, len(seeds), history)
+    state_batch.seed(seeds)
     state_batch.deal(state_batch.rows)
     return state_batch
 
 
 def need_history(agents: Sequence[Agent]) -> bool:
     return any(isinstance(agent, CustomAgent) for agent in agents)
-
-
-def shares_of(state_batch: StateBatch, adjudicates: bool) -> Array:
-    """`[game, seat]`. A truncated game goes to the seats that its game names, or else to all."""
-    shares = state_batch.adjudicated_shares(state_batch.rows)
-    if not adjudicates:
-        shares[state_batch.truncated] = 1 / state_batch.game_spec.num_players
-    return shares
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,11 +76,16 @@ class Outcomes:
     luck: Array | None = None  # [game, seat]: the part of each share, where it is measured
 
     @classmethod
-    def of(cls, state_batch: StateBatch, adjudicates: bool = True) -> "Outcomes":
-        results = state_batch.results(state_batch.rows)
-        shares, first_player = shares_of(state_batch, adjudicates), results["turn_order"][:, 0]
-        return cls(
-            shares, results["scores"], first_player, state_batch.endings.copy(), results["steps"]
+    def of(cls, games: StateBatch) -> "Outcomes":
+        """A truncated game goes to the seats that its game names."""
+        results, shares = games.results(games.rows), games.adjudicated_shares(games.rows)
+        first_player = results["turn_order"][:, 0]
+        return cls(shares, results["scores"], first_player, games.endings.copy(), results["steps"])
+
+    def equals(self, other: "Outcomes") -> bool:
+        theirs = other.arrays()
+        return all(
+            np.allclose(each, theirs.get(key, np.nan)) for key, each in self.arrays().items()
         )
 
     def arrays(self) -> dict[str, Array]:
@@ -108,12 +116,16 @@ def versus(
     seats, deals = game_spec.num_players, deals_for(games, game_spec.num_players)
     agent_seeds = spread_seed(seed, 2, "versus agents").tolist()
     agents = [load(agent, game_spec, agent_seeds[0]), load(opponent, game_spec, agent_seeds[1])]
-    sample = Sample([(0, 0), (0, 1)], [1, 1], seats)
+    # With the sides swapped, a user's object gets other deals too.
+    users = [each.label if each.runs_users_code else None for each in agents]
+    sides = users if all(users) else [each is not None for each in users]
+    sample, own = Sample([(0, 0), (0, 1)], [1, 1], seats), str(sides) if any(users) else None
     for first in range(0, deals, MOST_DEALS_AT_ONCE):
-        seeds = deal_seeds(seed, range(deals)[first : first + MOST_DEALS_AT_ONCE], "versus")
-        state_batch = dealt_games(game_spec, seeds, need_history(agents))
-        seating = rotated(np.tile(np.minimum(np.arange(seats), 1), (len(seeds), 1)))
-        play_seats(state_batch, agents, seating, state_batch.rows)
-        shares = shares_of(state_batch, adjudicates=True)
+        some = range(deals)[first : first + MOST_DEALS_AT_ONCE]
+        seeds = game_seeds(seed, some, "versus", seats, own)
+        batch = dealt_games(game_spec, seeds, need_history(agents))
+        seating = rotated(np.tile(np.minimum(np.arange(seats), 1), (len(some), 1)))
+        play_seats(batch, agents, seating, batch.rows)
+        shares = batch.adjudicated_shares(batch.rows)
         sample.add(np.stack([by_deal(shares, seating == side) for side in (0, 1)], axis=1))
     return sample.win_share(0, 1 / seats)

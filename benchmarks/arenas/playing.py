@@ -12,17 +12,18 @@ from threadpoolctl import threadpool_limits
 
 from vexzoo.agents.agent import Agent, play_seats
 from vexzoo.agents.custom import AgentError, CustomAgent
-from vexzoo.agents.search.agent import SearchAgent
 from vexzoo.benchmarks.arenas.contests import Chunk, Contest
 from vexzoo.benchmarks.arenas.matches import Outcomes, dealt_games, need_history
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.validation import shortened
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.rules.chance import spread_seed
+from vexzoo.envs.core.spec.actions import QUIT
 from vexzoo.envs.core.spec.records import Array, Status
 from vexzoo.envs.interfaces.replays import Replay
 
 _LONGEST_ERROR = 1000
+GAVE_UP = "the agent gave up"  # a forfeit, whatever `on_agent_error` says
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,8 @@ class Played:
     timing: Array  # [entrant, 2]: seconds, and the decisions that took them
     replays: dict[int, Replay]  # by game
     errors: dict[int, str]  # by game: how an agent failed in it
+    answers: Array  # [entrant, 2]: all the answers of an agent that counts them, and the bad ones
+    shares_deals: bool
 
     @property
     def is_finished(self) -> bool:
@@ -59,6 +62,9 @@ class _Supervised(Agent):
             self._errors[row] = _one_line(problem)
             if not self._forfeits:
                 raise AgentError(problem, [row])
+        if actions.min() < 0:
+            problems = dict.fromkeys(rows[actions == QUIT].tolist(), GAVE_UP) | problems
+            self._errors |= {row: why for row, why in problems.items() if why == GAVE_UP}
         if problems:
             lost = np.isin(rows, list(problems))
             state_batch.forfeit(rows[lost])
@@ -114,16 +120,32 @@ def _seeded_global_rngs(seed: int) -> Iterator[None]:
 def _seat_agents(chunk: Chunk, seed: int) -> tuple[list[int], list[Agent], Array]:
     """Fresh agents for a chunk, with the entrant of each, and `[game, seat]`: which of them."""
     contest = chunk.contest
-    seated = np.stack(chunk.seating(), axis=2)
-    pairs, seating = np.unique(seated.reshape(-1, 2), axis=0, return_inverse=True)
+    entrants, members = chunk.seating()
+    # Releases up to 0.2.0 let a user's code play a deal from every seat. When such a chunk is
+    # checked, each seat gets an object of its own, so only games without a leak come out the same.
+    is_users = np.array([each.runs_users_code for each in contest.entrants])[entrants]
+    rotations = (
+        (np.arange(chunk.games) % entrants.shape[1])[:, None] * is_users * chunk.shares_deals
+    )
+    seated = np.stack([entrants, members, rotations], axis=2).reshape(-1, 3)
+    copies, seating = np.unique(seated, axis=0, return_inverse=True)
+    pairs, pair_of = np.unique(copies[:, :2], axis=0, return_inverse=True)
     seeds = spread_seed(seed, len(pairs), "agents") >> np.uint64(33)  # any library takes 31 bits
     agents = []
-    for (entrant, member), own_seed in zip(pairs.tolist(), seeds.tolist(), strict=True):
-        agents.append(contest.entrants[entrant].members[member].load(contest.game_spec, own_seed))
+    for (entrant, member, _), own in zip(
+        copies.tolist(), seeds[pair_of.ravel()].tolist(), strict=True
+    ):
+        agents.append(contest.entrants[entrant].members[member].load(contest.game_spec, own))
         agents[-1].label = contest.entrants[entrant].label
-        if isinstance(agents[-1], SearchAgent):
-            agents[-1].adjudicates = contest.adjudicates
-    return pairs[:, 0].tolist(), agents, seating.reshape(seated.shape[:2])
+    return copies[:, 0].tolist(), agents, seating.reshape(entrants.shape)
+
+
+def _answers(agents: list[Agent], entrants: list[int], count: int) -> Array:
+    counts = np.zeros((count, 2), np.int64)
+    for agent, entrant in zip(agents, entrants, strict=True):
+        if isinstance(agent, CustomAgent) and hasattr(agent.player, "bad_answers"):
+            counts[entrant] += getattr(agent.player, "answers", 0), agent.player.bad_answers
+    return counts
 
 
 def play_chunk(chunk: Chunk, *, record: bool, forfeits: bool) -> Played:
@@ -135,6 +157,7 @@ def play_chunk(chunk: Chunk, *, record: bool, forfeits: bool) -> Played:
         entrants, agents, seating = _seat_agents(chunk, making_seed)
     timing = np.zeros((len(contest.entrants), 2))
     errors: dict[int, str] = {}
+    earlier_answers = _answers(agents, entrants, len(timing))
     supervised = [
         _Supervised(agent, timing[entrant], errors, forfeits)
         for agent, entrant in zip(agents, entrants, strict=True)
@@ -148,16 +171,19 @@ def play_chunk(chunk: Chunk, *, record: bool, forfeits: bool) -> Played:
 
     kept = np.flatnonzero(~games.running).tolist() if record else []
     if not forfeits and has_replays:
-        kept += errors
+        kept += [game for game in errors if games.running[game]]
     replays = {
         game: _replay(games, game, [agents[each].label for each in seating[game]], errors.get(game))
         for game in kept
     }
-    outcomes = Outcomes.of(games, contest.adjudicates)
+    outcomes = Outcomes.of(games)
     if meter is not None and not games.running.any():
-        luck = meter.measure(games, agents, seating, luck_seed, contest.adjudicates)
+        luck = meter.measure(games, agents, seating, luck_seed)
         outcomes = replace(outcomes, luck=luck)
-    return Played(outcomes, timing, replays, dict(sorted(errors.items())))
+    answers = _answers(agents, entrants, len(timing)) - earlier_answers
+    return Played(
+        outcomes, timing, replays, dict(sorted(errors.items())), answers, chunk.shares_deals
+    )
 
 
 def _replay(games: StateBatch, game: int, labels: list[str], error: str | None) -> Replay:
@@ -169,11 +195,13 @@ def _replay(games: StateBatch, game: int, labels: list[str], error: str | None) 
 
 def compile_for(contest: Contest) -> None:
     """Make one move with each built-in agent, so that the workers do not all compile it."""
-    state_batch = dealt_games(contest.game_spec, np.zeros(1, np.uint64), history=False)
+    state_batch = dealt_games(
+        contest.game_spec, np.zeros(contest.game_spec.num_players, np.uint64), history=False
+    )
     rows = state_batch.rows[:1][state_batch.running[:1]]
     for entrant in contest.entrants:
         agent = entrant.members[0].load(contest.game_spec, 0)
-        if len(rows) and not isinstance(agent, CustomAgent):
+        if len(rows) and not agent.runs_users_code:
             with suppress(InputError):  # it is reported in the game in which it counts
                 agent.choose(state_batch, rows)
     state_batch.skip_forced(state_batch.rows)

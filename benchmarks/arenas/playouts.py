@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from vexzoo.agents.agent import Agent
-from vexzoo.benchmarks.arenas.matches import shares_of
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.rules.chance import spread_seed
 from vexzoo.envs.core.spec.records import Array
@@ -20,8 +19,8 @@ class Playouts:
     the same worlds (common random numbers), so much of the noise drops out of their difference.
     """
 
-    def __init__(self, stand_ins: Sequence[Agent], count: int, adjudicates: bool) -> None:
-        self._stand_ins, self.count, self._adjudicates = stand_ins, count, adjudicates
+    def __init__(self, stand_ins: Sequence[Agent], count: int) -> None:
+        self._stand_ins, self.count = stand_ins, count
         self._worlds = spread_seed(0, count, "worlds")
 
     def of_fresh_deals(self, seating: Array, seeds: Array) -> Array:
@@ -65,6 +64,6 @@ class Playouts:
             for place in np.flatnonzero(np.bincount(to_act)).tolist():
                 own = to_act == place
                 self._stand_ins[place].play(games, rows[own], 1 << seats[own])
-        shares = shares_of(games, self._adjudicates)
+        shares = games.adjudicated_shares(games.rows)
         values: Array = shares.reshape(-1, self.count, shares.shape[1]).mean(axis=1)
         return values

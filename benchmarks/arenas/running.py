@@ -1,11 +1,14 @@
 """Running contests to their end: playing what is missing, and writing the results."""
 
 import itertools
+import shlex
 import shutil
+import signal
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,11 +19,12 @@ from vexzoo.agents.custom import AgentError
 from vexzoo.benchmarks.arenas.contests import Chunk, Contest, all_chunks, chunks_on
 from vexzoo.benchmarks.arenas.cross_table import draw_setting
 from vexzoo.benchmarks.arenas.folder import Folder
-from vexzoo.benchmarks.arenas.playing import Played, compile_for, play_chunk
+from vexzoo.benchmarks.arenas.playing import GAVE_UP, Played, compile_for, play_chunk
+from vexzoo.benchmarks.arenas.resuming import chunks_to_check, require_same_games
 from vexzoo.benchmarks.arenas.tally import Tally
 from vexzoo.benchmarks.arenas.workers import MOST_WORKERS, WorkerError, local_workers, ray_workers
 from vexzoo.envs.common.errors import InputError, MissingExtraError
-from vexzoo.envs.common.files import PathLike, format_header, write_json
+from vexzoo.envs.common.files import PathLike, format_header, read_json, write_json
 from vexzoo.envs.common.outputs import checked_folder, locked
 from vexzoo.envs.common.progress import ProgressBar
 from vexzoo.envs.common.validation import checked_count, checked_flag, plain, quoted, require
@@ -41,9 +45,10 @@ class RunConfig:
     ray: bool | str
     progress: bool
     on_agent_error: str
+    same_agents: bool
 
     def __post_init__(self) -> None:
-        for name in ("record", "progress"):
+        for name in ("record", "progress", "same_agents"):
             checked_flag(name, getattr(self, name))
         if not isinstance(self.ray, str):
             checked_flag("ray, unless it is an address,", self.ray)
@@ -71,32 +76,52 @@ def run(
 ) -> Results:
     """Play the contests. `extras` gives the results' keys beyond those that all results have."""
     with _opened(contests, config) as folder:
+        is_unchecked = bool(config.same_agents) and any(folder.stored())
         has_played = _play_missing(contests, config, folder)
+        if folder.paid_draws and folder.is_finished:  # its figures are by a rule that we lack
+            return read_json(folder.results_file, "results", RESULTS_FORMAT)
         tallies = [_tally(contest, number, folder) for number, contest in enumerate(contests)]
-        results: Results = plain(_results(tallies, extras(tallies)))
+        marks = {"resumed_unchecked": True} if is_unchecked else {}
+        results: Results = plain(_results(tallies, extras(tallies) | marks))
         if config.out is not None:
             # A finished arena's CSV file and pictures stay, with whatever their owner has added.
-            renews = has_played or not folder.results_file.exists()
+            renews = has_played or not folder.is_finished
             if renews or not folder.games_file.exists():
-                folder.write_games(_stored(contests, folder))
+                folder.write_games(folder.stored())
             if cross_tables:
                 _draw_cross_tables(results, folder, renews)
             write_json(folder.results_file, results)  # last, as it says that the arena is finished
     return results
 
 
+class _Terminated(BaseException):
+    """SIGTERM, as from a scheduler. Unlike `SystemExit`, it is not blamed on an agent."""
+
+
+def _terminate(*_: object) -> None:
+    raise _Terminated
+
+
 @contextmanager
 def _opened(contests: Sequence[Contest], config: RunConfig) -> Iterator[Folder]:
     """The folder to play in. Without `out` it is a temporary one, kept only if the arena stops."""
     path = Path(tempfile.mkdtemp(prefix="vexzoo-arena-") if config.out is None else config.out)
-    hint = f"finished games are kept: run the same again with --out {path} to resume"
+    quoted_path = shlex.quote(str(path))
+    hint = f"finished games are kept: run the same again with --out {quoted_path} to resume"
     has_stopped = True
     try:
-        with locked(path):
+        with locked(path), ExitStack() as after:
+            is_main_thread = threading.current_thread() is threading.main_thread()
+            if is_main_thread and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+                after.callback(signal.signal, signal.SIGTERM, signal.SIG_DFL)
+                signal.signal(signal.SIGTERM, _terminate)
             yield Folder(path, contests, record=bool(config.record), forfeits=config.forfeits)
         has_stopped = False
     except KeyboardInterrupt:
         raise KeyboardInterrupt(f"interrupted; {hint}") from None
+    except _Terminated:
+        print(f"vexzoo: terminated; {hint}", file=sys.stderr)
+        raise SystemExit(128 + signal.SIGTERM) from None
     except WorkerError as error:
         raise WorkerError(f"{error}; {hint}") from error
     finally:
@@ -109,11 +134,14 @@ def _play_missing(contests: Sequence[Contest], config: RunConfig, folder: Folder
     """Return whether any chunk was missing."""
     total = sum(contest.games for contest in contests)
     done, chunks_left = 0, sum(contest.chunks for contest in contests)
-    for chunk, _ in _stored(contests, folder) if folder.has_chunks else ():
+    for chunk, _ in folder.stored():
         done, chunks_left = done + chunk.games, chunks_left - 1
     if config.progress and done:
         print(f"{folder.path} has {done:,} of {total:,} games.", file=sys.stderr)
-    if not chunks_left:
+    if folder.paid_draws and folder.is_finished:
+        chunks_left = 0
+    checks = list(chunks_to_check(folder, config.same_agents))
+    if not chunks_left and not checks:
         return False
     for contest in contests:
         compile_for(contest)
@@ -121,26 +149,26 @@ def _play_missing(contests: Sequence[Contest], config: RunConfig, folder: Folder
     if config.ray:
         pool = ray_workers(play, config.ray if isinstance(config.ray, str) else "auto")
     else:
-        pool = local_workers(play, config.workers, chunks_left)
+        pool = local_workers(play, config.workers, max(chunks_left, len(checks)))
     missing = (chunk for chunk in all_chunks(contests) if folder.read(chunk) is None)
     with pool as workers, ProgressBar(config.progress, "games") as bar:
-        bar.report("games", done, total)
-        for chunk, played in workers(missing):
+        bar.report("checking stored games" if checks else "games", done, total)
+        for chunk, played in workers(iter(checks)):
+            require_same_games(folder, chunk, played)
+        for chunk, played in workers(missing) if chunks_left else ():
             folder.store(chunk, played)
             if not played.is_finished:
-                raise _stopped_by_agent(contests, folder, chunk, played)
+                raise _stopped_by_agent(folder, chunk, played)
             done += chunk.games
             bar.report("games", done, total)
-    return True
+    return chunks_left > 0
 
 
-def _stopped_by_agent(
-    contests: Sequence[Contest], folder: Folder, chunk: Chunk, played: Played
-) -> AgentError:
+def _stopped_by_agent(folder: Folder, chunk: Chunk, played: Played) -> AgentError:
     """Write the games that are finished, and return the error that says where they are."""
-    ((game, problem),) = played.errors.items()
-    if not folder.results_file.exists():
-        folder.write_games(itertools.chain(_stored(contests, folder), [(chunk, played)]))
+    ((game, problem),) = (each for each in played.errors.items() if each[1] != GAVE_UP)
+    if not folder.is_finished:
+        folder.write_games(itertools.chain(folder.stored(), [(chunk, played)]))
     replay = f"that game is in {folder.replay_file(chunk, game)}, and " * (game in played.replays)
     return AgentError(
         f"{problem}; {replay}the finished ones are in {folder.games_file}; "
@@ -157,12 +185,6 @@ def _draw_cross_tables(results: Results, folder: Folder, renews: bool) -> None:
                 draw_setting(path, results, setting)
     except MissingExtraError as error:  # the figures are all there without it
         print(f"vexzoo: {error}", file=sys.stderr)
-
-
-def _stored(contests: Sequence[Contest], folder: Folder) -> Iterator[tuple[Chunk, Played]]:
-    for chunk in all_chunks(contests):
-        if (played := folder.read(chunk)) is not None:
-            yield chunk, played
 
 
 def _tally(contest: Contest, number: int, folder: Folder) -> Tally:
@@ -188,13 +210,16 @@ def _results(tallies: Sequence[Tally], extras: Results) -> Results:
         **format_header("results", RESULTS_FORMAT),
         "vexzoo": __version__,
         "seed": contests[0].seed,
-        "truncation": contests[0].truncation,
+        "truncation": "adjudicate",
         "settings": list({contest.setting: contest.rules() for contest in contests}.values()),
         "agents": {
-            entrant.label: [member.name for member in entrant.members]
+            entrant.label: [member.description for member in entrant.members]
             for contest in contests
             for entrant in contest.entrants
         },
+        "members": list(
+            {str(row): row for each in contests for row in each.member_rows()}.values()
+        ),
         "matches": [row for tally in tallies for row in tally.matches()],
         **extras,
         # The only part that differs from run to run.

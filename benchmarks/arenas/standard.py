@@ -4,16 +4,9 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from vexzoo.benchmarks.arenas.contests import (
-    ADJUDICATE,
-    DRAW,
-    Contest,
-    Match,
-    alone_against,
-    round_robin,
-)
+from vexzoo.benchmarks.arenas.contests import Contest, Match, alone_against, round_robin
 from vexzoo.benchmarks.arenas.entrants import Entrant, EntrantLike, entrant_of
-from vexzoo.benchmarks.arenas.folder import defaults_of
+from vexzoo.benchmarks.arenas.folder import pretrained_in, stored_plan
 from vexzoo.benchmarks.arenas.luck import StandInLike, luck_meter
 from vexzoo.benchmarks.arenas.matches import deals_for
 from vexzoo.benchmarks.arenas.running import Results, RunConfig, run
@@ -31,7 +24,6 @@ class Benchmark:
     default options or set, a heuristic or the search."""
 
     games_against: dict[str, int]  # for each match
-    truncation: str
     both_ways: bool  # whether one opponent also meets a table of the agent
 
     def matches(self, seats: int) -> list[Match]:
@@ -41,13 +33,9 @@ class Benchmark:
 _LEARNT = "pretrained,version=2"
 # No training command plays against search by default.
 GAMES_AGAINST = {"random": 1000, "heuristic": 4000, "search:16": 240}
-VERSIONS = {
-    1: Benchmark(GAMES_AGAINST, DRAW, both_ways=False),
-    2: Benchmark(GAMES_AGAINST | {_LEARNT: 4000}, ADJUDICATE, both_ways=True),
-}
-# As a default it stands for all of a version's. It is known by its identity, as a caller who names
-# these three means them alone.
-ALL_OPPONENTS = tuple(GAMES_AGAINST)
+VERSIONS = {2: Benchmark(GAMES_AGAINST | {_LEARNT: 4000}, both_ways=True)}
+# It counted a truncated game as a draw. Only a folder that it began still gets its matches.
+_VERSION_1 = Benchmark(GAMES_AGAINST, both_ways=False)
 _SEED = 0
 
 
@@ -55,54 +43,59 @@ def bench(
     agent: EntrantLike,
     game: str | Game | None = None,
     *,
-    version: int = 1,
+    version: int | None = None,
     deals: int | None = None,
-    opponents: Sequence[str] = ALL_OPPONENTS,
+    opponents: Sequence[str] | None = None,
     out: PathLike | None = None,
     record: bool = False,
     workers: int | None = None,
     ray: bool | str = False,
     progress: bool = False,
     on_agent_error: str = "raise",
+    same_agents: bool = False,
     reduce_variance: StandInLike = False,
     playouts: int | None = None,
 ) -> Results:
     """An agent against a table of each standard opponent, in one game or in all.
 
-    Version 2 adds the matches the other way round and a learnt opponent, and adjudicates truncated
-    games. `deals` cuts each match short, and `opponents` picks some of the matches. The results are
-    then marked as not standard, as they are for a game of your own, which meets the opponents that
-    it has.
+    `version` is by default the one that `out` began with, or else the newest. `deals` cuts each
+    match short, and `opponents` picks some of the matches. The results are then marked as not
+    standard, as they are for a game of your own, which meets the opponents that it has.
     """
-    config = RunConfig(out, record, workers, ray, progress, on_agent_error)
-    version = checked_count("version", version, most=max(VERSIONS))
-    benchmark, most = (
-        VERSIONS[version],
-        math.inf if deals is None else checked_count("deals", deals),
-    )
+    config = RunConfig(out, record, workers, ray, progress, on_agent_error, same_agents)
+    version = _version(version, out)
+    benchmark = VERSIONS.get(version, _VERSION_1)
+    most = math.inf if deals is None else checked_count("deals", deals)
     picked, contests = _picked(opponents, list(benchmark.games_against)), []
-    is_standard = len(picked) == len(benchmark.games_against)
+    is_standard = version in VERSIONS and len(picked) == len(benchmark.games_against)
     for game_spec, entrant in _entered(agent, GAMES if game is None else [game], out).items():
         name, matches = game_spec.game.name, benchmark.matches(game_spec.num_players)
-        meter = luck_meter(game_spec, reduce_variance, playouts)
-        method = _SEED, f"bench {version}", benchmark.truncation, meter
+        meter = luck_meter(game_spec, reduce_variance, playouts, pretrained_in(out, game_spec))
         for opponent in _possible(picked, game_spec.game):
             entrants = [entrant, entrant_of(opponent, game_spec)]
             in_full = deals_for(benchmark.games_against[opponent], game_spec.num_players)
             is_standard &= game_spec.game.is_built_in and most >= in_full
-            count = int(min(most, in_full))
-            contests.append(Contest(name, game_spec, entrants, matches, count, *method))
+            method = int(min(most, in_full)), _SEED, f"bench {version}", meter, opponent
+            contests.append(Contest(name, game_spec, entrants, matches, *method))
     marks = {"benchmark": {"version": version, "standard": is_standard}}
     return run(contests, config, lambda _: marks)
+
+
+def _version(asked: int | None, out: PathLike | None) -> int:
+    purposes = str(stored_plan(out).get("seed"))
+    begun = next((each for each in (1, *VERSIONS) if f"'bench {each}'" in purposes), max(VERSIONS))
+    version = begun if asked is None else checked_count("version", asked, most=max(VERSIONS))
+    require(version in (begun, *VERSIONS), "version 1 paid a staller, and is gone: use version 2")
+    return version
 
 
 def _entered(
     agent: EntrantLike, games: Sequence[str | Game], out: PathLike | None
 ) -> dict[GameSpec, Entrant]:
-    entered, errors, pretrained = {}, [], defaults_of(out).pretrained
+    entered, errors = {}, []
     for game_spec in map(make_game_spec, games):
         try:
-            entered[game_spec] = entrant_of(agent, game_spec, pretrained=pretrained)
+            entered[game_spec] = entrant_of(agent, game_spec, None, pretrained_in(out, game_spec))
         except InputError as error:
             errors.append(error)
     if errors and entered:
@@ -113,8 +106,8 @@ def _entered(
     return entered
 
 
-def _picked(opponents: Sequence[str], names: list[str]) -> list[str]:
-    if opponents is ALL_OPPONENTS:
+def _picked(opponents: Sequence[str] | None, names: list[str]) -> list[str]:
+    if opponents is None:
         return names
     listed = [opponents] if isinstance(opponents, str) else opponents
     require(isinstance(listed, Collection), f"opponents are a list, not {quoted(opponents)}")

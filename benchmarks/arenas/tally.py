@@ -36,6 +36,7 @@ class Tally:
         self._steps, self._truncated = np.zeros((2, len(self._sides)))
         self._forfeits, self._opponent_forfeits = np.zeros((2, len(self._sides)))
         self._won_by_turn, self._sat_by_turn = np.zeros((2, len(self._sides), seats))
+        self._answers = np.zeros((len(self._sides), 2), np.int64)
         self.timing = np.zeros((len(contest.entrants), 2))
         self._first_errors: dict[int, str] = {}  # by side
 
@@ -51,6 +52,7 @@ class Tally:
                 luck.append(by_deal(outcomes.luck, seated))
             self._scores[side] += outcomes.scores[seated].sum()
             self._squared_shares[side] += np.square(outcomes.shares[seated]).sum()
+            self._answers[side] += played.answers[entrant]
             self._steps[side] += outcomes.steps.sum()
             self._truncated[side] += (outcomes.ending == Status.TRUNCATED).sum()
             self._forfeits[side] += outcomes.forfeited[seated].sum()
@@ -96,6 +98,7 @@ class Tally:
             "truncated": int(self._truncated[side]),
             "forfeits": int(self._forfeits[side]),
             "opponent_forfeits": int(self._opponent_forfeits[side]),
+            **dict(zip(("answers", "bad_answers"), self._answers[side].tolist(), strict=True)),
             "first_error": self._first_errors.get(side),
             "by_turn_order": [won / sat if sat else None for won, sat in by_turn],
             "by_seed": sample.seed_means(entrant)[:, side] if several else None,

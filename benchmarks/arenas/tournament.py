@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from vexzoo.benchmarks.arenas.contests import TRUNCATIONS, Contest, Match, round_robin
+from vexzoo.benchmarks.arenas.contests import Contest, Match, round_robin
 from vexzoo.benchmarks.arenas.entrants import (
     Entrant,
     EntrantsLike,
@@ -13,7 +13,7 @@ from vexzoo.benchmarks.arenas.entrants import (
     find_entrant,
     grouped,
 )
-from vexzoo.benchmarks.arenas.folder import defaults_of
+from vexzoo.benchmarks.arenas.folder import pretrained_in
 from vexzoo.benchmarks.arenas.luck import StandInLike, luck_meter
 from vexzoo.benchmarks.arenas.matches import deals_for
 from vexzoo.benchmarks.arenas.running import Results, RunConfig, run
@@ -44,7 +44,7 @@ def arena(
     ray: bool | str = False,
     progress: bool = False,
     on_agent_error: str = "raise",
-    truncation: str | None = None,
+    same_agents: bool = False,
     reduce_variance: StandInLike = False,
     playouts: int | None = None,
     **options: Any,
@@ -53,19 +53,13 @@ def arena(
 
     `agents` is a list, or a dict by label; a list within it holds the training seeds of one method.
     `games` is for each match. An agent's error or illegal action stops the arena, or with
-    `on_agent_error="forfeit"` loses that game. A truncated game goes to the seats that its game
-    names, or with `truncation="draw"` to all. `reduce_variance` takes the luck out of the shares,
-    by `playouts` in which the heuristic, or the agent that it names, stands in for dear agents.
+    `on_agent_error="forfeit"` loses that game. `reduce_variance` takes the luck out of the shares,
+    by `playouts` in which the heuristic, or the agent that it names, replaces expensive agents.
+    `same_agents` resumes `out` without checking that the agents repeat its games.
     Returns what `out/results.json` holds.
     """
-    config = RunConfig(out, record, workers, ray, progress, on_agent_error)
+    config = RunConfig(out, record, workers, ray, progress, on_agent_error, same_agents)
     seed, lineup, game = checked_seed(seed), checked_flag("lineup", lineup), find_game(game)
-    defaults = defaults_of(out)
-    truncation = defaults.truncation if truncation is None else truncation
-    require(
-        isinstance(truncation, str) and truncation in TRUNCATIONS,
-        f'truncation is "adjudicate" or "draw", not {quoted(truncation)}',
-    )
     swept, entrants = _checked_sweep(game, sweep, options), len(grouped(agents))
     require(entrants >= 2, "an arena needs at least two entrants")
     require(
@@ -76,11 +70,10 @@ def arena(
         options.setdefault("num_players", entrants)
     contests = []
     for name, game_spec in _settings(game, options, swept).items():
-        pairings = _pairings(
-            game_spec, entrants_of(agents, game_spec, defaults.pretrained), lineup, games
-        )
-        meter = luck_meter(game_spec, reduce_variance, playouts)
-        contests.append(Contest(name, game_spec, *pairings, seed, "arena", truncation, meter))
+        pretrained = pretrained_in(out, game_spec)
+        pairings = _pairings(game_spec, entrants_of(agents, game_spec, pretrained), lineup, games)
+        meter = luck_meter(game_spec, reduce_variance, playouts, pretrained)
+        contests.append(Contest(name, game_spec, *pairings, seed, "arena", meter))
     zero = None if anchor is None else find_entrant("anchor", anchor, contests[0].entrants)
 
     def rankings(tallies: Sequence[Tally]) -> Results:

@@ -1,5 +1,6 @@
 """The progress bar of long jobs, on standard error."""
 
+import datetime
 import sys
 import time
 from typing import Self
@@ -18,6 +19,7 @@ class ProgressBar:
         self._is_live = shown and console.is_terminal
         self._prints_lines = shown and not console.is_terminal
         self._printed_at = time.monotonic()
+        self._began = self._printed_at, 0  # the time and the count from which the pace is measured
         self._bar = progress.Progress(
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
@@ -41,15 +43,34 @@ class ProgressBar:
 
     def report(self, doing: str, done: int, total: int) -> None:
         task = self._bar.tasks[0]
+        if total != task.total or done < task.completed:
+            # Afresh, so that what was done before does not count towards the time remaining.
+            self._bar.reset(self._task, total=total, completed=done)
+            self._began = time.monotonic(), done
         if self._prints_lines:
             if doing != task.description:
                 self._print(doing, done, total)
             elif time.monotonic() > self._printed_at + _SECONDS_BETWEEN_LINES:
-                self._print(f"{doing} ({done:,} of {total:,})", done, total)
-        if total != task.total or done < task.completed:
-            # Afresh, so that what was done before does not count towards the time remaining.
-            self._bar.reset(self._task, total=total, completed=done)
+                self._print(
+                    f"{doing} ({done:,} of {total:,}{self._left(done, total)})", done, total
+                )
         self._bar.update(self._task, description=doing, completed=done)
+
+    def say(self, text: str) -> None:
+        """Print a line that stays, above the bar."""
+        if self._is_live:
+            self._bar.console.print(
+                text, markup=False, emoji=False, highlight=False, soft_wrap=True
+            )
+        elif self._prints_lines:
+            print(text, file=sys.stderr, flush=True)
+
+    def _left(self, done: int, total: int) -> str:
+        then, before = self._began
+        if done <= before:
+            return ""
+        seconds = (time.monotonic() - then) * max(0, total - done) / (done - before)
+        return f", {datetime.timedelta(seconds=round(seconds))} left"
 
     def _print(self, text: str, done: int, total: int) -> None:
         self._printed_at = time.monotonic()

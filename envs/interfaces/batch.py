@@ -12,7 +12,7 @@ from vexzoo.envs.core.engine import drivers
 from vexzoo.envs.core.engine.game_records import GameRecords
 from vexzoo.envs.core.engine.limits import MAX_GAMES, MAX_THREADS
 from vexzoo.envs.core.engine.sealing import sealed, unsealed
-from vexzoo.envs.core.engine.snapshots import Snapshot, snapshot_of, states_for
+from vexzoo.envs.core.engine.snapshots import Snapshot, joined, restore, snapshot_of
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.engine.stepping import step_games
 from vexzoo.envs.core.engine.threads import ThreadPool
@@ -223,23 +223,23 @@ class Batch:
         Without `indices`, give one snapshot for all the games, or one for each.
         """
         games = self._games
-        states = states_for(games.game_spec, snapshots)
+        snapshot = joined(games.game_spec, snapshots)
         if indices is None:
             require(
-                len(states) in (1, len(games)),
-                f"{len(states)} snapshots for {len(games)} games need indices",
+                len(snapshot) in (1, len(games)),
+                f"{len(snapshot)} snapshots for {len(games)} games need indices",
             )
-            indices = games.rows % len(states)
+            indices = games.rows % len(snapshot)
         chosen = checked_integers("indices", indices, len(games))
         require(
-            chosen.min() >= LEAVE and chosen.max() < len(states),
-            f"indices are from 0 to {len(states) - 1}, or -1 to leave a game as it is",
+            chosen.min() >= LEAVE and chosen.max() < len(snapshot),
+            f"indices are from 0 to {len(snapshot) - 1}, or -1 to leave a game as it is",
         )
         rows = games.rows[chosen != LEAVE]
         with games.lock:
             if not self._started:
                 self.reset()
-            games.put(rows, states[chosen[rows]])
+            restore(games, rows, snapshot, chosen[rows])
             return self._show_new_games(rows)
 
     def redeal(

@@ -62,6 +62,11 @@ def _spec_with_stored_set(game: Game, stored: ReplayFile, folder: Path) -> GameS
                         return _spec(game, stored, str(beside))
                     except InputError as error:
                         problem = error
+    require(
+        not isinstance(problem.__cause__, FileNotFoundError),
+        f"its set {stored.card_set} is gone: put that file beside the replay, or name it with "
+        "--card-set FILE (vexzoo replay), -o card_set=FILE (vexzoo play) or card_set=",
+    )
     raise problem
 
 

@@ -44,8 +44,6 @@ def test_it_overrules_its_policy_in_a_game_without_a_heuristic(greedy):
     bot = agents.load(f"search:20,policy={greedy}", env, seed=0)
     assert env.action_name(bot.act(env)) == "play the 2"
     np.testing.assert_array_equal(bot.evaluate(env).action_values, [[np.nan, 1, np.nan, 0]])
-    with pytest.raises(envs.InputError, match="no heuristic: its search needs a policy="):
-        agents.load("search:20", env)
 
 
 def test_it_beats_its_policy(greedy):

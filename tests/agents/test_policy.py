@@ -140,7 +140,7 @@ def test_a_transfer_plays_under_other_cards_and_says_so(env, policy, tmp_path):
     (tmp_path / "set.toml").write_text('game = "tiny"\nhighest_card = 4\ncopies = 7\n')
     other = envs.make(GAME, card_set=tmp_path / "set.toml")
     other.reset(options={"position": HAND})
-    with pytest.raises(InputError, match=r"set_hash.*add ,transfer=true"):
+    with pytest.raises(InputError, match=r"other cards.*add ,transfer=true"):
         agents.load(policy, other)
     description = f"{policy},transfer=true,label=points"
     agent = agents.load(description, other)

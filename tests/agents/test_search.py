@@ -76,5 +76,3 @@ def test_it_values_a_truncated_game_as_its_game_awards_it():
     env.reset(seed=0)
     bot = agents.load("search:50", env)
     assert bot.evaluate(env).values == pytest.approx([1.0])
-    bot.adjudicates = False
-    assert bot.evaluate(env).values == pytest.approx([0.5])

@@ -11,6 +11,7 @@ from tests.tiny.game import GAME
 from vexzoo import agents, benchmarks, envs
 from vexzoo.agents.policy.agent import PolicyAgent
 from vexzoo.cli import main
+from vexzoo.envs.core.spec.actions import QUIT
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 FORFEIT = {"on_agent_error": "forfeit"}
@@ -24,7 +25,7 @@ def fragile(how, on="[0,1,3]"):
 def test_a_failing_agent_leaves_its_game_and_the_finished_ones(tmp_path, how, problem):
     entrants = [fragile(how), "random"]
     with pytest.raises(agents.AgentError, match=f"the agent brittle.*{problem}") as failure:
-        arena(entrants, games=200, seed=3, out=tmp_path)
+        arena(entrants, games=200, seed=6, out=tmp_path)
     (path,) = (tmp_path / "replays").iterdir()
     assert str(path) in str(failure.value)
     replay = envs.load_replay(path, game=GAME)
@@ -157,3 +158,28 @@ def test_the_tables_count_the_forfeits_and_give_a_reason(capsys):
         assert counts != ["0", "0"] and counts in [
             line.split()[-2:] for line in printed.split("\n")
         ]
+
+
+class GivingUp:
+    may_forfeit, answers, bad_answers = True, 5, 5
+
+    def act(self, view):
+        self.answers += 3 * len(view)
+        self.bad_answers += 2 * len(view)
+        return [QUIT] * len(view)
+
+
+def test_an_agent_that_may_forfeit_loses_those_games_and_stops_nothing(tmp_path, no_pictures):
+    for _ in range(2):  # the second time from its stored games
+        row = arena([GivingUp(), "random"], out=tmp_path)["matches"][0]
+        assert [row[key] for key in ("share", "forfeits", "answers", "bad_answers")] == [
+            0,
+            60,
+            180,
+            120,
+        ]
+    env = envs.make(GAME)
+    assert benchmarks.versus(env, GivingUp(), "random", games=8).share == 0
+    env.reset(seed=0)
+    with pytest.raises(agents.AgentError, match="GivingUp forfeits"):
+        agents.load(GivingUp(), env).act(env)

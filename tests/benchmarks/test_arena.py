@@ -28,7 +28,8 @@ def test_each_pair_meets_both_ways_on_the_same_deals_from_every_seat(recorded):
     assert len({(row["agent"], *row["opponents"]) for row in results["matches"]}) == 6
     games = games_in(folder)
     assert len(games) == 6 * 60
-    assert len({(game["deal"], game["deal_seed"]) for game in games}) == 20
+    # The two matches of the built-in agents share 20 deals. A user's agent gets one for each game.
+    assert len({game["deal_seed"] for game in games}) == 20 + 4 * 60
     first = [seats_of(game, "agent") for game in games if game["match"] == game["deal"] == "0"]
     assert [seats.index("heuristic") for seats in first] == [0, 1, 2]
     assert [seats.count("random") for seats in first] == [2, 2, 2]
@@ -102,10 +103,10 @@ def test_a_lineup_seats_everybody_and_tells_copies_apart():
 
 def test_options_are_swept(tmp_path):
     sweep = {"num_players": range(2, 4), "max_steps": [4, 100]}
-    results = arena(sweep=sweep, out=tmp_path, truncation="draw")
+    results = arena(sweep=sweep, out=tmp_path)
     rows = {row["setting"]: row for row in results["matches"]}
     assert [row["truncated"] for row in rows.values()] == [60, 0, 60, 0]
-    assert rows["tiny num_players=3 max_steps=4"]["share"] == pytest.approx(1 / 3)
+    assert rows["tiny num_players=3 max_steps=4"]["mean_steps"] == 4
     assert {game["agent_2"] for game in games_in(tmp_path)} == {"", "heuristic", "random"}
     assert len(list(tmp_path.glob("cross_table_*.png"))) == 4
 
@@ -170,7 +171,7 @@ def test_results_say_when_a_policy_plays_by_transfer(tmp_path):
     moved = arena(entrants, games=2, anchor="a", card_set=own_set)["matches"]
     assert [row["agent"] for row in moved] == [
         "a (warm start: heuristic) (transfer)",
-        "b (transfer)",
+        "b (warm start: heuristic) (transfer)",
     ]
     assert [row["label"] for row in moved] == ["a", "b"]
     at_home = arena({"a": described, "b": "random"}, games=2)["matches"]
@@ -228,3 +229,26 @@ def test_bad_input_is_refused_before_any_game(temporary, entrants, settings, pro
     with pytest.raises(envs.InputError, match=problem):
         arena(entrants, **settings)
     assert not list(temporary.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("odd", "problem"),
+    [
+        ({"results": None, "steps": 0}, "seed_0 stopped at step 0"),
+        ({"settings": {"algo": "dqn", "seed": 0}}, "seed_0 has algo='dqn' and .*seed_1 has 'ppo'"),
+        ({"command": "selfplay"}, "seed_0 has command='selfplay'"),
+    ],
+)
+def test_only_finished_runs_of_one_method_are_pooled(tmp_path, odd, problem):
+    def write(seed, changes):
+        write_policy(tmp_path / f"seed_{seed}" / "policy.safetensors", seed)
+        record = {"command": "train", "rules": {}, "curve": [], "results": [], "steps": 99}
+        record["settings"] = {"algo": "ppo", "seed": seed, "threads": seed}
+        (tmp_path / f"seed_{seed}" / "run.json").write_text(json.dumps(record | changes))
+
+    for seed in range(3):
+        write(seed, {})
+    assert len(arena([tmp_path, "random"])["matches"][0]["by_seed"]) == 3
+    write(0, odd)
+    with pytest.raises(envs.InputError, match=problem):
+        arena([tmp_path, "random"])

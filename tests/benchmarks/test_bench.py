@@ -7,6 +7,7 @@ import pytest
 from tests.release.test_files import cut_down
 from tests.tiny.game import GAME, WITHOUT_HEURISTIC
 from vexzoo import agents, benchmarks, envs
+from vexzoo.agents.policy.loading import newest_pretrained
 from vexzoo.benchmarks.arenas import standard
 
 
@@ -27,21 +28,29 @@ def test_the_benchmark_is_the_one_that_its_version_names(version):
 
 
 def test_the_versions_keep_their_sizes_and_rules():
-    games = {"random": 1000, "heuristic": 4000, "search:16": 240}
-    assert standard.VERSIONS[1] == standard.Benchmark(games, "draw", both_ways=False)
-    games |= {"pretrained,version=2": 4000}
-    assert standard.VERSIONS[2] == standard.Benchmark(games, "adjudicate", both_ways=True)
+    games = {"random": 1000, "heuristic": 4000, "search:16": 240, "pretrained,version=2": 4000}
+    assert standard.VERSIONS[2] == standard.Benchmark(games, both_ways=True)
 
 
-def test_version_2_plays_both_ways_round_on_deals_of_its_own():
+def test_the_default_is_the_newest_version_and_the_one_that_paid_a_staller_is_gone():
     match = {"game": "verflixxt", "deals": 1, "opponents": ["random"], "workers": 1}
-    first, second = (benchmarks.bench("heuristic", version=each, **match) for each in (1, 2))
+    with pytest.raises(envs.InputError, match="version 1 paid a staller"):
+        benchmarks.bench("heuristic", version=1, **match)
+    second = benchmarks.bench("heuristic", **match)
+    assert second["benchmark"]["version"] == max(standard.VERSIONS)
     assert [(row["agent"], row["opponents"]) for row in second["matches"]] == [
         ("heuristic", ["random"] * 3),
         ("random", ["heuristic"] * 3),
     ]
-    assert (first["truncation"], second["truncation"]) == ("draw", "adjudicate")
-    assert first["matches"][0]["mean_steps"] != second["matches"][0]["mean_steps"]
+
+
+def test_results_say_which_policy_played():
+    match = {"deals": 1, "opponents": ["random"], "workers": 1, "playouts": 1}
+    results = benchmarks.bench("pretrained", "havic", reduce_variance="pretrained", **match)
+    newest = f"pretrained,version={newest_pretrained(envs.make('havic').game_spec)}"
+    assert results["agents"]["pretrained"] == [newest]
+    agent, _, stand_in = results["members"]
+    assert agent["description"] == stand_in["description"] == newest
 
 
 def test_a_game_of_ones_own_has_no_learnt_opponent():
@@ -65,14 +74,14 @@ def test_a_game_of_ones_own_has_no_learnt_opponent():
 )
 def test_only_the_whole_benchmark_is_marked_as_standard(monkeypatch, game, cuts, is_standard):
     games = {"random": 8, "heuristic": 8, "search:16": 1}
-    monkeypatch.setitem(standard.VERSIONS, 1, replace(standard.VERSIONS[1], games_against=games))
+    monkeypatch.setitem(standard.VERSIONS, 2, replace(standard.VERSIONS[2], games_against=games))
     results = benchmarks.bench("random", game, workers=1, **cuts)
     assert results["benchmark"]["standard"] is is_standard
 
 
 def test_a_game_without_a_heuristic_is_played_against_random_alone():
     results = benchmarks.bench("random", WITHOUT_HEURISTIC, deals=1, workers=1)
-    assert [row["opponents"] for row in results["matches"]] == [["random"]]
+    assert [row["opponents"] for row in results["matches"]] == [["random"]] * 2
     assert results["settings"][0]["heuristic_version"] is None
     with pytest.raises(envs.InputError, match="no heuristic"):
         benchmarks.bench("random", WITHOUT_HEURISTIC, opponents=["heuristic"])

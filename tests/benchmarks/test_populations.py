@@ -62,7 +62,7 @@ def test_the_payoff_matrix_holds_each_agent_against_a_table_of_each():
 
 def test_a_lineup_and_a_benchmark_have_no_payoff_matrix():
     lineup = arena(["random"] * 3, games=3, lineup=True)
-    bench = benchmarks.bench("heuristic", GAME, deals=1, opponents=["random"], workers=1)
+    bench = benchmarks.bench("search:2", GAME, deals=1, workers=1)
     for results in (lineup, bench):
         with pytest.raises(envs.InputError, match="not every pair has met"):
             benchmarks.payoff_matrix(results)

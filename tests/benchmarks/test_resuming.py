@@ -2,12 +2,17 @@
 
 import json
 import multiprocessing
+import os
+import shlex
 import shutil
+import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
-from tests.agents.players import Lowest, Noisy, fused
+from tests.agents.players import Lowest, Mixed, Noisy, fused
 from tests.benchmarks.arenas import PLAYERS, arena, figures, games_in
 from tests.kills import kills
 from vexzoo import benchmarks, envs
@@ -51,9 +56,6 @@ def test_a_folder_is_never_used_for_another_arena(tmp_path):
     for other, key in [({"seed": 1}, "seed"), ({"games": 80}, "games"), ({"max_steps": 9}, "sett")]:
         with pytest.raises(envs.InputError, match=f"another arena .'{key}"):
             arena(out=tmp_path / "a", **other)
-    arena([Lowest(), "random"], out=tmp_path / "b")
-    with pytest.raises(envs.InputError, match="objects may have changed"):
-        arena([Lowest(), "random"], out=tmp_path / "b")
     (tmp_path / "results.json").write_text("mine")
     with pytest.raises(envs.InputError, match=r"has results\.json already"):
         arena(out=tmp_path)
@@ -137,10 +139,87 @@ def test_a_pools_worker_plays_an_arena_by_itself(monkeypatch):
 
 
 def test_pretrained_stays_the_policy_that_an_old_folder_began_with(tmp_path):
-    match = {"games": 16, "workers": 1, "truncation": "draw"}
+    match = {"games": 16, "workers": 1}
     first = benchmarks.arena("havic", ["pretrained,version=1", "random"], out=tmp_path, **match)
     plan = (tmp_path / "arena.json").read_text().replace(",version=1", "")
-    (tmp_path / "arena.json").write_text(json.dumps(json.loads(plan) | {"vexzoo": "0.1.0"}))
+    (tmp_path / "arena.json").write_text(
+        json.dumps(json.loads(plan) | {"vexzoo": "0.1.0", "pretrained": None})
+    )
     next((tmp_path / "chunks").iterdir()).unlink()
     again = benchmarks.arena("havic", ["pretrained", "random"], out=tmp_path, **match)
     assert again["matches"][0]["mean_steps"] == first["matches"][0]["mean_steps"]
+
+
+def unfinished(folder):
+    (folder / "results.json").unlink()
+    max((folder / "chunks").iterdir()).unlink()
+
+
+def test_an_agent_whose_imported_module_has_changed_is_refused(tmp_path, monkeypatch):
+    def write(name, text):
+        (tmp_path / f"{name}.py").write_text(text)
+        monkeypatch.delitem(sys.modules, name, raising=False)
+
+    monkeypatch.syspath_prepend(tmp_path)
+    factory = f"from {PLAYERS} import Mixed\nimport skills\nmake = lambda: Mixed(skills.SKILL)"
+    write("skills", "SKILL = 0")
+    write("factory", factory)
+    first = arena(["factory:make", "random"], out=tmp_path / "out")
+    assert arena(["factory:make", "random"], out=tmp_path / "out") == first
+    write("skills", "SKILL = 1.0")
+    write("factory", factory)
+    with pytest.raises(envs.InputError, match="factory:make now plays otherwise"):
+        arena(["factory:make", "random"], out=tmp_path / "out")
+    assert json.loads((tmp_path / "out/results.json").read_text()) == first
+
+
+def test_an_object_with_other_weights_is_refused_among_many_seeds(tmp_path):
+    def method(last):
+        return {"ours": [Mixed(0), Mixed(0), Mixed(last)], "random": "random"}
+
+    whole = arena(method(0), out=tmp_path)
+    unfinished(tmp_path)
+    with pytest.raises(envs.InputError, match="ours now plays otherwise"):
+        arena(method(1), out=tmp_path)
+    assert figures(arena(method(0), out=tmp_path)) == figures(whole)
+
+
+def test_an_agent_that_does_not_repeat_itself_goes_on_only_when_asked(tmp_path):
+    class Unseeded:
+        def act(self, view):
+            return Mixed(0.5).act(view)
+
+    assert "resumed_unchecked" not in arena([Unseeded(), "random"], out=tmp_path, same_agents=True)
+    unfinished(tmp_path)
+    with pytest.raises(envs.InputError, match="add --same-agents"):
+        arena([Unseeded(), "random"], out=tmp_path)
+    assert arena([Unseeded(), "random"], out=tmp_path, same_agents=True)["resumed_unchecked"]
+
+
+def test_sigterm_names_the_folder_as_a_shell_takes_it(tmp_path, monkeypatch, capsys):
+    class Terminating(Lowest):
+        def act(self, view):
+            if list(temporary.glob("*/chunks")):
+                os.kill(os.getpid(), signal.SIGTERM)
+            return super().act(view)
+
+    (temporary := tmp_path / "my files; $HOME").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    with pytest.raises(SystemExit, match="143"):
+        arena([Terminating(), "random"])
+    words = shlex.split(capsys.readouterr().err.partition("--out")[2])
+    assert [words[0]] == list(map(str, temporary.iterdir()))
+    assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+
+
+def test_a_worker_leaves_with_its_parent_where_getppid_never_changes():
+    parent = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
+    program = (
+        f"import os, time; os.getppid = lambda: {parent.pid};"
+        "from vexzoo.benchmarks.arenas.workers import _start_worker;"
+        f"_start_worker({parent.pid}); os.write(1, b'started'); time.sleep(60)"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as worker:
+        assert (worker.stdout.read(7), worker.poll()) == (b"started", None)
+        parent.communicate(b"\n")
+        assert worker.wait() == 1  # and not 0, after its sleep

@@ -1,11 +1,9 @@
 """Who a truncated game goes to, and that stalling does not pay."""
 
-import json
-
 import numpy as np
 import pytest
 
-from tests.benchmarks.arenas import arena, figures, games_in
+from tests.benchmarks.arenas import arena, games_in
 from tests.benchmarks.stallers import Staller
 from tests.envs.tables import table_at
 from tests.envs.verflixxt.positions import HOME, hoch2
@@ -88,21 +86,3 @@ def test_a_learner_hears_its_share_of_a_truncated_game_and_is_paid_nothing():
             _, reward, _, truncated, info = env.step(env.action_masks().argmax())
         own, other = (info["results"]["scores"][seat] for seat in (info["seat"], 1 - info["seat"]))
         assert (reward, info["share"]) == (0, (1 + np.sign(own - other)) / 2)
-
-
-def test_a_folder_resumes_under_the_rule_that_it_began_with(tmp_path, no_pictures):
-    match = {"entrants": ["search:20", "random"], "max_steps": 3, "out": tmp_path}
-    drawn = arena(truncation="draw", **match)
-    assert (drawn["matches"][0]["share"], drawn["settings"][0]["search_version"]) == (0.5, 1)
-    plan = json.loads((tmp_path / "arena.json").read_text())
-    del plan["truncation"]  # as release 0.1.0 wrote it
-    (tmp_path / "arena.json").write_text(json.dumps(plan))
-    next((tmp_path / "chunks").iterdir()).unlink()
-    assert figures(arena(**match)) == figures(drawn)
-    with pytest.raises(envs.InputError, match="another arena"):
-        arena(truncation="adjudicate", **match)
-
-
-def test_an_unknown_rule_is_refused():
-    with pytest.raises(envs.InputError, match="not 'score'"):
-        arena(truncation="score")

@@ -133,6 +133,7 @@ def test_a_half_finished_arena_plays_the_rest_and_has_the_same_results(no_pictur
     written = done.stat().st_mtime_ns
     results, whole = benchmarks.arena(GAME, out="arena", **ARENA), read("results.json")
     del whole["vexzoo"], whole["timing"]
+    whole["settings"][0]["search_version"] = 2  # version 1 differed only in truncated games
     assert cut_down(results, whole) == nearly(whole)
     assert cut_down(rows_of("arena/games.csv"), rows_of("games.csv")) == rows_of("games.csv")
     assert done.stat().st_mtime_ns == written

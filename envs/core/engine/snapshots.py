@@ -11,7 +11,7 @@ from vexzoo.envs.core.engine.sealing import Sealed, sealed, unsealed
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.rules.words import counted
 from vexzoo.envs.core.spec.game_spec import GameSpec
-from vexzoo.envs.core.spec.records import Array, as_bytes
+from vexzoo.envs.core.spec.records import NOTHING, Array, as_bytes
 
 
 class _NoSuchGameError(InputError, IndexError):
@@ -23,6 +23,7 @@ class Snapshot:
 
     _game_spec: GameSpec
     _states: Array  # rows of bytes
+    _memories: dict[str, Array]  # see `StateBatch.memories`
 
     def __init__(self, *arguments: object, **keywords: object) -> None:
         # Compiled code trusts a snapshot's bytes, so they come only from the engine's own games.
@@ -35,37 +36,44 @@ class Snapshot:
         return len(self._states)
 
     def __getitem__(self, index: int | slice | Sequence[int] | Array) -> "Snapshot":
-        # With each game as one opaque item, no index can reach inside it.
-        games = self._states.view(f"V{self._states.shape[1]}")[:, 0]
         try:
-            chosen = np.ascontiguousarray(games[index])
+            rows = np.atleast_1d(np.arange(len(self))[index])
         except (IndexError, OverflowError, TypeError, ValueError):
-            chosen = None
-        if chosen is None or chosen.ndim != 1:
+            rows = None
+        if rows is None or rows.ndim != 1:
             raise _NoSuchGameError(f"{quoted(index)} is no index of these {len(self)} games")
-        return _snapshot(self._game_spec, as_bytes(chosen))
+        memories = {key: records[rows] for key, records in self._memories.items()}
+        return _snapshot(self._game_spec, self._states[rows], memories)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (self._game_spec, sealed(self._game_spec, self._states))
+        parcel = sealed(self._game_spec, (self._states, self._memories))
+        return _unpickled, (self._game_spec, parcel)
 
 
-def _snapshot(game_spec: GameSpec, states: Array) -> Snapshot:
+def _snapshot(game_spec: GameSpec, states: Array, memories: dict[str, Array]) -> Snapshot:
     snapshot = object.__new__(Snapshot)
-    snapshot._game_spec, snapshot._states = game_spec, states
+    snapshot._game_spec, snapshot._states, snapshot._memories = game_spec, states, memories
     return snapshot
 
 
 def _unpickled(game_spec: GameSpec, parcel: Sealed) -> Snapshot:
-    return _snapshot(game_spec, unsealed(game_spec, parcel))
+    return _snapshot(game_spec, *unsealed(game_spec, parcel))
 
 
 def snapshot_of(games: StateBatch, rows: Array | None = None) -> Snapshot:
     """These games as they stand, or all of them."""
-    return _snapshot(games.game_spec, as_bytes(games.states)[games.rows if rows is None else rows])
+    rows = games.rows if rows is None else rows
+    return _snapshot(games.game_spec, as_bytes(games.states)[rows], games.memories_in(rows))
 
 
-def states_for(game_spec: GameSpec, snapshots: Snapshot | Sequence[Snapshot]) -> Array:
-    """The snapshots' states in one array, if they fit a batch with this spec."""
+def restore(games: StateBatch, rows: Array, snapshot: Snapshot, indices: Array) -> None:
+    """Let these games go on from `snapshot[indices]`."""
+    games.put(rows, snapshot._states[indices])
+    games.put_memories(rows, {key: each[indices] for key, each in snapshot._memories.items()})
+
+
+def joined(game_spec: GameSpec, snapshots: Snapshot | Sequence[Snapshot]) -> Snapshot:
+    """The snapshots as one, if they fit a batch with this spec."""
     listed = snapshots if isinstance(snapshots, Sequence) else [snapshots]
     require(
         listed and all(isinstance(each, Snapshot) for each in listed),
@@ -82,4 +90,15 @@ def states_for(game_spec: GameSpec, snapshots: Snapshot | Sequence[Snapshot]) ->
             f"the snapshot is for max_steps={other.options.max_steps}, "
             f"not {game_spec.options.max_steps}",
         )
-    return listed[0]._states if len(listed) == 1 else np.concatenate([s._states for s in listed])
+    if len(listed) == 1:
+        return listed[0]
+    states, first = np.concatenate([each._states for each in listed]), 0
+    memories: dict[str, Array] = {}
+    for each in listed:
+        for key, records in each._memories.items():
+            if key not in memories:
+                memories[key] = np.zeros((len(states), game_spec.num_players), records.dtype)
+                memories[key]["game_id"] = NOTHING
+            memories[key][first : first + len(each)] = records
+        first += len(each)
+    return _snapshot(game_spec, states, memories)

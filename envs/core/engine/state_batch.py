@@ -18,7 +18,7 @@ from vexzoo.envs.core.rules.events import events_reported, has_overflowed, new_l
 from vexzoo.envs.core.rules.seats import agent_name
 from vexzoo.envs.core.spec.actions import LAST_STEP, LEAVE, QUIT, sorted_actions
 from vexzoo.envs.core.spec.game_spec import GameSpec
-from vexzoo.envs.core.spec.records import NOBODY, Array, Status, as_bytes, new_records
+from vexzoo.envs.core.spec.records import NOBODY, NOTHING, Array, Status, as_bytes, new_records
 
 _MOST_ACTIONS_NAMED = 8
 
@@ -48,6 +48,8 @@ class StateBatch(GameRecords):
         longest = game_spec.options.max_steps if history else 0
         self.action_histories = np.zeros((size, longest), np.int16)
         self.game_ids = self.rows - size  # no two games of a batch share an id
+        # By agent, what it remembers: [row, seat] records, each valid in the game of its `game_id`.
+        self.memories: dict[str, Array] = {}
         # The first arguments of every compiled loop that plays moves.
         self.in_play = (
             self.states,
@@ -62,11 +64,14 @@ class StateBatch(GameRecords):
 
     def __reduce__(self) -> tuple[Any, ...]:
         with self.lock:
-            parcel = sealed(self.game_spec, self._arrays(self.steps.max(initial=0)))
+            parcel = sealed(
+                self.game_spec, (self._arrays(self.steps.max(initial=0)), self.memories)
+            )
         return StateBatch, (self.game_spec, len(self), self.keeps_history), parcel
 
     def __setstate__(self, parcel: Sealed) -> None:
-        self._fill(unsealed(self.game_spec, parcel))
+        arrays, self.memories = unsealed(self.game_spec, parcel)
+        self._fill(arrays)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "StateBatch":
         with self.lock:
@@ -76,6 +81,7 @@ class StateBatch(GameRecords):
         twin = StateBatch(self.game_spec, len(self), self.keeps_history)
         twin._fill(self._arrays(self.steps.max(initial=0)))
         twin._event_windows = self._event_windows and self._event_windows.copy()
+        twin.memories = {key: records.copy() for key, records in self.memories.items()}
         return twin
 
     def _arrays(self, most_steps: int) -> list[Array]:
@@ -93,11 +99,16 @@ class StateBatch(GameRecords):
     def starting_at(cls, game_spec: GameSpec, initial_state: Array) -> "StateBatch":
         """One game with history, from an initial state as a row of bytes, dealt or not."""
         games = cls(game_spec, 1, history=True)
-        games.put(games.rows, initial_state)
-        if games.endings[0] == Status.UNDEALT:
-            games.seed(np.array([seed_behind(int(games.states[0].generator))], np.uint64))
-            games.deal(games.rows)
+        games.start_as(games.rows, initial_state)
         return games
+
+    def start_as(self, rows: Array, initial_states: Array) -> None:
+        """Start games from initial states, given as rows of bytes, dealt or not."""
+        self.put(rows, initial_states)
+        if len(undealt := rows[self.endings[rows] == Status.UNDEALT.value]):
+            generators = self.states["generator"][undealt].tolist()
+            self.rngs["generator"][undealt] = np.array([*map(seed_behind, generators)], np.uint64)
+            self.deal(undealt)
 
     def rewound(self, row: int, steps: int = 0) -> "StateBatch":
         """This one game with its history, as it stood after its first `steps` actions."""
@@ -116,6 +127,7 @@ class StateBatch(GameRecords):
         self.rewards[:count] = 0.0
         self._start_history(self.rows[:count])
         self.game_ids[:count] += len(self)
+        self.put_memories(self.rows[:count], source.memories_in(rows))
         return self.rows[:count]
 
     def mirror(self, source: "StateBatch", rows: Array) -> None:
@@ -124,6 +136,35 @@ class StateBatch(GameRecords):
         self.redeal(rows, source.players[rows].astype(np.int64), np.zeros(len(rows), np.uint64))
         self.game_ids[rows] = source.game_ids[rows]
         self._event_windows = None  # which know a game by its id
+
+    # Agents' memories
+
+    def remember(self, key: str, rows: Array, seats: Array, records: Array) -> None:
+        """Keep an agent's records, which have a field `game_id`, for a seat of each game."""
+        if key not in self.memories:
+            ids = self.game_ids[:, None]  # agents that remember none of these games are dropped
+            self.memories = {k: v for k, v in self.memories.items() if (v["game_id"] == ids).any()}
+            self.memories[key] = np.zeros((len(self), self.game_spec.num_players), records.dtype)
+            self.memories[key]["game_id"] = NOTHING
+        self.memories[key][rows, seats] = records
+        self.memories[key]["game_id"][rows, seats] = self.game_ids[rows]
+
+    def memories_in(self, rows: Array, seats: Array | None = None) -> dict[str, Array]:
+        """Copies of what all seats of these games remember, or one seat of each."""
+        copies = {key: records[rows] for key, records in self.memories.items()}
+        for records in copies.values():
+            blank = records["game_id"] != self.game_ids[rows, None]
+            if seats is not None:
+                blank |= np.arange(records.shape[1]) != seats[:, None]
+            records[blank] = 0
+            records["game_id"][blank] = NOTHING
+        return copies
+
+    def put_memories(self, rows: Array, memories: dict[str, Array]) -> None:
+        """Give new games what `memories_in` found in their originals."""
+        for key, records in memories.items():
+            games, seats = np.nonzero(records["game_id"] != NOTHING)
+            self.remember(key, rows[games], seats, records[games, seats])
 
     # Starting games
 
@@ -157,10 +198,13 @@ class StateBatch(GameRecords):
 
     def redeal(self, rows: Array, seats: Array, seeds: Array) -> None:
         """Determinize: draw afresh all that each seat cannot know, later games' deals too."""
-        rngs = rng_states(seeds)
+        rngs, memories = rng_states(seeds), self.memories_in(rows, seats)
         drivers.redeal(self.states, self.game_spec.configs, rows, seats, rngs)
         self.rngs["generator"][rows] = rngs["generator"]
         self._restart_from_here(rows)
+        for key, records in memories.items():  # the other seats' memories hold their secrets
+            self.memories[key][rows] = records
+        self.put_memories(rows, memories)
 
     def reseed_chance(self, rows: Array, seeds: Array) -> None:
         """Give these games other future dice and shuffles. Equal seeds give equal ones."""

@@ -20,7 +20,11 @@ def test_without_a_terminal_it_prints_changes_and_a_line_now_and_then(capsys, mo
         bar.report("games", 2000, 4000)
         bar.report("games", 3000, 4000)
         bar.report("rating", 0, 0)
-    assert capsys.readouterr() == ("", " 50% games (2,000 of 4,000)\n  0% rating\n")
+        bar.say("rated")
+    assert capsys.readouterr() == (
+        "",
+        " 50% games (2,000 of 4,000, 0:01:02 left)\n  0% rating\nrated\n",
+    )
 
 
 def test_on_a_terminal_it_draws_users_text_as_it_is(capsys, monkeypatch):
@@ -35,4 +39,5 @@ def test_on_a_terminal_it_draws_users_text_as_it_is(capsys, monkeypatch):
 def test_it_is_silent_unless_shown(capsys):
     with ProgressBar(False) as bar:
         bar.report("games", 1, 2)
+        bar.say("rated")
     assert capsys.readouterr() == ("", "")
