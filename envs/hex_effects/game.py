@@ -42,6 +42,7 @@ GAME = Game(
         EventKind.ASKED: {"b": 1},
         EventKind.ACCEPTED: {"c": 1},
     },
+    forgets_at=[EventKind.RESHUFFLED],
     default_set=Path(__file__).with_name("default_set.toml"),
     configure=card_set.configure,
     blocks=actions.blocks,

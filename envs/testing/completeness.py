@@ -13,10 +13,12 @@ import numpy as np
 
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.core.engine.state_batch import StateBatch
+from vexzoo.envs.core.formats.record_data import RecordPosition
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array, as_bytes
 from vexzoo.envs.interfaces.aec import GameEnv
+from vexzoo.envs.interfaces.batch import Batch
 from vexzoo.envs.testing.edits import differences, edits_of_each_key, facts_of
 from vexzoo.envs.testing.playing import (
     Coverage,
@@ -53,6 +55,17 @@ def _successors(env: GameEnv) -> Array:
     return _running(games, len(games))
 
 
+def _openings(game_spec: GameSpec) -> Iterator[Array]:
+    """Games after the same few steps, which differ in little, for want of positions to edit."""
+    batch = Batch(game_spec, 256, auto_reset=False)
+    batch.reset(seed=0)
+    games = batch.state_batch
+    for _ in range(4):
+        is_kept = games.running & (games.first_players == games.first_players[0])
+        yield as_bytes(games.states)[is_kept].reshape(-1).view(games.states.dtype)
+        games.play(games.rows, batch.random_actions())
+
+
 def families(game: Game) -> Iterator[tuple[GameSpec, Array]]:
     """States of running games: a position with its edits, or what its legal actions lead to."""
     rng = np.random.default_rng(0)
@@ -62,6 +75,8 @@ def families(game: Game) -> Iterator[tuple[GameSpec, Array]]:
     }.values():
         sampled = [env for env in sample_envs(game, options, _SAMPLES) if not is_over(env)]
         game_spec, positions = sampled[0].game_spec, [env.position() for env in sampled]
+        if game.position is RecordPosition:
+            yield from ((game_spec, each) for each in _openings(game_spec) if len(each) > 1)
         edits = edits_of_each_key(list(map(facts_of, positions)), rng)
         for env, position, edited in zip(sampled, positions, edits, strict=True):
             similar = _accepted(game_spec, [position, *(position | each for each in edited)])

@@ -19,6 +19,8 @@ from vexzoo.envs.testing.playing import (
     sample_envs,
 )
 
+_MOVES_COMPARED = 12
+
 
 def _shown_to(env: GameEnv, agent: str) -> dict[str, object]:
     seen, spec = env.observe(agent), env.game_spec
@@ -71,11 +73,29 @@ def check_history_keeps_secrets(env: GameEnv, agent: str, seed: int) -> None:
             assert one == other, f"a history shows a secret to {agent}: {one} or {other}"
 
 
+def check_moves_keep_their_secrets(env: GameEnv, agent: str) -> None:
+    """Where a redeal says that a seat cannot tell two moves apart, neither can its history."""
+    if is_over(env) or agent == env.agent_selection:
+        return
+    told: dict[bytes, tuple[int, bytes, list[list[int]]]] = {}  # by what the seat then knows
+    for action in legal_actions(env)[:_MOVES_COMPARED].tolist():
+        twin = env.clone()
+        twin.step(action)
+        mine = action, record(twin), sorted(twin.history(agent).tolist())
+        other, state, events = told.setdefault(record(twin.redeal(agent, 0)), mine)
+        assert state == mine[1] or events == mine[2], (
+            f"a history shows {agent} a secret move: it tells {env.action_name(other)!r} from "
+            f"{env.action_name(action)!r}, and a redeal does not, at {env.position()}"
+        )
+
+
 def every_kind_of_decision_keeps_its_secrets(game: Game) -> None:
     for number, env in enumerate(sample_envs(game, {}, 30, seed=100)):
         for agent in env.agents:
             check_secrets(env, agent, number)
             check_history_keeps_secrets(env, agent, number)
+            if game.public_moves:  # events of a game's own may tell more than its redeal keeps
+                check_moves_keep_their_secrets(env, agent)
 
 
 def whole_games_keep_their_secrets_and_their_spaces(game: Game, options: Options) -> None:

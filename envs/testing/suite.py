@@ -11,6 +11,7 @@ from vexzoo.envs.testing import (
     baselines,
     builds,
     completeness,
+    counting,
     inputs,
     memory,
     positions,
@@ -19,6 +20,7 @@ from vexzoo.envs.testing import (
     seeds,
 )
 from vexzoo.envs.testing.playing import Coverage, Options
+from vexzoo.envs.testing.tracing import explained
 
 # Bounds checks come first, as a wild index could crash this process, which has none.
 _FIRST = builds.no_index_is_negative_or_too_large
@@ -34,6 +36,7 @@ _FOR_EACH_VARIANT: tuple[Callable[[Game, Options], None], ...] = (
 _FOR_THE_GAME: tuple[Callable[[Game], Coverage | None], ...] = (
     secrecy.every_kind_of_decision_keeps_its_secrets,
     secrecy.a_redeal_draws_secrets_and_the_future_afresh,
+    counting.a_redeal_keeps_what_its_seat_can_work_out,
     secrecy.a_reshuffle_changes_nothing_that_any_seat_knows,
     secrecy.pictures_keep_their_secrets,
     completeness.observations_hold_exactly_what_their_seats_know,
@@ -65,6 +68,7 @@ class Check:
 
     name: str
     subject: str  # the game, and the options if there are any
+    _game: Game
     _run: Callable[[], Coverage | None] = field(repr=False)
 
     def __str__(self) -> str:
@@ -76,8 +80,8 @@ class Check:
         try:
             return self._run() or {}
         except Exception as error:
-            kind = "" if isinstance(error, AssertionError) else f"{type(error).__name__}: "
-            raise AssertionError(f"{self.subject} fails {self.name}: {kind}{error}") from error
+            cause = explained(self._game, error)
+            raise AssertionError(f"{self.subject} fails {self.name}: {cause}") from error
 
 
 def _subject(game: Game, options: Options) -> str:
@@ -94,7 +98,9 @@ def checks_for(game: str | Game) -> list[Check]:
 
     def check(function: Callable[..., Coverage | None], *variant: Options) -> Check:
         subject = _subject(found, *(variant or [{}]))
-        return Check(function.__name__, subject, functools.partial(function, found, *variant))
+        return Check(
+            function.__name__, subject, found, functools.partial(function, found, *variant)
+        )
 
     return [
         check(_FIRST),

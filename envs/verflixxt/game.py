@@ -50,6 +50,7 @@ GAME = Game(
         EventKind.ATTACKED: {"a": MAX_PAWNS},
         EventKind.PASSED_TILE: {"b": 1},
     },
+    forgets_at=[EventKind.RESHUFFLED],
     default_set=Path(__file__).with_name("default_set.toml"),
     configure=card_set.configure,
     blocks=actions.blocks,

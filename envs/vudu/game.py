@@ -42,6 +42,7 @@ GAME = Game(
         EventKind.TESTED: {"a": 1},
         EventKind.INFECTED: {"b": 1},
     },
+    forgets_at=[EventKind.RESHUFFLED],
     default_set=Path(__file__).with_name("default_set.toml"),
     shipped_sets={"all_schools": Path(__file__).with_name("all_schools.toml")},
     configure=card_set.configure,

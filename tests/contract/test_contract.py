@@ -11,6 +11,7 @@ from vexzoo.envs import testing
 AT_LEAST = {
     "different redeals": 6,
     "reshuffles": 3,
+    "positions that were played on": 20,
     "different events": 10,
     "information states": 10,
     "shared by several deals": 4,

@@ -1,11 +1,16 @@
 """The suite must be able to fail: plant one fault at a time, and see its check catch it."""
 
 import os
+import subprocess
+import sys
+import textwrap
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from examples import no_thanks
 from tests.contract import faulty
 from tests.contract.suite import every_game
 from tests.tiny.game import GAME as TINY
@@ -126,9 +131,52 @@ def run_only(name, game):
     testing.check_game(game, skip={check.name for check in testing.checks_for(game)} - {name})
 
 
-def test_a_negative_index_is_caught_before_it_runs_unchecked():
-    with pytest.raises(AssertionError, match=r"(?s)fails no_index_is_negative.*IndexError"):
-        testing.check_game(faulty.NEGATIVE_INDEX)
+@pytest.mark.parametrize(
+    ("game", "function", "line"),
+    [
+        (faulty.NEGATIVE_INDEX, "_reset_with_the_top", "state.pile[state.pile_size - 1]"),
+        (faulty.INDEX_IN_OBSERVE, "_observe_below_any_card", "state.cards[seat, state.card - 1]"),
+        (faulty.INDEX_IN_STEP, "_step_and_tip", "state.chips[state.player - 1] += 0"),
+    ],
+)
+def test_a_negative_index_is_shown_with_its_line_and_the_way_there(game, function, line):
+    with pytest.raises(AssertionError, match=r"fails no_index_is_neg.*IndexError: index -1") as e:
+        testing.check_game(game)
+    where, way = str(e.value).split("To get there, with NUMBA_DISABLE_JIT=1:\n")
+    lines = Path(faulty.__file__).read_text(encoding="utf-8").splitlines()
+    [number] = [number for number, text in enumerate(lines, 1) if line in text]
+    assert f'faulty.py", line {number}, in {function}' in where and "env.reset(seed=" in way
+
+    program = f"from vexzoo import envs\n{textwrap.dedent(way)}\nenv.observe('player_0')"
+    again = subprocess.run(
+        [sys.executable, "-c", program],
+        env=os.environ | {"NUMBA_DISABLE_JIT": "1"},
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        text=True,
+    )
+    assert f"line {number}, in {function}" in again.stderr and "index -1 is neg" in again.stderr
+
+
+@pytest.mark.parametrize(
+    ("game", "when"),
+    [(faulty.FORGETS_CHIPS, "at the deal"), (faulty.FORGETS_CHIPS_LATER, "one step after")],
+)
+def test_a_redeal_that_forgets_what_can_be_counted_is_caught(game, when):
+    with pytest.raises(AssertionError, match=rf"changes state\.chips\[\d\], .* does so {when}"):
+        run_only("a_redeal_keeps_what_its_seat_can_work_out", game)
+
+
+def test_an_observation_that_lacks_a_fact_is_caught_without_positions_to_edit(monkeypatch):
+    def without_the_card(games, rows, seats, whole=GameRecords.observations):
+        found = whole(games, rows, seats)
+        found[:, no_thanks.TABLE.card] = 0
+        return found
+
+    monkeypatch.setattr(GameRecords, "observations", without_the_card)
+    monkeypatch.setattr(completeness, "_successors", lambda env: [])
+    with pytest.raises(AssertionError, match=r"misses what it knows: .*/state/card"):
+        completeness.observations_hold_exactly_what_their_seats_know(no_thanks.GAME)
 
 
 @pytest.mark.parametrize(
@@ -136,7 +184,11 @@ def test_a_negative_index_is_caught_before_it_runs_unchecked():
     [
         (faulty.OPEN_HANDS, "masks_secrets_and_positions_hold", "in its text view"),
         (faulty.MUTE, "every_action_and_event_has_words", "an event has no text"),
-        (faulty.CRASHING, "every_action_and_event_has_words", "ZeroDivisionError"),
+        (
+            faulty.CRASHING,
+            "every_action_and_event_has_words",
+            r"ZeroDivisionError.*\n.*faulty.py.*\n.*1 / 0",
+        ),
     ],
 )
 def test_a_failure_names_its_check_and_its_cause(game, check, problem):

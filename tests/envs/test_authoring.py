@@ -58,10 +58,12 @@ def test_leduc_imports_only_public_names():
     assert all(alias.name in public[node.module] for node in imports for alias in node.names)
 
 
-def test_the_walk_through_quotes_leduc_as_it_is():
+def test_the_walk_through_quotes_its_games_as_they_are():
+    whole = (ROOT / "examples" / "no_thanks.py").read_text(encoding="utf-8")
     source = "\n".join(path.read_text(encoding="utf-8") for path in LEDUC)
     page = (ROOT / "docs" / "adding-a-game.md").read_text(encoding="utf-8")
-    excerpts = re.findall(r"```py\n(.*?)```", page, re.DOTALL)
+    first, *excerpts = re.findall(r"```py\n(.*?)```", page, re.DOTALL)
+    assert first == whole
     assert excerpts and [each for each in excerpts if each not in source] == []
 
 

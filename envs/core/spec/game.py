@@ -21,7 +21,7 @@ from vexzoo.envs.common.validation import (
     require_distinct,
     unknown,
 )
-from vexzoo.envs.core.compiler.jit import implement
+from vexzoo.envs.core.compiler.jit import JIT_ENABLED, implement
 from vexzoo.envs.core.compiler.strict import refuse_negative_indices
 from vexzoo.envs.core.formats.positions import GamePosition
 from vexzoo.envs.core.formats.record_data import RecordPosition
@@ -37,7 +37,16 @@ NAME_PATTERN = r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}"  # names go into env ids and f
 
 DEFAULT_SET = "default"  # the name of every game's `default_set`
 
-_KERNELS = ("reset", "legal", "privileged_state", "redeal", "potential", "score")
+_KERNELS: tuple[str, ...] = (
+    "reset",
+    "legal",
+    "step",
+    "privileged_state",
+    "redeal",
+    "potential",
+    "score",
+)
+_KERNELS += ("adjudicate", "reshuffle")
 _DERIVED: Any = None  # a keyword that is left out, which `Game` then fills in
 
 
@@ -88,6 +97,8 @@ class Game:
     # By kind of event, which of the columns a, b, c and secret name a seat, for `recent_events`.
     # The number is how many values in a row belong to one seat: 1, or 3 for three pawns each.
     seat_columns: Mapping[Any, Mapping[str, int]] = field(default_factory=dict)
+    # Events, such as a reshuffle, at which `redeal` forgets on purpose what a seat could count.
+    forgets_at: Sequence[int] = ()
     # A game whose cards users cannot change needs none of these three.
     card_set: type[GameSet] = GameSet
     default_set: Path | None = None
@@ -169,10 +180,11 @@ class Game:
             f"{self.name} needs both plain_fields and observe_plain, or neither",
         )
         self._derive_what_is_left_out()
-        given = {
-            getattr(kernels, k): getattr(self, k) for k in (*_KERNELS, "adjudicate", "reshuffle")
-        }
-        given[kernels.step] = self.step
+        for key in (*_KERNELS, "observe"):
+            function = getattr(self, key)
+            is_compiled = hasattr(function, "py_func") if JIT_ENABLED else callable(function)
+            require(is_compiled, f"{self.name}: its {key} must be a function marked @compiled")
+        given = {getattr(kernels, key): getattr(self, key) for key in _KERNELS}
         if self.events is defaults.EventKind:
             given[kernels.step] = defaults.reporting_moves(self.step, tuple(self.public_moves))
         given[kernels.observe_default] = self.observe
