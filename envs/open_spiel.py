@@ -1,7 +1,7 @@
 """Importing this registers every game with OpenSpiel, as `vexzoo_havic` and so on.
 
-A game's options are its parameters. Chance is sampled and not listed: the one chance node deals,
-and all later dice and shuffles happen within the moves.
+A game's options are its parameters. Chance is sampled and not listed: the first chance nodes spell
+out the seed of the deal, and all later dice and shuffles happen within the moves.
 """
 
 import json
@@ -13,7 +13,7 @@ import numpy as np
 
 from vexzoo.envs.common.errors import InputError, import_extra
 from vexzoo.envs.common.validation import require
-from vexzoo.envs.core.rules.chance import checked_seed
+from vexzoo.envs.core.rules.chance import checked_seed, spread_seed
 from vexzoo.envs.core.rules.seats import agent_name
 from vexzoo.envs.core.spec.actions import sorted_actions
 from vexzoo.envs.core.spec.game import Game
@@ -30,23 +30,34 @@ else:
 __all__: list[str] = []
 
 _NO_PARAMETERS = {"on_illegal", "render_mode"}
-_DEAL = 0  # the chance node's only outcome
+_UNSEEDED = -1  # as `rng_seed`, in OpenSpiel's own games too
+_SEED_DIGITS, _BASE = 4, 256
+_DEAL = 0  # as the first outcome: deal at once, from the game's own generator
+_RARELY = float(_BASE) ** -_SEED_DIGITS  # so that whoever samples the outcomes decides the deals
+_FIRST_DIGITS = [(_DEAL, _RARELY), *((n, (1 - _RARELY) / (_BASE - 1)) for n in range(1, _BASE))]
+_LATER_DIGITS = [(digit, 1 / _BASE) for digit in range(_BASE)]
 
 
 def _default_parameters(game: Game) -> dict[str, Any]:
     """OpenSpiel has no lists and no None, so such an option is text, and empty by default."""
     options = game.options().model_dump(mode="json", exclude=_NO_PARAMETERS)  # type: ignore[call-arg]
     scalars = {name: v if isinstance(v, int | float | str) else "" for name, v in options.items()}
-    return scalars | {"rng_seed": 0}
+    return scalars | {"players": scalars["num_players"], "rng_seed": _UNSEEDED}
 
 
 def _options_of(game: Game, parameters: dict[str, Any]) -> dict[str, Any]:
     defaults = _default_parameters(game)
-    return {
+    options = {
         name: _read(value) if defaults[name] == "" and name != "card_set" else value
         for name, value in parameters.items()
         if value != defaults[name] and name != "rng_seed"
     }
+    if (players := options.pop("players", None)) is not None:  # OpenSpiel's name for it
+        require(
+            options.setdefault("num_players", players) == players,
+            "give one of players and num_players",
+        )
+    return options
 
 
 def _read(text: str) -> Any:
@@ -86,7 +97,7 @@ def _game_info(game_spec: GameSpec) -> Any:
     least, most = (-span, span) if config.pays_score else (-1 / (seats - 1), 1.0)
     return pyspiel.GameInfo(
         num_distinct_actions=game_spec.num_actions,
-        max_chance_outcomes=1,
+        max_chance_outcomes=_BASE,
         num_players=seats,
         min_utility=least,
         max_utility=most,
@@ -106,29 +117,87 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         require(not game_spec.config.shaped, 'in OpenSpiel the reward is "win" or "score"')
         super().__init__(self.game_type, _game_info(game_spec), parameters)
         self.game_spec = game_spec  # so that `agents.load` takes this game in place of an env
-        self.rng = np.random.default_rng(checked_seed(parameters["rng_seed"]))
+        self.is_seeded = parameters["rng_seed"] != _UNSEEDED
+        self.rng = np.random.default_rng(
+            checked_seed(parameters["rng_seed"] if self.is_seeded else None)
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # OpenSpiel's own pickling cannot ask a Python game for its RNG state.
+        return _unpickled_game, (self.get_type().short_name, self.get_parameters(), self.rng)
 
     def new_initial_state(self) -> "_State":
         return _State(self)
 
     def max_chance_nodes_in_history(self) -> int:
-        return 1
+        return _SEED_DIGITS
 
-    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> "_Observer":
+    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> "_Observer | None":
+        """An observer sees what one seat does. For another kind, OpenSpiel expects None."""
         require(not parameters, "our observers take no parameters")
         if not isinstance(kind, pyspiel.IIGObservationType):
             return _Observer(self.game_spec, perfect_recall=False)
-        require(
-            kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER,
-            "an observer sees what one seat does: all that is public, and its own secrets",
-        )
-        return _Observer(self.game_spec, kind.perfect_recall)
+        is_a_seat = kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+        return _Observer(self.game_spec, kind.perfect_recall) if is_a_seat else None
+
+
+def _unpickled_game(name: str, parameters: dict[str, Any], rng: np.random.Generator) -> _Game:
+    game: _Game = pyspiel.load_game(name, parameters)
+    game.rng = rng
+    return game
+
+
+def _unpickled_state(game: _Game, serialized: str) -> Any:
+    return game.deserialize_state(serialized)
+
+
+class _Future:
+    """Gives each clone of a state dice and shuffles of its own. OpenSpiel deep-copies it.
+
+    OpenSpiel's checks make a move in a state and then in its clone, and expect the same result. So
+    the newest clone repeats a move that its original has made already, which is no secret by then.
+    """
+
+    def __init__(self, seed: int, is_due: bool = False) -> None:
+        self._seed, self._is_due, self._clones = seed, is_due, 0
+        self._newest_clone: _Future | None = None
+        self._shown: tuple[int, int | None] | None = None  # the original's move, and its seed
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "_Future":
+        self._clones += 1
+        seed = int(spread_seed(self._seed, 1, f"clone {self._clones}")[0])
+        self._newest_clone = _Future(seed, is_due=True)
+        return self._newest_clone
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_newest_clone": None}
+
+    def step(self, env: GameEnv, action: int) -> None:
+        if self._shown is not None and self._shown[0] == action:
+            seed = self._shown[1]
+        else:  # only now, as many clones are merely looked at
+            seed, self._is_due = self._seed if self._is_due else None, False
+        if seed is not None:
+            env.draw_another_future(seed)
+        env.step(action)
+        if self._newest_clone is not None and self._newest_clone._is_due:
+            self._newest_clone._shown = action, seed
+        self._newest_clone = self._shown = None
 
 
 class _State(pyspiel.State):  # type: ignore[misc]
     def __init__(self, game: _Game) -> None:
         super().__init__(game)
         self.env: Any = None  # until the deal
+        self._future = _Future(0)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled_state, (self.get_game(), self.serialize())
+
+    def __deepcopy__(self, memo: object = None) -> Any:
+        return self.clone()
+
+    __copy__ = __deepcopy__
 
     def current_player(self) -> int:
         if self.env is None:
@@ -141,22 +210,30 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return self.env is not None and self.env.state_batch.endings.item(0) != Status.RUNNING
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        return [(_DEAL, 1.0)]
+        if self.get_game().is_seeded:
+            return [(_DEAL, 1.0)]
+        return list(_LATER_DIGITS if self.move_number() else _FIRST_DIGITS)
 
     def _legal_actions(self, player: int) -> list[int]:
         return list(sorted_actions(self.env.state_batch.legal_actions[0]))
 
     def _apply_action(self, action: int) -> None:
         if self.env is not None:
-            self.env.step(action)
+            self._future.step(self.env, action)
             return
-        game = self.get_game()
-        self.env = GameEnv(game.game_spec)
-        self.env.reset(seed=int(game.rng.integers(2**63)))
+        game, digits = self.get_game(), [*self.history(), action]
+        if digits == [_DEAL]:
+            seed = int(game.rng.integers(2**63))
+        elif len(digits) == _SEED_DIGITS:
+            seed = int.from_bytes(bytes(digits))
+        else:
+            return
+        self.env, self._future = GameEnv(game.game_spec), _Future(seed)
+        self.env.reset(seed=seed)
 
     def _action_to_string(self, player: int, action: int) -> str:
         if player == pyspiel.PlayerId.CHANCE:
-            return "deal"
+            return f"deal {action}"
         return str(action) if self.env is None else f"{action}: {self.env.action_name(action)}"
 
     def returns(self) -> list[float]:
@@ -176,7 +253,8 @@ class _State(pyspiel.State):  # type: ignore[misc]
         """A redeal for this player, with other dice and shuffles to come."""
         twin: _State = self.clone()
         if self.env is not None:
-            twin.env = self.env.redeal(agent_name(player), int(sampler() * 2**53))
+            seed = int(sampler() * 2**53)
+            twin.env, twin._future = self.env.redeal(agent_name(player), seed), _Future(seed)
         return twin
 
     def __str__(self) -> str:

@@ -10,6 +10,7 @@ from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.validation import find, quoted, require
 
 Row = Mapping[str, Any]
+_NOT_ALL_PAIRS = "a lineup or a benchmark has no payoff matrix, as not every pair has met"
 
 
 def payoff_matrix(results: Mapping[str, Any], setting: str | None = None) -> Array:
@@ -19,6 +20,7 @@ def payoff_matrix(results: Mapping[str, Any], setting: str | None = None) -> Arr
     holds the fair share. After a sweep, name the `setting`.
     """
     try:
+        require("benchmark" not in results, _NOT_ALL_PAIRS)
         settings = list(dict.fromkeys(row["setting"] for row in results["matches"]))
         require(setting is not None or len(settings) == 1, f"name a setting: {', '.join(settings)}")
         name = settings[0 if setting is None else find("setting", setting, settings)]
@@ -44,9 +46,6 @@ def cross_table(rows: Sequence[Row], key: str) -> Array:
     cells = np.full((len(agents), len(agents)), np.nan)
     for row in rows:
         opponent, *others = set(row["opponents"])
-        require(
-            not others and opponent in agents,
-            "a lineup or a benchmark has no payoff matrix, as not every pair has met",
-        )
+        require(not others and opponent in agents, _NOT_ALL_PAIRS)
         cells[agents.index(row["agent"]), agents.index(opponent)] = row[key]
     return cells

@@ -134,6 +134,12 @@ class GameEnv(AgentCycle):
         games.redeal(ROW, np.array([seat], np.int64), seeds)
         return twin
 
+    def draw_another_future(self, seed: int) -> None:
+        """Draw the dice to come and the order of the piles afresh. The history starts anew."""
+        games, seats = self.state_batch, self._seats.values()
+        self._recalls = {s: self._recalls.get(s, Recall(s)).for_redeal(games) for s in seats}
+        games.reshuffle(ROW, np.array([seed], np.uint64))
+
     def text(self, agent: str | None = None) -> str:
         """The table in words, as the agent sees it; with all hands open for None."""
         spec, seat = self.game_spec, self._seat_or_none(agent)

@@ -25,7 +25,7 @@ def fragile(how, on="[0,1,3]"):
 def test_a_failing_agent_leaves_its_game_and_the_finished_ones(tmp_path, how, problem):
     entrants = [fragile(how), "random"]
     with pytest.raises(agents.AgentError, match=f"the agent brittle.*{problem}") as failure:
-        arena(entrants, games=200, seed=6, out=tmp_path)
+        arena(entrants, games=200, seed=23, out=tmp_path)
     (path,) = (tmp_path / "replays").iterdir()
     assert str(path) in str(failure.value)
     replay = envs.load_replay(path, game=GAME)

@@ -1,6 +1,8 @@
 """The games as OpenSpiel sees them, under its own checks and algorithms."""
 
+import copy
 import importlib
+import pickle
 
 import numpy as np
 import pytest
@@ -113,3 +115,74 @@ def test_a_learner_gets_observations_and_rewards(tiny):
         assert step.observations["legal_actions"][seat] == seen["action_mask"].nonzero()[0].tolist()
         step = env.step(step.observations["legal_actions"][seat][:1])
     assert step.rewards == list(env.get_state.env.rewards.values())
+
+
+def test_the_seed_of_a_learners_env_decides_its_deals():
+    from open_spiel.python import rl_environment
+
+    def deals(env):
+        return [str(env.reset().observations["info_state"]) for _ in range(3)]
+
+    env, other = (rl_environment.Environment("vexzoo_verflixxt", players=3) for _ in range(2))
+    assert env.num_players == 3
+    assert len({*deals(env), *deals(other)}) == 6
+    env.seed(1)
+    first = deals(env)
+    env.seed(1)
+    assert deals(env) == first
+    env.seed(2)
+    assert not set(deals(env)) & set(first)
+
+
+def played_on(state, steps=12):
+    for _ in range(steps):
+        state.apply_action(state.legal_actions()[0])
+    return str(state)
+
+
+@pytest.mark.parametrize("clone_of", [lambda state: state.clone(), copy.deepcopy])
+def test_clones_roll_their_own_dice_and_leave_the_real_ones_alone(clone_of):
+    state, twin = (
+        dealt(pyspiel.load_game("vexzoo_verflixxt(edition=base,rng_seed=1)")) for _ in range(2)
+    )
+    futures = [played_on(clone_of(state)) for _ in range(30)]
+    last = clone_of(state)
+    assert played_on(state) == played_on(twin)
+    assert len({*futures, played_on(last), str(state)}) == 32
+
+
+def test_a_clone_draws_other_cards_and_keeps_every_information_state():
+    state = dealt(pyspiel.load_game("vexzoo_havic(rng_seed=1)"), 3)
+    assert len({played_on(state.clone(), 30) for _ in range(5)}) > 1
+    for _ in range(20):
+        clones, action = [state.clone(), state.clone()], state.legal_actions()[0]
+        for each in (state, *clones):
+            each.apply_action(action)
+        if str(clones[0]) == str(state):  # the move drew no card
+            for seat in range(2):
+                key = state.information_state_string(seat)
+                assert clones[0].information_state_string(seat) == key
+        assert str(clones[1]) == str(state)
+
+
+def test_games_and_states_can_be_pickled():
+    game = pyspiel.load_game("vexzoo_havic(rng_seed=1)")
+    state = dealt(game, 3)
+    assert played_on(pickle.loads(pickle.dumps(state))) == played_on(state)
+    assert str(dealt(pickle.loads(pickle.dumps(game)))) == str(dealt(game))
+
+
+@pytest.mark.parametrize("name", envs.GAMES)
+def test_the_tools_that_the_docs_name_run(name):
+    from open_spiel.python.algorithms import generate_playthrough, ismcts, mcts
+    from open_spiel.python.algorithms.outcome_sampling_mccfr import OutcomeSamplingSolver
+
+    text = generate_playthrough.playthrough(short := f"vexzoo_{name}(max_steps=4)", None, seed=1)
+    assert text.count("Apply action") == 4 + 4 and "ObservationString(1)" in text
+    game = pyspiel.load_game(short)
+    bots = [pyspiel.make_uniform_random_bot(seat, 0) for seat in range(game.num_players())]
+    bots[0] = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(), 1.4, 3)
+    assert sum(pyspiel.evaluate_bots(game.new_initial_state(), bots, 0)) == pytest.approx(0)
+    solver = OutcomeSamplingSolver(pyspiel.load_game(f"vexzoo_{name}(max_steps=100)"))
+    solver.iteration()
+    assert all(np.isfinite(each).all() for each in solver._infostates.values())

@@ -210,8 +210,10 @@ class StateBatch(GameRecords):
         """Give these games other future dice and shuffles. Equal seeds give equal ones."""
         self.states["generator"][rows] = seeds
         if self.keeps_history:  # the actions would no longer fit a replay from the old start
+            memories = self.memories_in(rows)
             self._start_history(rows)
             self.game_ids[rows] += len(self)
+            self.put_memories(rows, memories)
 
     def reshuffle(self, rows: Array, seeds: Array) -> None:
         """The same, and another order of the piles. All that any seat knows stays."""
