@@ -4,6 +4,7 @@ import os
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -14,3 +15,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _games_folder(tmp_path_factory):
+    """A table saves its games by default, and must not do so in the user's own folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("VEXZOO_GAMES_DIR", str(tmp_path_factory.mktemp("games")))
+        yield

@@ -10,7 +10,7 @@ from vexzoo.envs import InputError, load_replay
 from vexzoo.envs.common.outputs import checked_output
 from vexzoo.envs.common.reading import read_any_json
 from vexzoo.envs.common.validation import quoted, require
-from vexzoo.envs.core.rendering.scene import Scene, bare_scene
+from vexzoo.envs.core.rendering.scene import Scene, bare_scene, short_label
 from vexzoo.envs.core.rules.seats import agent_name
 from vexzoo.envs.registry import make_game_spec
 from vexzoo.web import Sitting, serve
@@ -38,7 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the agents that give hints (default: pretrained, else heuristic, and search:500)",
     )
     parser.add_argument("--position", metavar="FILE", help="start from this position, as JSON")
-    parser.add_argument("--out", metavar="FILE", help="save the replay here after every move")
+    parser.add_argument(
+        "--out",
+        metavar="FILE",
+        help="save the replay here after every move (default: a new file in your folder of games)",
+    )
     parser.add_argument("--overwrite", action="store_true", help="let --out replace a file")
     parser.add_argument("--terminal", action="store_true", help="play in text, with no browser")
     add_server_flags(parser)
@@ -47,10 +51,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     sitting = _deal(arguments) if arguments.resume is None else _resume(arguments)
-    if arguments.terminal:
-        play_in_terminal(sitting)
-    else:
+    if not arguments.terminal:
         serve(sitting, arguments.port, not arguments.no_browser)
+        return
+    try:
+        play_in_terminal(sitting)
+    finally:
+        print(f"\n{sitting.close(terminal=True)}")
 
 
 def _settings(arguments: argparse.Namespace, overwrite: bool) -> dict[str, Any]:
@@ -110,7 +117,8 @@ def play_in_terminal(sitting: Sitting) -> None:
         print(scene.ending)
     if sitting.is_over:
         for seat, label in enumerate(sitting.labels or []):
-            print(f"{agent_name(seat)} ({printable(label)}): {env.results()['scores'][seat]:g}")
+            name, score = printable(short_label(label)), env.results()["scores"][seat]
+            print(f"{agent_name(seat)} ({name}): {score:g}")
     if sitting.problem:
         raise InputError(sitting.problem)
 
@@ -139,7 +147,7 @@ def _ask_for_action(sitting: Sitting, scene: Scene) -> int | None:
 
 def _print_hints(sitting: Sitting, scene: Scene) -> None:
     if not sitting.advisers:
-        print("No agent gives hints in this game: name one with --hints.")
+        print("No agent gives hints in this game: name one, as in --hints search:500.")
     for adviser in sitting.advisers:
         try:
             hint = sitting.consult(adviser)

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--gif", metavar="FILE", help="write an animation")
     parser.add_argument("--overwrite", action="store_true", help="let --gif replace a file")
     parser.add_argument("--start", type=int, default=0, help="the step at which a GIF begins")
-    parser.add_argument("--fps", type=float, default=RENDER_FPS, help="a GIF's steps a second")
+    parser.add_argument("--fps", type=float, default=RENDER_FPS, help="steps per second in a GIF")
     add_server_flags(parser)
 
 
@@ -36,7 +36,7 @@ def add_server_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--judge",
         metavar="AGENT",
-        help="the agent that estimates each seat's chance over the game (default: pretrained)",
+        help="the agent that estimates each seat's chance (default: pretrained, with a search)",
     )
 
 

@@ -42,11 +42,11 @@ class Draft:
     def goes_on_after(self, action: int) -> bool:
         return self._midway_after(action) is not None
 
-    def without(self, place: int) -> "Draft":
+    def without(self, index: int) -> "Draft":
         """The draft less one action. Picks of the same kind right after it stay; the rest go."""
         config, actions = self._env.game_spec.config, self.actions
-        draft, spare = Draft(self._env, actions[:place]), actions[place]
-        for action in actions[place + 1 :]:
+        draft, spare = Draft(self._env, actions[:index]), actions[index]
+        for action in actions[index + 1 :]:
             if draft.last is not None or decode(config, action)[0] != decode(config, spare)[0]:
                 break
             # Of like pieces only the first can be picked, and that is now the one put back.

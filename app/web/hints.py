@@ -7,7 +7,11 @@ import numpy as np
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.custom import AgentError
 from vexzoo.envs import GameEnv
+from vexzoo.envs.core.rendering.scene import short_label
 from vexzoo.envs.core.spec.actions import sorted_actions
+
+_MOST_ADVICE = 5
+_LEAST_PROBABILITY = 0.005  # a smaller one would read as 0%
 
 
 class Advice(NamedTuple):
@@ -16,32 +20,34 @@ class Advice(NamedTuple):
 
 
 class Hint(NamedTuple):
-    adviser: str  # the agent's label
-    chance: float | None  # the seat's estimated win share
-    advice: list[Advice]  # the agent's own move first, and then the others from the best down
+    adviser: str  # the agent's name
+    chance: float | None  # the seat's win share after the agent's move, if it has tried that move
+    advice: list[Advice]  # the agent's own move first, and then the best of the others
 
 
 def hint_from(adviser: Agent, env: GameEnv) -> Hint:
+    name = short_label(adviser.label)
     try:
         evaluation = adviser.evaluate(env)
     except AgentError:  # an agent that cannot be copied cannot be evaluated, but it can act
-        return Hint(adviser.label, None, [Advice(adviser.act(env), "")])
+        return Hint(name, None, [Advice(adviser.act(env), "")])
     probabilities = evaluation.probabilities[0]
-    worths = np.full(len(probabilities), np.nan)
+    shares = np.full(len(probabilities), np.nan)
     if evaluation.action_values is not None:
-        worths = evaluation.action_values[0]
+        shares = evaluation.action_values[0]
     favourite = int(probabilities.argmax())
-    is_mixed = np.count_nonzero(probabilities) > 1
+    is_likely = (probabilities > _LEAST_PROBABILITY) & (np.count_nonzero(probabilities) > 1)
 
     def figure(action: int) -> str:
-        parts = [] if np.isnan(worths[action]) else [f"wins {worths[action]:.0%}"]
-        parts += [f"plays it {probabilities[action]:.0%}"] if is_mixed else []
+        parts = [] if np.isnan(shares[action]) else [f"wins {shares[action]:.0%}"]
+        parts += [f"plays it {probabilities[action]:.0%}"] if is_likely[action] else []
         return ", ".join(parts)
 
     def merit(action: int) -> tuple[bool, float, float]:
-        return action == favourite, np.nan_to_num(worths[action], nan=-1), probabilities[action]
+        return action == favourite, np.nan_to_num(shares[action], nan=-1), probabilities[action]
 
     ranked = sorted(sorted_actions(env.state_batch.legal_actions[0]), key=merit, reverse=True)
     advice = [Advice(each, figure(each)) for each in ranked if each == favourite or figure(each)]
-    chance = np.nan if evaluation.values is None else float(evaluation.values[0])
-    return Hint(adviser.label, None if np.isnan(chance) else chance, advice)
+    # Not `evaluation.values`: a network's value looks no move ahead, and misses even a sure win.
+    chance = None if np.isnan(shares[favourite]) else float(shares[favourite])
+    return Hint(name, chance, advice[:_MOST_ADVICE])

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from vexzoo.envs.core.rendering.canvas import HEIGHT, WIDTH, Canvas, Choice, Spot
 from vexzoo.envs.core.rendering.frames import as_png, paint
-from vexzoo.envs.core.rendering.scene import Scene
+from vexzoo.envs.core.rendering.scene import Scene, short_label
 from vexzoo.envs.core.rules.seats import agent_name
 from vexzoo.envs.core.spec.actions import decode
 from vexzoo.envs.core.spec.game_spec import GameSpec
@@ -19,16 +19,16 @@ from vexzoo.web.viewing import Viewing
 
 
 def view_data(
-    viewing: Viewing, seat: int | None, step: int, draft: Draft | None, sharp: bool = False
+    viewing: Viewing, seat: int | None, step: int, draft: Draft | None, sharp: bool, logged: int
 ) -> dict[str, Any]:
     """All that the page shows of a step. With a `draft`, the person is building a move there."""
     game_spec = viewing.env.game_spec
-    data = scene_data(viewing.scene(seat, step), sharp, draft) | {
+    data = scene_data(viewing.scene(seat, step), sharp, draft, logged) | {
         "game": viewing.game_id,
         "title": game_spec.game.title,
         "note": viewing.note,
         "players": [agent_name(each) for each in range(game_spec.num_players)],
-        "labels": viewing.labels,
+        "labels": viewing.labels and [short_label(label) for label in viewing.labels],
         "person": viewing.person,
         "seat": seat,
         "step": step,
@@ -40,15 +40,17 @@ def view_data(
         data["sitting"] = {
             "turn": viewing.turn,
             "may_move": bool(viewing.legal),
-            "advisers": [adviser.label for adviser in viewing.advisers],
+            "advisers": [short_label(adviser.label) for adviser in viewing.advisers],
             "problem": viewing.problem,
             "saved_to": viewing.saved_to and str(viewing.saved_to),
         }
     return data
 
 
-def scene_data(scene: Scene, sharp: bool = False, draft: Draft | None = None) -> dict[str, Any]:
-    """With `sharp`, the picture has twice the pixels."""
+def scene_data(
+    scene: Scene, sharp: bool = False, draft: Draft | None = None, logged: int = 0
+) -> dict[str, Any]:
+    """With `sharp`, the picture has twice the pixels. The page has the first `logged` events."""
     if draft is not None:
         scene = replace(scene, state_batch=draft.state_batch)
     game_spec, canvas = scene.game_spec, paint(scene)
@@ -69,11 +71,16 @@ def scene_data(scene: Scene, sharp: bool = False, draft: Draft | None = None) ->
                 "kind": kinds[move],
                 "name": scene.action_label(action),
                 "goes_on": draft is not None and draft.goes_on_after(action),
+                "only_listed": move in canvas.only_listed,
             }
             for (move, _), action in legal.items()
         ],
         "draft": draft and {"steps": [step._asdict() for step in draft.steps], "last": draft.last},
-        "log": [{"seat": int(row[1]), "text": game_spec.event_text(row)} for row in scene.events],
+        "log_start": min(logged, len(scene.events)),
+        "log": [
+            {"seat": int(row[1]), "text": game_spec.event_text(row)}
+            for row in scene.events[logged:]
+        ],
         "results": None
         if scene.to_act is not None
         else {key: results[key] for key in ("shares", "scores")},

@@ -16,6 +16,7 @@ from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 from vexzoo.envs import InputError
 from vexzoo.envs.common.reading import parse_json
 from vexzoo.envs.common.validation import quoted, require
+from vexzoo.envs.core.rendering.scene import short_label
 from vexzoo.web.drafts import Draft
 from vexzoo.web.pages import rules_html, view_data
 from vexzoo.web.sitting import Sitting
@@ -31,6 +32,7 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _LARGEST_REQUEST = 4096
+_LARGEST_NUMBER = 10**9 - 1
 _STATIC = Path(__file__).with_name("static")
 # Not the system's table, which on some machines calls a script plain text.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
@@ -83,6 +85,13 @@ def _checked_number(name: str, number: Any, count: int) -> int:
     return int(number)
 
 
+def _chosen_draft(sitting: Sitting) -> Draft:
+    draft = sitting.draft(_query_actions("draft"))
+    if "without" not in request.args:
+        return draft
+    return draft.without(_query_number("without", 0, len(draft.actions) - 1))
+
+
 def _static_file(filename: str) -> Response:
     return send_from_directory(_STATIC, filename, mimetype=_TYPES.get(Path(filename).suffix))
 
@@ -98,17 +107,23 @@ class _Routes:
     def view(self) -> dict[str, Any]:
         viewing, sharp = self._viewing, "sharp" in request.args
         with self._lock:
-            seat, step = viewing.seat, viewing.opening_step
+            seat, step, logged = viewing.seat, viewing.opening_step, 0
             # What a page asks of an earlier game means nothing in this one.
             is_this_game = request.args.get("game", viewing.game_id) == viewing.game_id
             if is_this_game:
                 seat, step = self._chosen_seat(), _query_number("step", step, viewing.steps)
+                logged = _query_number("logged", 0, _LARGEST_NUMBER)
             draft = None
-            if is_this_game and "draft" in request.args:
-                step, draft = viewing.steps, self._chosen_draft()
-            elif isinstance(viewing, Sitting) and viewing.legal and step == viewing.steps:
-                draft = viewing.draft()
-            return view_data(viewing, seat, step, draft, sharp)
+            if isinstance(viewing, Sitting) and viewing.legal and step == viewing.steps:
+                # Nor do the picks of an earlier decision mean anything in this one.
+                is_this_turn = request.args.get("turn") == viewing.turn
+                draft = _chosen_draft(viewing) if is_this_turn else viewing.draft()
+            return view_data(viewing, seat, step, draft, sharp, logged)
+
+    def turn(self) -> dict[str, Any]:
+        """For a page to see, at little cost, whether another one has played."""
+        with self._lock:
+            return {"turn": self._viewing.turn if isinstance(self._viewing, Sitting) else None}
 
     def _chosen_seat(self) -> int | None:
         seat = self._viewing.seat
@@ -118,12 +133,6 @@ class _Routes:
         if self._viewing.keeps_secrets and seat != self._viewing.seat:
             abort(403, "the other views open when the game is over")
         return seat
-
-    def _chosen_draft(self) -> Draft:
-        draft = self._sitting_at(request.args.get("turn")).draft(_query_actions("draft"))
-        if "without" not in request.args:
-            return draft
-        return draft.without(_query_number("without", 0, len(draft.actions) - 1))
 
     def rules(self) -> dict[str, Any]:
         return {"html": rules_html(self._game_spec)}
@@ -142,10 +151,12 @@ class _Routes:
         with self._lock:
             if self._viewing.keeps_secrets:
                 abort(403, "the others' chances tell of their cards, so they open after the game")
-            replay = self._viewing.replay()
+            replay, seat = self._viewing.replay(), self._chosen_seat()
         # Outside the lock, as a judge may take long, and the person can step on meanwhile.
         judge = self._viewing.judge
-        return {"judge": judge and judge.label, "curves": judge and chance_curves(replay, judge)}
+        curves = judge and chance_curves(replay, judge, seat)
+        name = judge and short_label(judge.label)
+        return {"judge": name, "curves": curves, "is_over": replay.results is not None}
 
     def _sitting_at(self, turn: Any) -> Sitting:
         viewing = self._viewing
@@ -178,8 +189,8 @@ class _Routes:
         with self._lock:
             sitting = self._sitting_at(posted.get("turn"))
             require(sitting.advisers, "no agent gives hints at this table")
-            place = _checked_number("adviser", posted.get("adviser"), len(sitting.advisers))
-            hint = sitting.consult(sitting.advisers[place], self._posted_steps(posted))
+            index = _checked_number("adviser", posted.get("adviser"), len(sitting.advisers))
+            hint = sitting.consult(sitting.advisers[index], self._posted_steps(posted))
             return hint._asdict() | {"advice": [each._asdict() for each in hint.advice]}
 
     def deal(self) -> dict[str, Any]:
@@ -199,7 +210,7 @@ def make_app(viewing: Viewing) -> Flask:
     routes = _Routes(viewing)
     app.add_url_rule("/", "page", lambda: _static_file("index.html"))
     app.add_url_rule("/static/<path:filename>", "static", _static_file)
-    for method, names in (("GET", "view rules replay chances"), ("POST", "move hint deal")):
+    for method, names in (("GET", "view turn rules replay chances"), ("POST", "move hint deal")):
         for name in names.split():
             app.add_url_rule(f"/api/{name}", name, getattr(routes, name), methods=[method])
     return app
@@ -234,4 +245,8 @@ def serve(viewing: Viewing, port: int, open_browser: bool) -> None:
     print(f"The table is at {address} (Ctrl+C closes it)", flush=True)
     if open_browser:  # in a thread, as some browsers do not return until they are closed
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    server.serve_forever()
+    try:
+        server.serve_forever()
+    finally:
+        if isinstance(viewing, Sitting):
+            print(f"\n{viewing.close()}", flush=True)

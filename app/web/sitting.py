@@ -1,35 +1,36 @@
 """A game in which a person has a seat. It needs no browser."""
 
-import functools
 import itertools
 import os
 import re
 import secrets
+import shlex
+import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 from vexzoo import agents
-from vexzoo.agents.agent import Agent
 from vexzoo.agents.loading import AgentLike, game_spec_of
-from vexzoo.agents.policy.agent import PolicyAgent
 from vexzoo.envs import GameEnv, InputError, Replay
 from vexzoo.envs.common.files import PathLike
-from vexzoo.envs.common.outputs import checked_output
 from vexzoo.envs.common.validation import checked_flag, quoted, require
+from vexzoo.envs.core.rendering.scene import short_label
 from vexzoo.envs.core.rules.chance import spread_seed
 from vexzoo.envs.core.spec.actions import sorted_actions
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.web.drafts import Draft
-from vexzoo.web.hints import Advice, Hint, hint_from
+from vexzoo.web.hints import Hint, hint_from
+from vexzoo.web.saving import SaveFile
 from vexzoo.web.viewing import (
     PERSON,
     Viewing,
     checked_replay,
     checked_seat,
+    if_it_fits,
+    is_named_policy,
     person_in,
-    pretrained_for,
 )
 
 _SEARCHING_ADVISER = "search:500"
@@ -38,10 +39,12 @@ _SHIPPED_AGENT = re.compile(
     r"(random|heuristic|pretrained|search:\d+)(,\w+=([\d.]+|true|false|pretrained))*"
 )
 
+_for_shell = subprocess.list2cmdline if os.name == "nt" else shlex.join
+
 
 def default_agent(game_spec: GameSpec) -> str:
     """`pretrained` where it fits the options, else `heuristic` if there is one, else `random`."""
-    if pretrained_for(game_spec):
+    if if_it_fits("pretrained", game_spec):
         return "pretrained"
     return "heuristic" if game_spec.game.has_heuristic else "random"
 
@@ -59,8 +62,9 @@ def _checked_agents(what: str, given: Sequence[AgentLike] | None) -> list[AgentL
 
 
 def _earlier_opponents(replay: Replay, seat: int) -> list[str]:
-    others = (label for other, label in enumerate(replay.agents or []) if other != seat)
-    labels = [label.partition(" (")[0] for label in others]  # a policy's label may end in a remark
+    labels = [
+        short_label(label) for other, label in enumerate(replay.agents or []) if other != seat
+    ]
     for label in labels:
         require(
             label == PERSON or _SHIPPED_AGENT.fullmatch(label),
@@ -72,36 +76,46 @@ def _earlier_opponents(replay: Replay, seat: int) -> list[str]:
 class Sitting(Viewing):
     """A person's seat among agents: one for all the other seats, or one for each.
 
-    `like`, or `env`, is an env with the game and options to play, or a replay to go on with.
-    With `out`, the replay is saved after every move. Later games get numbered names beside it.
+    `env` has the game and options to play, or is a replay to go on with. The replay is saved after
+    every move: in `out`, with later games beside it, or else in the user's folder of games.
     """
 
     seat: int
 
     def __init__(
         self,
-        like: GameEnv | GameSpec | Replay | None = None,
+        env: GameEnv | GameSpec | Replay,
         seat: int = 0,
         opponents: Sequence[AgentLike] = (),
         advisers: Sequence[AgentLike] = (),
         *,
-        env: GameEnv | GameSpec | Replay | None = None,
         seed: int | None = None,
         position: Mapping[str, Any] | None = None,
         out: PathLike | None = None,
         overwrite: bool = False,
         judge: AgentLike | None = None,
     ) -> None:
-        require((like is None) != (env is None), "give the env once: first, or as env=")
-        self._overwrites = checked_flag("overwrite", overwrite)
-        remedy = "choose another name, or pass overwrite=True"
-        self._out = None if out is None else checked_output(out, overwrite, remedy)
-        past = _past_of(env if like is None else like, seed, position)
+        overwrite = checked_flag("overwrite", overwrite)
+        past = _past_of(env, seed, position)
         super().__init__(past, checked_seat(past.game_spec, seat), judge=judge)
+        opponents = _checked_agents("opponents", opponents)
+        advisers = _checked_agents("advisers", advisers)
         self._seat_agents(opponents, advisers, seed)
         if past.agents and list(past.agents) != self.labels:
-            earlier = f"Up to step {len(past)} the seats were: {', '.join(past.agents)}."
-            self.note = f"{past.note or ''} {earlier}".strip()
+            earlier = ", ".join(map(short_label, past.agents))
+            self.note = (
+                f"{past.note or ''} Up to step {len(past)} the seats were: {earlier}.".strip()
+            )
+        # What a replay does not bring back by itself.
+        are_shipped = all(
+            _SHIPPED_AGENT.fullmatch(short_label(each.label)) for each in self._opponents.values()
+        )
+        self._flags = {
+            "--opponents": [] if are_shipped else opponents,
+            "--hints": advisers,
+            "--judge": [] if judge is None else [judge],
+        }
+        self._file = SaveFile() if out is None else SaveFile.claiming(out, overwrite)
         self._begin()
 
     @classmethod
@@ -134,8 +148,8 @@ class Sitting(Viewing):
     ) -> None:
         game_spec = self.env.game_spec
         others = [other for other in range(game_spec.num_players) if other != self.seat]
-        opponents = _checked_agents("opponents", opponents) or [default_agent(game_spec)]
-        advisers = _checked_agents("advisers", advisers) or _default_advisers(game_spec)
+        opponents = opponents or [default_agent(game_spec)]
+        advisers = advisers or _default_advisers(game_spec)
         require(
             len(opponents) in (1, len(others)),
             f"give one opponent for all {len(others)} other seats or one for each, "
@@ -148,20 +162,20 @@ class Sitting(Viewing):
         }
         # Loaded apart from the opponents, so that asking for a hint changes none of their moves.
         self.advisers = [agents.load(agent, game_spec, next(seeds)) for agent in advisers]
+        present = [
+            *zip(advisers, self.advisers, strict=True),
+            *zip(opponents, self._opponents.values(), strict=False),
+        ]
+        policies = (given for given, agent in present if is_named_policy(given, agent))
+        self._judging_policy = next(policies, self._judging_policy)
         self.labels = [agent.label for agent in self._opponents.values()]
         self.labels.insert(self.seat, PERSON)
 
     def _begin(self) -> None:
         self.game_id = secrets.token_hex(4)
-        self.saved_to: Path | None = None
+        self.saved_to: Path | None = None  # None too while the file lacks the latest move
         self.problem: str | None = None  # why an agent could not move, or the replay was not saved
         self._let_agents_play()
-
-    @functools.cached_property
-    def judge(self) -> Agent | None:
-        present = (*self.advisers, *self._opponents.values())
-        policy = next((agent for agent in present if isinstance(agent, PolicyAgent)), None)
-        return policy or pretrained_for(self.env.game_spec)
 
     @property
     def opening_step(self) -> int:
@@ -202,20 +216,48 @@ class Sitting(Viewing):
 
     def deal_again(self) -> None:
         require(not self.legal, "finish this game first")
+        self._save()  # as the agents may have ended it before the person's first move
+        self._file.release()
+        self._file = SaveFile(self._file.out)
         self.env.reset()
         self.note = None
         self._begin()
 
     def consult(self, adviser: AgentLike, picked: Sequence[int] = ()) -> Hint:
         """What an agent thinks of the person's decision, after the steps `picked` so far."""
-        env = self.env.clone()  # and not the draft's redeal, which has lost the seat's history
-        for step in self.draft(picked).steps:
+        steps = self.draft(picked).steps
+        # Not the draft's redeal, which has no history. A user's agent takes a clone for a new game.
+        env = self.env.clone() if steps else self.env
+        for step in steps:
             env.step(step.action)
         return hint_from(agents.load(adviser, env), env)
 
-    def hint(self, adviser: Agent) -> list[Advice]:
-        """What an agent would do in the person's place, its favourite first."""
-        return self.consult(adviser).advice
+    def close(self, *, terminal: bool = False) -> str:
+        """Save the game and free its file. Return a message that says how to go on with it."""
+        terminal = checked_flag("terminal", terminal)
+        self._save()
+        if self.saved_to is None and self._file.out is not None:
+            self._file.release()
+            self._file = SaveFile()
+            self._save()
+        self._file.release()
+        if self.saved_to is None:
+            return f"The game is not saved: {self.problem}"
+        path, game_spec = str(self.saved_to.absolute()), self.env.game_spec
+        game = [] if game_spec.game.is_built_in else [game_spec.game.import_path or "MODULE:GAME"]
+        card_set = None if game_spec.set_name else game_spec.options.card_set
+        if self.is_over:
+            words = ["replay", path, "--web", *(f"--game={each}" for each in game)]
+            words += [f"--card-set={Path(card_set).absolute()}"] if card_set else []
+            return f"The game is saved. To watch it:\n  vexzoo {_for_shell(words)}"
+        words = ["play", *game, "--resume", path, "--out", path, *["--terminal"] * terminal]
+        words += ["-o", f"card_set={Path(card_set).absolute()}"] if card_set else []
+        for flag, given in self._flags.items():
+            typed = [
+                str(each) if isinstance(each, str | os.PathLike) else "AGENT" for each in given
+            ]
+            words += [flag, *typed] if typed else []
+        return f"The game is saved. To go on with it:\n  vexzoo {_for_shell(words)}"
 
     def _let_agents_play(self) -> None:
         state_batch = self.env.state_batch
@@ -228,27 +270,19 @@ class Sitting(Viewing):
             self.problem = str(error)
 
     def _save(self) -> None:
-        if self._out is None:
-            return
-        path = self.saved_to or (self._out if self._overwrites else _first_free_name(self._out))
-        try:
-            self.replay().save(path)
-        except (InputError, OSError) as error:
-            self.problem = self.problem or f"cannot save the replay: {error}"
-        else:
-            self.saved_to, self._overwrites = path, False
+        with self.env.state_batch.lock:  # Ctrl+C may come while a page's move is being played
+            try:
+                self.saved_to = self._file.write(self.replay())
+            except (InputError, OSError) as error:
+                self.saved_to = None
+                self.problem = f"{self.problem or ''} Cannot save the replay: {error}".strip()
 
 
-def _past_of(like: Any, seed: int | None, position: Mapping[str, Any] | None) -> Replay:
+def _past_of(env: Any, seed: int | None, position: Mapping[str, Any] | None) -> Replay:
     """The game up to where the person sits down."""
-    if isinstance(like, Replay):
+    if isinstance(env, Replay):
         require(position is None, "give a replay or a position, not both")
-        return like
-    env = GameEnv(game_spec_of(like).with_options(render_mode=None))
-    env.reset(seed, None if position is None else {"position": position})
-    return env.replay()
-
-
-def _first_free_name(path: Path) -> Path:
-    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-    return next(each for each in itertools.chain([path], numbered) if not os.path.lexists(each))
+        return env
+    dealt = GameEnv(game_spec_of(env).with_options(render_mode=None))
+    dealt.reset(seed, None if position is None else {"position": position})
+    return dealt.replay()

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import os
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from dataclasses import replace
 from vexzoo import agents
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.loading import AgentLike
+from vexzoo.agents.policy.agent import PolicyAgent
 from vexzoo.envs import InputError, Replay
 from vexzoo.envs.common.validation import checked_count, quoted, require
 from vexzoo.envs.core.formats.positions import require_seat
@@ -17,16 +19,21 @@ from vexzoo.envs.core.spec.game_spec import GameSpec
 
 PERSON = "human"  # in a replay's list of agents
 _JUDGE_SEED = 0
+# A network's own value looks no move ahead, and can give 17% to a seat that is about to win.
+_SHORT_SEARCH = "search:16,policy={}"
 
 Curve = list[tuple[int, float]]  # steps, each with a seat's estimated win share there
 
 
-def pretrained_for(game_spec: GameSpec) -> Agent | None:
-    """The shipped policy, if there is one that fits the options."""
+def if_it_fits(agent: str, game_spec: GameSpec) -> Agent | None:
     try:
-        return agents.load("pretrained", game_spec, _JUDGE_SEED)
+        return agents.load(agent, game_spec, _JUDGE_SEED)
     except InputError:
         return None
+
+
+def is_named_policy(given: AgentLike, loaded: Agent) -> bool:
+    return isinstance(given, str | os.PathLike) and isinstance(loaded, PolicyAgent)
 
 
 def person_in(labels: Sequence[str] | None) -> int | None:
@@ -48,6 +55,7 @@ class Viewing:
     """A game to look at, at first from one seat's view, or with all hands open for None.
 
     `judge` is the agent that estimates each seat's chance; `pretrained` by default, if it fits.
+    A policy that is given by name or path does so by a short search.
     """
 
     def __init__(
@@ -66,8 +74,11 @@ class Viewing:
         self.labels = replay.agents
         self.note = replay.note
         self.game_id = secrets.token_hex(4)  # tells a page that the game is not the one it shows
+        self._judging_policy: AgentLike = "pretrained"
         if judge is not None:
             self.judge = agents.load(judge, game_spec, _JUDGE_SEED)
+            if is_named_policy(judge, self.judge):
+                self.judge = if_it_fits(_SHORT_SEARCH.format(judge), game_spec) or self.judge
             start = replay.env_at(0)
             if start.state_batch.running[0]:
                 has_values = self.judge.evaluate(start).values is not None
@@ -75,7 +86,7 @@ class Viewing:
 
     @functools.cached_property
     def judge(self) -> Agent | None:
-        return pretrained_for(self.env.game_spec)
+        return if_it_fits(_SHORT_SEARCH.format(self._judging_policy), self.env.game_spec)
 
     @property
     def steps(self) -> int:
@@ -107,19 +118,22 @@ class Viewing:
         return replace(scene, labels=self.labels or (), person=self.person)
 
 
-def chance_curves(replay: Replay, judge: Agent) -> list[Curve] | None:
-    """For each seat, the judge's estimates at that seat's own decisions, and then the result.
+def chance_curves(replay: Replay, judge: Agent, viewer: int | None) -> dict[int, Curve] | None:
+    """By seat, the judge's estimates at that seat's own decisions, and then the result.
 
-    A value is sound only for the seat to act. None if the judge has no values.
+    A value is sound only for the seat to act, and tells of its hand, so a viewer gets only its own.
+    None if the judge has no values.
     """
-    curves: list[Curve] = [[] for _ in range(replay.game_spec.num_players)]
+    seats = range(replay.game_spec.num_players) if viewer is None else [viewer]
+    curves: dict[int, Curve] = {seat: [] for seat in seats}
     for step, env in enumerate(replay.envs()):
-        if env.state_batch.running[0]:
+        games = env.state_batch
+        if games.running[0] and games.players[0] in curves:
             if (values := judge.evaluate(env).values) is None:
                 return None
             if not math.isnan(values[0]):
-                curves[env.state_batch.players[0]].append((step, float(values[0])))
-        elif not env.state_batch.truncated[0]:
-            for curve, share in zip(curves, env.results()["shares"], strict=True):
-                curve.append((step, share))
+                curves[games.players[0]].append((step, float(values[0])))
+        elif not (games.running[0] or games.truncated[0]):
+            for seat, curve in curves.items():
+                curve.append((step, env.results()["shares"][seat]))
     return curves

@@ -37,6 +37,8 @@ _TALLEST_ROW = 200
 
 
 def draw(canvas: Canvas, box: Rect, scene: Scene) -> None:
+    # Any card has these uses, so a click that is meant to read one must not start them.
+    canvas.only_listed = {Move.OFFER, Move.HEX_ALCHEMY}
     hand, rest = box.cut_bottom(116, 6)
     discards, rest = rest.cut_bottom(84, 6)
     heading, rest = rest.cut_top(74, 4)

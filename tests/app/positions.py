@@ -1,12 +1,18 @@
 """Positions in which the person, at player_0, has a move to build."""
 
+import json
 from dataclasses import replace
+from pathlib import Path
 
 from vexzoo.envs.registry import make_game_spec
 from vexzoo.web import Sitting
 
 HATS = {"happy_hat": {"seat": 1, "pawn": 0}, "cursed_cap": {"seat": 0, "pawn": 0}}
-HOME = ["finish"] * 3
+
+
+def _written(game, name):
+    return game, json.loads(Path(__file__).with_name(f"{game}-{name}.json").read_text())
+
 
 # With a pair in hand, and eight pieces on tile 3.
 CROWDED_TILE = (
@@ -25,41 +31,8 @@ CROWDED_TILE = (
 )
 # Going home ends on 3 + 8 + 2 (a disc) − 10 (the cap) = 3, against player_1's −9 + 10 = 1.
 # Going back leaves it the −10 tile to take as well, and loses.
-WINNING_MOVE = (
-    "verflixxt",
-    HATS
-    | {
-        "phase": "move",
-        "value": 1,
-        "course": ["-10", "+8"],
-        "guards": [],
-        "seats": [
-            {"pawns": [2, "finish", "finish"], "hand": ["orange 2"], "tiles": ["+3"]},
-            {"pawns": HOME, "tiles": ["-9"]},
-            {"pawns": HOME},
-            {"pawns": HOME},
-        ],
-    },
-)
-KNUCKLEBONES = (
-    "vudu",
-    {
-        "dice": ["star", "bat"],
-        "phase": "spend",
-        "target": 1,
-        "seats": [
-            {
-                "points": 3,
-                "curses": ["Oak Roots"],
-                "artifacts": ["Knucklebones"],
-                "suffers": [{"name": "Mammoth Stomp", "caster": 2}, {"name": "Cold Feet"}],
-            },
-            {"points": 4},
-            {"points": 8},
-            {},
-        ],
-    },
-)
+WINNING_MOVE = _written("verflixxt", "winning-move")
+KNUCKLEBONES = _written("vudu", "reroll")
 FIVE_DICE = (
     "vudu",
     {

@@ -1,6 +1,8 @@
 import io
 import itertools
 import json
+import re
+import shlex
 from dataclasses import replace
 
 import pytest
@@ -107,17 +109,84 @@ def test_an_earlier_game_is_replaced_only_when_asked(monkeypatch, capsys, tmp_pa
     assert len(out.read_text()) < len(earlier) and list(tmp_path.iterdir()) == [out]
 
 
-def test_a_place_that_cannot_be_written_is_refused_or_else_reported_later(tmp_path):
-    def sit():
-        out = tmp_path / "folder" / "game.json"
-        return Sitting(make_game_spec("verflixxt"), 0, ["random"], ["random"], seed=1, out=out)
-
-    sitting = sit()
+def test_a_place_that_cannot_be_written_is_refused(tmp_path):
     (tmp_path / "folder").touch()
-    sitting.move(sitting.legal[0])
-    assert "cannot save the replay" in sitting.problem and sitting.legal
     with pytest.raises(envs.InputError, match="cannot write"):
-        sit()
+        Sitting(make_game_spec("verflixxt"), out=tmp_path / "folder" / "game.json")
+
+
+def test_a_file_that_another_program_has_written_meanwhile_is_not_replaced(tmp_path):
+    out = tmp_path / "game.json"
+    sitting = Sitting(make_game_spec("verflixxt"), 0, ["random"], ["random"], seed=1, out=out)
+    sitting.move(sitting.legal[0])
+    out.write_text("other work")
+    sitting.move(sitting.legal[0])
+    assert out.read_text() == "other work" and sitting.saved_to.name == "game-2.json"
+    assert len(envs.load_replay(sitting.saved_to)) == sitting.steps
+
+
+def test_the_printed_command_goes_on_from_any_folder_with_the_same_set_and_agents(
+    monkeypatch, capsys, tmp_path
+):
+    def printed_command():
+        return shlex.split(capsys.readouterr().out.splitlines()[-1])[1:]
+
+    monkeypatch.chdir(tmp_path)
+    write_own_set(tmp_path / "my set.toml")
+    flags = ["-o", "card_set=my set.toml", "--opponents", "heuristic,label=Old hand"]
+    assert play(monkeypatch, [1] * 4, "verflixxt", *flags) == 0
+    command = printed_command()
+    monkeypatch.chdir(tmp_path.parent)
+    before = envs.load_replay(saved := command[2], card_set=tmp_path / "my set.toml")
+    monkeypatch.setattr("sys.stdin", io.StringIO("1\n" * 4))
+    assert main(command) == 0 and printed_command() == command
+    after = envs.load_replay(saved)
+    assert after.actions[: len(before)] == before.actions and len(after) > len(before)
+    assert after.agents == ["human", *["Old hand"] * 3]
+
+
+def write_own_set(path, discs="[9, 2, 1]"):
+    text = make_game_spec("verflixxt").game.default_set.read_text(encoding="utf-8")
+    path.write_text(re.sub(r"(?m)^discs = .*", f"discs = {discs}", text), encoding="utf-8")
+
+
+def test_a_changed_or_moved_set_is_named_with_the_way_out(monkeypatch, capsys, tmp_path):
+    write_own_set(cards := tmp_path / "mine.toml")
+    played(envs.make("verflixxt", card_set=cards), steps=4).save_replay(tmp_path / "game.json")
+    write_own_set(cards, "[8, 2, 1]")
+    assert resume(monkeypatch, [], tmp_path / "game.json") == 2
+    assert f"other cards than those in the set {cards}: give card_set" in capsys.readouterr().err
+    cards.unlink()
+    assert resume(monkeypatch, [], tmp_path / "game.json") == 2
+    assert re.search("mine.toml .* beside the replay.* -o card_set=FILE", capsys.readouterr().err)
+
+
+class Remembering:
+    def __init__(self):
+        self.started = []
+
+    def start(self, game_ids):
+        self.started += game_ids.tolist()
+
+    def act(self, view):
+        assert view.game_id.tolist() == self.started[-1:]
+        return view.action_mask.argmax(axis=1)
+
+
+def test_one_object_in_several_seats_and_as_adviser_hears_one_start_a_game():
+    bot = Remembering()
+    sitting = Sitting(make_game_spec("verflixxt", max_steps=30), 0, [bot], [bot], seed=1)
+    for games in (1, 2):
+        while sitting.legal:
+            sitting.move(sitting.consult(sitting.advisers[0]).advice[0].action)
+        assert sitting.is_over and len(set(bot.started)) == len(bot.started) == games
+        sitting.deal_again()
+
+
+def test_a_sitting_has_one_name_for_its_env_and_one_way_to_ask_for_a_hint():
+    with pytest.raises(TypeError, match="like"):
+        Sitting(like=make_game_spec("verflixxt"))
+    assert not hasattr(Sitting, "hint")
 
 
 def resume(monkeypatch, typed, path, *words):

@@ -131,6 +131,7 @@ def test_the_fullest_havic_board_keeps_every_peon_whole_and_clickable():
     assert len(attackers) == len(row) == game_spec.config.num_slots
 
 
+@pytest.mark.filterwarnings("ignore:no font has")
 @pytest.mark.parametrize("game", ["hex_effects", "havic", "vudu"])
 def test_long_and_foreign_names_are_whole_in_the_tips(game):
     name = "{} Überlänge Проклятие 呪いのカード <b>" + "W" * 40
@@ -140,6 +141,7 @@ def test_long_and_foreign_names_are_whole_in_the_tips(game):
     assert any(name.format("") in spot.tip for spot in canvas.spots)
 
 
+@pytest.mark.filterwarnings("ignore:no font has")
 @pytest.mark.parametrize("text", ["W" * 80, "many short words " * 9, "Ж" * 80, "呪" * 80])
 def test_text_stays_in_its_box(text):
     canvas, box = Canvas(), Rect(100, 100, 90, 30)
@@ -153,12 +155,19 @@ def test_text_stays_in_its_box(text):
 def only_stix(monkeypatch):
     """STIX comes with Matplotlib, and has one Japanese letter, の, which DejaVu Sans lacks."""
     monkeypatch.setattr(fonts, "_FALLBACK_FAMILIES", ["STIXGeneral"])
-    caches = fonts._fallbacks, fonts._spelling, fonts._advance, fonts.line_width
+    caches = fonts._fallbacks, fonts._glyph_for, fonts._advance, fonts.line_width
+    caches += (fonts._warn_of_missing_letters,)
     for cache in caches:
         cache.cache_clear()
     yield
     for cache in caches:
         cache.cache_clear()
+
+
+def test_letters_that_no_font_has_are_boxes_and_one_warning_says_what_to_do(only_stix):
+    with pytest.warns(UserWarning, match=r"fonts-noto-cjk.*fontlist-\*\.json") as warned:
+        assert [fonts.settable(name) for name in ("#1 呪いのカード", "猫")] == ["#1 □□の□□□", "□"]
+    assert len(warned) == 1
 
 
 def test_each_letter_is_drawn_one_way_whatever_stands_beside_it(only_stix):
@@ -168,7 +177,6 @@ def test_each_letter_is_drawn_one_way_whatever_stands_beside_it(only_stix):
         return mask
 
     assert fonts.settable("Vudù Ведьма μάγος") == "Vudù Ведьма μάγος"
-    assert fonts.settable("#1 のカード") == "#1 のkado"
     font, alone = fonts.Font(20, bold=False), ink("の")
     start = 10 + round(
         (fonts.line_width(font, "#1 の") - fonts.line_width(font, "の")) * fonts.SCALE

@@ -13,20 +13,12 @@ export function tell(message) {
   $("message").textContent = message ?? "";
 }
 
-// The second click of a double click would undo the first, or land on the next move's buttons.
-export function onSingleClick(target, act) {
-  target.addEventListener("click", (event) => {
-    const isReady = document.body.ariaBusy === "false" && target.ariaDisabled !== "true";
-    if (event.detail <= 1 && isReady) act();
-  });
-}
-
 // Keeps the choice if it is still there. An open list is left alone unless its entries change.
 export function setOptions(select, entries) {
   if (select.dataset.entries === JSON.stringify(entries)) return;
   select.dataset.entries = JSON.stringify(entries);
-  const chosen = select.selectedOptions[0]?.text;
+  const chosen = select.value;
   select.replaceChildren(
-    ...entries.map(([text, value]) => new Option(text, value, false, text === chosen)),
+    ...entries.map(([text, value]) => new Option(text, value, false, `${value}` === chosen)),
   );
 }

@@ -1,8 +1,8 @@
 // The list of moves with its hints, the move so far, and where the keyboard's focus goes.
 
-import { $, element, onSingleClick, percent, setOptions } from "./dom.js";
+import { $, element, percent, setOptions } from "./dom.js";
 import * as draft from "./draft.js";
-import { ask, attend, view } from "./session.js";
+import { ask, attend, onClick, view } from "./session.js";
 import { light, markSpots, showSpots } from "./spots.js";
 
 const LONG_LIST = 8;
@@ -13,16 +13,19 @@ let listed = null; // the actions that the list was last made of
 let home = null; // the box of the spot that was last focused; null for the list
 
 function moveButton(action) {
-  const button = element("button", "move", draft.moveOf(action).name);
-  const place = hint?.advice.findIndex((each) => each.action === action) ?? -1;
-  if (place >= 0) {
-    button.classList.toggle("favourite", place === 0);
-    button.append(element("b", "", hint.advice[place].figure));
+  const { name } = draft.moveOf(action);
+  const button = element("button", "move", name);
+  const rank = hint?.advice.findIndex((each) => each.action === action) ?? -1;
+  if (rank >= 0) {
+    button.classList.toggle("favourite", rank === 0);
+    button.append(element("b", "", hint.advice[rank].figure));
   }
   button.dataset.action = action;
-  onSingleClick(button, () => {
+  onClick(button, () => {
+    if (draft.moveOf(action)?.name !== name) return false;
     draft.pick(action);
     if (draft.last === action) $("confirm").focus({ preventScroll: true });
+    $("play").scrollIntoView({ block: "nearest" }); // a narrow page scrolls as a whole
   });
   button.onpointerenter = button.onfocus = () => light(action);
   button.onpointerleave = button.onblur = () => light(null);
@@ -31,9 +34,11 @@ function moveButton(action) {
 
 // In a long list, the many moves of one kind fold away behind its name.
 function folded(actions) {
-  const kinds = Map.groupBy(actions, (action) => draft.moveOf(action).kind);
+  const kindOf = (action) => draft.moveOf(action).kind;
+  const kinds = new Set(actions.map(kindOf));
   const folds = actions.length > LONG_LIST && (kinds.size > 1 || view.combinations.length > 0);
-  return [...kinds].flatMap(([kind, theirs]) => {
+  return [...kinds].flatMap((kind) => {
+    const theirs = actions.filter((action) => kindOf(action) === kind);
     const buttons = theirs.map(moveButton);
     if (!folds || theirs.length < WORTH_FOLDING) return buttons;
     const fold = element("details");
@@ -43,17 +48,16 @@ function folded(actions) {
 }
 
 function listMoves() {
-  const actions = draft.candidates();
+  const actions = view.draft ? draft.candidates() : [];
   if (`${actions}` === listed) return;
   listed = `${actions}`;
   let entries = view.moves.map((move) => element("div", "move", move.name));
   if (view.draft) {
-    const advised = (hint?.advice ?? []).map((each) => each.action);
+    // The agent's own move is listed even where it does not fit the selection.
+    const advice = (hint?.advice ?? []).map((each) => each.action);
+    const advised = advice.filter((action, rank) => rank === 0 || actions.includes(action));
     const others = actions.filter((action) => !advised.includes(action));
-    entries = [
-      ...advised.filter((each) => actions.includes(each)).map(moveButton),
-      ...folded(others),
-    ];
+    entries = [...advised.map(moveButton), ...folded(others)];
   } else if (view.sitting) {
     entries = [];
   }
@@ -63,8 +67,9 @@ function listMoves() {
 
 function helpText() {
   if (!view.draft) {
-    if (view.sitting)
-      return view.step < view.steps ? "“Latest” skips to the game as it stands." : "";
+    if (view.sitting) {
+      return view.step < view.steps ? "“Latest” goes to the game as it stands, with your picks." : "";
+    }
     return view.moves.length ? "The legal moves:" : "";
   }
   if (hint) {
@@ -78,13 +83,16 @@ function helpText() {
 }
 
 function showPicked() {
-  const labels = view.draft?.steps.map((step) => step.label) ?? [];
+  const labels = view.draft.steps.map((step) => step.label);
   if (draft.last !== null) labels.push(draft.moveOf(draft.last).name);
-  const entries = labels.map((label, place) => {
+  const entries = labels.map((label, index) => {
     const [entry, button] = [element("li"), element("button", "", "×")];
     button.ariaLabel = button.title = `Take back: ${label}`;
-    button.hidden = place === draft.steps().length && view.moves.length === 1;
-    onSingleClick(button, () => draft.takeBack(place));
+    button.hidden = index === draft.steps().length && view.moves.length === 1;
+    onClick(button, () => {
+      if ($("picked").querySelectorAll("span")[index]?.textContent !== label) return false;
+      draft.takeBack(index);
+    });
     entry.append(element("span", "", label), button);
     return entry;
   });
@@ -105,7 +113,7 @@ function keepingFocus(change) {
   const isInPlay = before.closest("#moves, #spots, #draft");
   change();
   const isIdle = before === $("moves") || (before === $("confirm") && draft.last === null);
-  if (!isInPlay || (before.isConnected && before.checkVisibility() && !isIdle)) return;
+  if (!isInPlay || (before.getClientRects().length && !isIdle)) return;
   const spot = [...$("spots").children].find((node) => `${node.spot.box}` === home);
   (spot ?? $("moves").querySelector("button, summary") ?? $("moves")).focus({
     preventScroll: true,
@@ -119,7 +127,7 @@ function showDraft() {
   }
   $("help").textContent = helpText();
   markSpots();
-  showPicked();
+  if (view.draft) showPicked();
 }
 
 export function showMoves() {
@@ -129,7 +137,7 @@ export function showMoves() {
     const advisers = view.sitting?.advisers ?? [];
     setOptions(
       $("adviser"),
-      advisers.map((name, place) => [name, place]),
+      advisers.map((name, index) => [name, index]),
     );
     $("draft").hidden = !view.draft;
     $("hinting").hidden = !view.draft || !advisers.length;
@@ -144,7 +152,6 @@ async function askForHint(current) {
   const answer = await ask("hint", { turn: view.sitting.turn, ...asked });
   if (!current()) return;
   [hint, listed] = [answer, null];
-  if (draft.hasSelection()) draft.takeBack(draft.steps().length); // which would hide some advice
   showDraft();
   light(hint.advice[0].action);
 }
@@ -152,7 +159,7 @@ async function askForHint(current) {
 document.addEventListener("draft", () => keepingFocus(showDraft));
 $("moves").addEventListener("focusin", () => (home = null));
 $("spots").addEventListener("focusin", (event) => (home = `${event.target.spot.box}`));
-onSingleClick($("confirm"), draft.confirm);
-onSingleClick($("undo"), draft.undo);
-onSingleClick($("cancel"), draft.cancel);
-onSingleClick($("hint"), () => attend(askForHint));
+onClick($("confirm"), draft.confirm);
+onClick($("undo"), draft.undo);
+onClick($("cancel"), draft.cancel);
+onClick($("hint"), () => attend(askForHint));

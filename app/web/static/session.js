@@ -4,11 +4,20 @@ import { $, tell } from "./dom.js";
 
 export let view = null;
 export let running = false; // stepping forwards by itself
+export let log = []; // the events up to the step that is shown
 export let seenEvents = Infinity; // the log's length before the person's last move
+
+const POLL_INTERVAL = 1000; // milliseconds
+const OTHER_TAB = "The game has moved on in another tab.";
 
 let errand = 0; // rises with each thing asked for, so that an overtaken one stops
 let aim = null; // the step and seat that have been asked for, until they are shown
 let game = null; // the one that the page expects
+let built = null; // the turn and the steps of the person's move, kept while an earlier step is shown
+let waiting = []; // clicks that came while an answer was on its way
+
+const isBusy = () => document.body.ariaBusy === "true";
+const playableTurn = () => view?.draft && view.sitting.turn;
 
 export async function ask(path, posted) {
   const headers = { "Content-Type": "application/json" };
@@ -19,6 +28,29 @@ export async function ask(path, posted) {
   const answer = await response.json();
   if (!response.ok) throw new Error(answer.error);
   return answer;
+}
+
+// Each waiting click acts on the page as those before it have left it, but never in another turn.
+function becomeReady() {
+  document.body.ariaBusy = "false";
+  while (waiting.length && !isBusy()) {
+    const { turn, act } = waiting.shift();
+    if (turn !== playableTurn()) waiting = [];
+    else if (act() === false) {
+      waiting = [];
+      tell("What you clicked next was no longer there, so the move stops here.");
+    }
+  }
+}
+
+// `act` returns false if what was clicked is gone by the time that it runs.
+export function onClick(target, act) {
+  target.addEventListener("click", (event) => {
+    // The second click of a double click would undo the first, or land on the next move's buttons.
+    if (event.detail > 1) return;
+    if (!isBusy()) act();
+    else if (playableTurn()) waiting.push({ turn: playableTurn(), act });
+  });
 }
 
 // Run `work`, which is given a test of whether it is still the latest errand.
@@ -35,17 +67,22 @@ export async function attend(work) {
     if (!current()) return;
     running = false;
     aim = null;
+    waiting = [];
     // The game may have moved on in another tab.
     await load(current).catch(() => {});
     tell(error.message);
   }
-  if (current()) document.body.ariaBusy = "false";
+  if (current()) becomeReady();
 }
 
 // Show the view that these parameters of /api/view name. The event "view" tells the page.
 export async function load(current, parameters = {}) {
-  const query = new URLSearchParams(parameters);
+  const query = new URLSearchParams({ ...built, ...parameters });
   if (game) query.set("game", game);
+  // Each seat has a log of its own, which only grows. At a table the seat is the person's.
+  const seat = parameters.seat ?? (view?.sitting && view.person);
+  const logged = view && `${seat}` === `${view.seat ?? "all"}` ? log : [];
+  query.set("logged", logged.length);
   if ($("board").clientWidth * devicePixelRatio > 1600) query.set("sharp", 1);
   const answer = await ask(`view?${query}`);
   if (!current()) return;
@@ -54,9 +91,13 @@ export async function load(current, parameters = {}) {
     running = false;
     aim = null;
     seenEvents = Infinity;
+  } else if (parameters.draft && answer.sitting.turn !== built.turn) {
+    tell(OTHER_TAB);
   }
   view = answer;
   game = view.game;
+  log = logged.slice(0, view.log_start).concat(view.log);
+  if (view.draft) built = { turn: view.sitting.turn, draft: view.draft.steps.map((each) => each.action) };
   running &&= view.step < view.steps;
   document.dispatchEvent(new Event("view"));
 }
@@ -72,7 +113,7 @@ export function goTo(changes) {
     aim = to;
     return;
   }
-  seenEvents = view.log.length;
+  seenEvents = log.length;
   attend(async (current) => {
     aim = to;
     for (let asked; current() && aim && asked !== aim;) await load(current, (asked = aim));
@@ -84,7 +125,7 @@ export async function runFrom(current, step, seat = {}) {
   if (view.sitting && $("pace").value === "0") return load(current, seat);
   running = true;
   await load(current, { step, ...seat });
-  if (current()) document.body.ariaBusy = "false";
+  if (current()) becomeReady();
   while (current() && running) {
     await new Promise((resolve) => setTimeout(resolve, $("pace").value));
     if (current()) await load(current, { step: view.step + 1, ...seat });
@@ -95,10 +136,28 @@ export async function runFrom(current, step, seat = {}) {
 export function post(path, details) {
   attend(async (current) => {
     const answer = await ask(path, { turn: view.sitting.turn, ...details });
-    seenEvents = answer.game ? 0 : view.log.length;
+    seenEvents = answer.game ? 0 : log.length;
+    if (answer.game) log = [];
     game = answer.game ?? game;
     if (current()) await runFrom(current, answer.step);
   });
+}
+
+// Another tab may play, or another command may take the port.
+export async function keepUp() {
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, POLL_INTERVAL));
+    if (!view?.sitting || document.hidden || isBusy() || running) continue;
+    const before = errand;
+    const answer = await ask("turn").catch(() => null);
+    if (!answer || before !== errand || answer.turn === view.sitting.turn) continue;
+    const [{ step, steps }, earlierGame] = [view, game];
+    seenEvents = log.length;
+    await attend(async (current) => {
+      await load(current, step < steps ? place() : {});
+      if (current() && game === earlierGame) tell(OTHER_TAB);
+    });
+  }
 }
 
 export function seatName(seat) {

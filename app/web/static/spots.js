@@ -1,8 +1,8 @@
 // The parts of the picture: their tips, and the clicks that pick them.
 
-import { $, element, onSingleClick } from "./dom.js";
+import { $, element } from "./dom.js";
 import * as draft from "./draft.js";
-import { view } from "./session.js";
+import { onClick, view } from "./session.js";
 
 const MARGIN = 4; // pixels between a tip and the window's edge
 const ROUNDING = 0.001; // of a box's shares
@@ -16,7 +16,18 @@ function holds([x, y, width, height], [innerX, innerY, innerWidth, innerHeight])
 
 // A click on a piece that has no move goes to the tile beneath it.
 function targetOf(spot) {
+  if (isClickable(spot)) return spot;
   return view.spots.findLast((each) => isClickable(each) && holds(each.box, spot.box));
+}
+
+// The click may have waited for a newer picture, in which the part has moved or says more.
+function click(clicked) {
+  const title = (spot) => spot.tip.split("\n")[0];
+  const alike = view.spots.filter((each) => title(each) === title(clicked));
+  const spot = alike.find((each) => `${each.box}` === `${clicked.box}`) ?? alike[0];
+  const target = spot && targetOf(spot);
+  if (target) draft.select(target);
+  return Boolean(spot);
 }
 
 function tipOf(spot, target) {
@@ -38,7 +49,7 @@ function showTip(node, text) {
 }
 
 function spotElement(spot) {
-  const target = isClickable(spot) ? spot : targetOf(spot);
+  const target = targetOf(spot);
   const node = Object.assign(element(target === spot ? "button" : "div", "spot"), { spot });
   const tip = tipOf(spot, target);
   const [left, top, width, height] = spot.box.map((share) => `${100 * share}%`);
@@ -48,7 +59,7 @@ function spotElement(spot) {
   node.onpointerenter = node.onclick = () => showTip(node, tip); // a finger cannot hover
   node.onfocus = () => node.matches(":focus-visible") && showTip(node, tip);
   node.onpointerleave = node.onblur = hideTip;
-  if (target) onSingleClick(node, () => draft.select(target));
+  onClick(node, () => click(spot));
   return node;
 }
 
@@ -58,6 +69,7 @@ export function showSpots() {
 }
 
 export function markSpots() {
+  if (!view.draft) return;
   const left = draft.candidates();
   for (const node of $("spots").querySelectorAll("button")) {
     const isPicked = draft.isPicked(node.spot);

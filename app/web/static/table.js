@@ -1,20 +1,26 @@
 // The page knows no game: it shows the server's picture, and the moves that come with it.
 
 import { showChances } from "./chances.js";
-import { $, element, onSingleClick, setOptions, tell } from "./dom.js";
+import { $, element, setOptions, tell } from "./dom.js";
+import { canUndo } from "./draft.js";
 import { showMoves } from "./moves.js";
 import * as session from "./session.js";
-import { attend, goTo, load, place, running, seatName, view } from "./session.js";
+import { attend, goTo, load, log, onClick, place, running, seatName, view } from "./session.js";
 import { hideTip } from "./spots.js";
 
+// Only the lines that changed are touched, as a long game has thousands.
 function showLog() {
+  for (let spare = $("log").children.length - view.log_start; spare > 0; spare--) {
+    $("log").lastChild.remove();
+  }
   const entries = new DocumentFragment();
-  view.log.forEach(({ seat, text }, number) => {
-    const entry = element("li", number >= session.seenEvents ? "new" : "", text);
-    entry.classList.toggle("other-seat", seat !== view.log[number - 1]?.seat);
-    entries.append(entry);
-  });
-  $("log").replaceChildren(entries);
+  for (let number = view.log_start; number < log.length; number++) {
+    const entry = entries.appendChild(element("li", "", log[number].text));
+    entry.classList.toggle("other-seat", log[number].seat !== log[number - 1]?.seat);
+  }
+  $("log").append(entries);
+  for (const entry of $("log").querySelectorAll(".new")) entry.classList.remove("new");
+  for (const entry of [...$("log").children].slice(session.seenEvents)) entry.classList.add("new");
   $("log").scrollTop = $("log").scrollHeight;
 }
 
@@ -45,6 +51,8 @@ function showControls() {
   $("run").textContent = running ? "Pause" : "Watch";
   Object.assign($("slider"), { max: view.steps, value: step });
   $("counter").value = `${step} / ${view.steps}`;
+  // If it grew with the step, the slider would shift under a drag.
+  $("counter").style.minWidth = `${2 * `${view.steps}`.length + 2}ch`;
 }
 
 document.addEventListener("view", () => {
@@ -76,8 +84,7 @@ $("first").onclick = () => stepTo(0);
 $("back").onclick = () => stepTo(place().step - 1);
 $("forward").onclick = () => stepTo(place().step + 1);
 $("last").onclick = () => stepTo(view.steps);
-$("slider").oninput = () => ($("counter").value = `${$("slider").value} / ${view.steps}`);
-$("slider").onchange = () => stepTo(Number($("slider").value));
+$("slider").oninput = () => stepTo(Number($("slider").value));
 $("seat").onchange = () => goTo({ seat: $("seat").value });
 $("run").onclick = () => {
   const { step, seat } = place();
@@ -92,11 +99,22 @@ const KEYS = {
   ArrowRight: "forward",
   End: "last",
   Backspace: "undo",
-  Escape: "cancel",
 };
+const ESCAPE_WARNING = "Press Escape again to take back all your picks.";
+
+// People also press it to close a tip, so by itself it costs no picks.
+function escape() {
+  hideTip();
+  if (!canUndo()) return;
+  const isWarned = $("message").textContent === ESCAPE_WARNING;
+  tell(isWarned ? null : ESCAPE_WARNING);
+  if (isWarned) $("cancel").click();
+}
+
+document.addEventListener("draft", () => $("message").textContent === ESCAPE_WARNING && tell(null));
 document.onkeydown = (event) => {
   if (!view || $("rules").open || event.altKey || event.metaKey) return;
-  if (event.key === "Escape") hideTip();
+  if (event.key === "Escape" && !event.repeat) escape();
   if (event.key === "Enter" && event.repeat) return event.preventDefault(); // it would play on
   const id = event.key === "Enter" && event.ctrlKey ? "confirm" : KEYS[event.key];
   if (!id) return;
@@ -117,7 +135,7 @@ $("pace").onchange = () => (localStorage.pace = $("pace").value);
 
 $("save").onclick = () =>
   Object.assign(element("a"), { href: "/api/replay", download: "" }).click();
-onSingleClick($("deal"), () => session.post("deal"));
+onClick($("deal"), () => session.post("deal"));
 $("open-rules").onclick = async () => {
   try {
     $("rules").querySelector("article").innerHTML = (await session.ask("rules")).html;
@@ -128,4 +146,4 @@ $("open-rules").onclick = async () => {
 };
 
 const kept = location.hash.match(/^#(?<step>\d+)\/(?<seat>\w+)$/)?.groups;
-attend((current) => load(current, { ...kept }));
+attend((current) => load(current, { ...kept })).then(session.keepUp);

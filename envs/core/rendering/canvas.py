@@ -46,6 +46,7 @@ class Canvas:
         self.spots: list[Spot] = []  # later ones lie on top
         self.combinations: dict[tuple[int, ...], tuple[Choice, ...]] = {}
         self.instruction = ""  # for picking the pieces of a combination
+        self.only_listed: set[int] = set()  # kinds of move that a click lists, but never picks
         self.cut_off: list[str] = []  # the texts that did not fit
         self._pen = ImageDraw.Draw(self.sharp)
 

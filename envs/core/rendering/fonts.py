@@ -6,11 +6,11 @@ Matplotlib, which is far slower, and takes each letter from the first font that 
 
 import functools
 import unicodedata
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
 import matplotlib
-from anyascii import anyascii
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 from PIL import Image, ImageDraw, ImageFont
@@ -29,6 +29,7 @@ _FALLBACK_FAMILIES = (
     *("Yu Gothic", "Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "Leelawadee UI"),
     *("FreeSerif", "Unifont"),
 )
+_MISSING = "□"
 _SUBPIXELS = 64  # FreeType's unit
 _POINTS_AN_INCH = 72  # at this resolution, a point is a pixel
 
@@ -49,7 +50,7 @@ def _letters_of(path: str) -> frozenset[str]:
 
 @functools.cache
 def _fallbacks() -> tuple[str, ...]:
-    """The same for both weights, so that a name is spelt one way in each."""
+    """The same for both weights, so that a name has the same letters in each."""
     installed = set(font_manager.get_font_names())
     families = [*matplotlib.rcParams["font.family"], *_FALLBACK_FAMILIES]
     wanted = [font_manager.FontProperties(family=[name]) for name in families if name in installed]
@@ -57,17 +58,34 @@ def _fallbacks() -> tuple[str, ...]:
 
 
 @functools.cache
-def _spelling(letter: str) -> str:
+def _warn_of_missing_letters() -> None:
+    """The cache makes it one warning a process."""
+    warnings.warn(
+        f"no font has some letters of these names, so the pictures show {_MISSING} for them. "
+        "Install a font for their script (for Japanese, Chinese and Korean: Noto Sans CJK, in "
+        "Debian and Ubuntu fonts-noto-cjk), and then refresh Matplotlib's list of fonts by "
+        f"deleting {Path(matplotlib.get_cachedir(), 'fontlist-*.json')}",
+        stacklevel=1,
+    )
+
+
+@functools.cache
+def _glyph_for(letter: str) -> str:
     if unicodedata.category(letter) in ("Cf", "Cs"):
         return ""
     if letter == "\n" or letter in _letters_of(_REGULAR):
         return letter
-    return letter if any(letter in _letters_of(path) for path in _fallbacks()) else anyascii(letter)
+    if letter.isspace() or unicodedata.category(letter) == "Cc":
+        return " "
+    if any(letter in _letters_of(path) for path in _fallbacks()):
+        return letter
+    _warn_of_missing_letters()
+    return _MISSING
 
 
 def settable(text: str) -> str:
-    """The text with each letter that no font has spelt in Latin letters."""
-    return "".join(map(_spelling, text))
+    """The text with a box for each letter that no font has."""
+    return "".join(map(_glyph_for, text))
 
 
 @functools.lru_cache(256)

@@ -14,7 +14,7 @@ from vexzoo.envs.core.rendering.canvas import (
     Choice,
 )
 from vexzoo.envs.core.rendering.rectangles import Rect
-from vexzoo.envs.core.rendering.scene import Scene
+from vexzoo.envs.core.rendering.scene import Scene, short_label
 from vexzoo.envs.core.rules.seats import agent_name, includes
 
 # Okabe and Ito's colours, which colour-blind people can tell apart, each with its lettering.
@@ -123,8 +123,7 @@ def seat_panel(
     points, words = words.cut_right(words.width * 0.34 if score else 0)
     if label:
         words, below = words.cut_top(16)
-        short = label.partition(" (")[0] or label  # a remark in brackets is left to the tip
-        canvas.text(below, short, 11, ink, align="left", top=True)
+        canvas.text(below, short_label(label), 11, ink, align="left", top=True)
     canvas.text(words, name, 14, ink, bold=True, align="left")
     canvas.text(points, score, 15, ink, bold=True, align="right")
     canvas.spot(heading, "\n".join(filter(None, (name, label, score))), choices)

@@ -12,6 +12,13 @@ from vexzoo.envs.core.spec.actions import decode, sorted_actions
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array, Status
 
+_LONGEST_MOVE = 100  # decisions; of a longer run by one seat, only the last ones are marked
+
+
+def short_label(label: str) -> str:
+    """An agent's label without the remarks in brackets, which a player does not need."""
+    return label.partition(" (")[0] or label
+
 
 @dataclass(frozen=True, eq=False)
 class Scene:
@@ -96,10 +103,11 @@ def scene_of(state_batch: StateBatch, row: int, seat: int | None, step: int | No
     """The game as it stands, or as it stood after the first `step` decisions of its history."""
     if not state_batch.keeps_history:
         return bare_scene(state_batch, row, seat)
-    past = state_batch.rewound(row)
     actions = state_batch.action_history(row)[:step]
+    skipped = max(0, len(actions) - _LONGEST_MOVE)
+    past = state_batch.rewound(row, skipped)
     runs, mover = [], None
-    for done, action in enumerate(actions.astype(np.int64)[:, None]):
+    for done, action in enumerate(actions[skipped:].astype(np.int64)[:, None], start=skipped):
         if past.players.item(0) != mover:
             mover = past.players.item(0)
             runs.append(done)

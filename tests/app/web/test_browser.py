@@ -1,9 +1,6 @@
-"""The page in a real headless Chromium."""
+"""The page in a real headless browser."""
 
-import contextlib
-import os
 import random
-import shutil
 import threading
 from dataclasses import replace
 
@@ -19,23 +16,28 @@ from tests.app.positions import (
     TWO_ATTACKERS,
     sit_at,
 )
+from tests.app.web.browsing import (
+    IS_FIREFOX,
+    NEEDS_BROWSER,
+    click,
+    confirm,
+    listed,
+    opened,
+    picked_spots,
+    picked_steps,
+    press,
+    settle,
+    sit,
+    spot,
+    unanswered,
+)
 from tests.envs.scenes import played, renamed
 from vexzoo import agents, envs
 from vexzoo.envs.registry import make_game_spec
 from vexzoo.web import Sitting, Viewing
-from vexzoo.web.server import make_app, open_server
+from vexzoo.web.server import make_app
 
-CHROMIUM = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
-
-pytestmark = [
-    pytest.mark.xdist_group("browser"),
-    # CI installs the browser, so there its absence is a failure.
-    pytest.mark.skipif(
-        CHROMIUM is None and "CI" not in os.environ, reason="browser tests need chromium on PATH"
-    ),
-]
+pytestmark = NEEDS_BROWSER
 
 # At a full table the person has the fewest turns.
 SHORT_GAMES = {
@@ -46,86 +48,6 @@ SHORT_GAMES = {
 }
 
 
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic", "--no-proxy-server"]
-        # The browser itself may look up no other host either.
-        flags.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-        with playwright.chromium.launch(executable_path=CHROMIUM, args=flags) as chromium:
-            yield chromium
-
-
-@contextlib.contextmanager
-def opened(browser, viewing, complaints=(), width=1200):
-    """The page of a table, which must log no other errors, and ask no other host."""
-    server = open_server(viewing, 0)
-    threading.Thread(target=server.serve_forever, args=[0.05]).start()
-    address, errors, asked = f"http://127.0.0.1:{server.port}/", [], []
-    page = browser.new_page(viewport={"width": width, "height": 640})
-    page.server = server
-    page.set_default_timeout(180_000)  # the first view of a game may have to compile
-    page.on("console", lambda line: line.type == "error" and errors.append(line.text))
-    page.on("pageerror", lambda error: errors.append(str(error)))
-    page.on("request", lambda request: asked.append(request.url[:99]))
-    try:
-        page.goto(address)
-        settle(page)
-        page.select_option("#pace", "0")
-        yield page
-    finally:
-        page.close()
-        server.shutdown()
-    assert [error for error in errors if not any(each in error for each in complaints)] == []
-    assert all(url.startswith((address, "data:")) for url in asked)
-
-
-def settle(page):
-    page.wait_for_selector("body[aria-busy=false]")
-
-
-def click(page, target):
-    (page.locator(target) if isinstance(target, str) else target).click()
-    settle(page)
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-        settle(page)
-
-
-def spot(page, start, place=0):
-    """The part of the picture whose tip starts so."""
-    return page.locator(f'.spot[aria-label^="{start}"]').nth(place)
-
-
-def listed(page, words):
-    return page.locator("#moves button", has_text=words)
-
-
-def picked_spots(page):
-    tips = page.locator(".spot.picked").evaluate_all("all => all.map(each => each.ariaLabel)")
-    return [tip.splitlines()[0] for tip in tips]
-
-
-def picked_steps(page):
-    return page.locator("#picked span").all_text_contents()
-
-
-def confirm(page, sitting):
-    """Make the move, before which the game must not have changed. Return what it reported."""
-    assert sitting.steps == 0
-    click(page, "#confirm")
-    return sitting.replay().story("player_0")
-
-
-def sit(game_spec, opponent="heuristic", advisers=("heuristic",)):
-    return Sitting(game_spec, 0, [opponent], advisers, seed=2)
-
-
 def build_some_move(page, chance):
     """Begin on the picture more often than not. Return whether it did."""
     spots = page.locator("button.spot")
@@ -134,16 +56,13 @@ def build_some_move(page, chance):
         spots.nth(chance.randrange(spots.count())).dispatch_event("click")
         settle(page)
     while page.get_attribute("#confirm", "aria-disabled") == "true":
-        moves = page.locator("#moves button")
-        if not moves.count():  # a die that makes no move by itself
-            moves = page.locator("#undo")
-        moves.first.dispatch_event("click")
+        page.locator("#moves button").first.dispatch_event("click")
         settle(page)
     return on_picture
 
 
 @pytest.mark.parametrize("game", envs.GAMES)
-def test_a_game_is_played_to_its_end_by_clicking(browser, game, tmp_path):
+def test_a_game_is_played_to_its_end_by_clicking(browser, game, downloads):
     sitting = sit(make_game_spec(game, **SHORT_GAMES[game]))
     chance, on_picture = random.Random(0), set()
     with opened(browser, sitting) as page:
@@ -164,8 +83,10 @@ def test_a_game_is_played_to_its_end_by_clicking(browser, game, tmp_path):
         assert page.locator("#log li").all_text_contents() == story
         with page.expect_download() as saving:
             page.click("#save")
-        saving.value.save_as(tmp_path / "game.json")
-        assert envs.load_replay(tmp_path / "game.json").results == results
+        saving.value.path()  # waits for it
+        if not IS_FIREFOX:  # which saves it there by itself
+            saving.value.save_as(downloads / saving.value.suggested_filename)
+        assert envs.load_replay(downloads / f"{game}-replay.json").results == results
         click(page, "#deal")
         assert not sitting.is_over and page.locator("#moves > *").count()
         assert page.is_hidden("#message") and page.is_hidden("#chances")
@@ -228,7 +149,7 @@ def test_hex_effects_builds_and_changes_an_offer_and_an_alchemy(browser):
         press(page, "Backspace", "Backspace")
         click(page, spot(page, "player_3"))
         assert picked_steps(page)[1:] == ["make the offer to player_3"]
-        press(page, "Escape")
+        press(page, "Escape", "Escape")
 
         click(page, listed(page, "three different Hexes"))
         for card in ("Hanahaki", "Whisper Worms", "Hanahaki", "Sentient Slime", "Evil Alter Ego"):
@@ -292,8 +213,11 @@ def test_a_double_click_or_a_held_key_makes_one_move_and_a_reload_keeps_the_game
         # The one legal move is always picked, and the second click comes once the next one is.
         page.hover("#confirm")
         for count in (1, 2):
-            page.mouse.down(click_count=count)
-            page.mouse.up(click_count=count)
+            if IS_FIREFOX:  # whose driver makes every click a first one
+                page.dispatch_event("#confirm", "click", {"detail": count})
+            else:
+                page.mouse.down(click_count=count)
+                page.mouse.up(click_count=count)
             settle(page)
         assert sitting.steps == 2  # the person's move and the agent's
         for _ in range(3):
@@ -355,10 +279,11 @@ def test_hints_rules_stale_moves_and_watching_the_others(browser):
         assert "Verflixxt" in page.inner_text("#rules h1")
         page.click("#rules button")
 
-        sitting.move(favourite)  # as from another tab
-        steps = sitting.steps
         click(page, ".favourite")
-        click(page, "#confirm")
+        with unanswered(page, "/api/turn"):  # before the page hears of it
+            sitting.move(favourite)  # as from another tab
+            steps = sitting.steps
+            click(page, "#confirm")
         assert "moved on" in page.inner_text("#message") and sitting.steps == steps
 
         page.select_option("#pace", "400")
@@ -381,7 +306,8 @@ def test_a_stopped_game_is_resumed_and_a_tab_that_outlived_its_server_says_so(br
         for control in ("#hint", "#back"):
             resumed = Sitting.resume(replay, advisers=["heuristic"])
             page.server.app = make_app(resumed)  # as a new command on the same port
-            click(page, control)
+            with unanswered(page, "/api/turn"):
+                click(page, control)
             assert "new game has begun" in page.inner_text("#message")
             assert page.get_attribute("#picture", "src") == picture
         click(page, "#hint")
@@ -412,16 +338,12 @@ def test_a_replay_steps_once_for_each_key_wherever_the_focus_is(browser):
     with opened(browser, Viewing(replay, judge=Judge())) as page:
         assert_shows(None, 0)
         # No picture comes until all ten keys are in: five quick presses, and five held.
-        held = []
-        page.route("**/api/view*", lambda route: held.append(route), times=1)
-        for _ in range(5):
-            page.keyboard.press("ArrowRight")
-        for _ in range(5):
-            page.keyboard.down("ArrowRight")
-        page.keyboard.up("ArrowRight")
-        while not held:
-            page.evaluate("0")  # which lets Playwright hand over the request
-        held[0].continue_()
+        with unanswered(page):
+            for _ in range(5):
+                page.keyboard.press("ArrowRight")
+            for _ in range(5):
+                page.keyboard.down("ArrowRight")
+            page.keyboard.up("ArrowRight")
         assert_shows(None, 10)
 
         page.focus("#seat")
@@ -439,10 +361,14 @@ def test_a_replay_steps_once_for_each_key_wherever_the_focus_is(browser):
 
         page.locator("#chances svg").first.click()  # in its middle
         assert_shows("player_2", 15)
+        page.select_option("#seat", "all")
+        assert_shows(None, 15)
+        page.wait_for_selector("#chances svg >> nth=3")
         assert page.locator("#chances p span").all_text_contents()[:3] == names
         assert page.locator("#chances p b").all_text_contents() == ["25%"] * 4
 
 
+@pytest.mark.filterwarnings("ignore:no font has")
 def test_names_and_labels_stay_text(browser):
     markup = "<img src=x onerror=alert({})> 呪"
     sitting = sit(renamed("hex_effects", markup), f"heuristic,label={markup.replace('=', ' ')}")

@@ -91,7 +91,7 @@ def test_building_changes_nothing_and_a_bad_move_plays_no_part_of_itself():
     assert view["log"] == client.get("/api/view").json["log"]
     for query in (f"draft={guard}", "draft=1,,2", "draft=x", f"draft={card}&without=1"):
         assert client.get(f"/api/view?turn={sitting.turn}&{query}").status_code == 400
-    assert client.get(f"/api/view?draft={card}").status_code == 409
+    assert client.get(f"/api/view?turn=earlier&draft={card}").json["draft"]["steps"] == []
     for steps, last in ([card], card), ([card, guard], guard), ("1", guard), ([None], guard):
         posted = {"turn": sitting.turn, "draft": steps, "action": last}
         assert client.post("/api/move", json=posted).status_code == 400
@@ -129,7 +129,7 @@ def test_moves_say_what_they_cost():
         'shout "NO!" and keep Mammoth Stomp: player_2 gets 1 point',
     ]
     assert next(iter(labels(sit_at(WINNING_MOVE)))).endswith(
-        "(+8 to the score), and take the disc +2"
+        "(+0 to the score: +8 for tiles, +2 for the disc, -10 for the cursed cap)"
     )
 
 
@@ -179,7 +179,6 @@ def test_the_search_tells_the_winning_move_from_the_losing_one():
     home, back = sitting.legal
     hint = sitting.consult(sitting.advisers[0])
     assert hint == ("search:20", 1.0, [(home, "wins 100%"), (back, "wins 0%")])
-    assert sitting.hint(sitting.advisers[0]) == hint.advice
 
 
 class Leaning:
@@ -208,12 +207,8 @@ def test_a_hint_is_for_the_move_so_far_and_names_its_agent():
     first, *_, last = after.values()
     client, posted = make_app(sitting).test_client(), {"turn": sitting.turn, "draft": [card]}
     answer = client.post("/api/hint", json=posted | {"adviser": 1}).json
-    assert (answer["adviser"], answer["chance"], len(answer["advice"])) == (
-        "Leaning",
-        0.4,
-        len(after),
-    )
-    assert answer["advice"][:2] == [
+    assert (answer["adviser"], answer["chance"]) == ("Leaning", None) and len(after) > 2
+    assert answer["advice"] == [
         {"action": last, "figure": "plays it 75%"},
         {"action": first, "figure": "plays it 25%"},
     ]

@@ -162,7 +162,7 @@ def test_hints_change_no_move():
 
     asked, unasked = sitting(), sitting()
     for _ in range(4):
-        assert asked.hint(asked.advisers[0])[0].action in asked.legal
+        assert asked.consult(asked.advisers[0]).advice[0].action in asked.legal
         for each in (asked, unasked):
             each.move(each.legal[0])
     assert asked.env.position() == unasked.env.position()
@@ -192,15 +192,15 @@ def test_a_seats_chances_come_from_its_own_decisions_and_end_with_the_result():
     assert answer["judge"] == "BySeat" and len(set(to_act)) > 1
     for seat, share in enumerate(replay.results["shares"]):
         own = [[step, seat / 4] for step, agent in enumerate(to_act) if agent == f"player_{seat}"]
-        assert answer["curves"][seat] == [*own, [len(replay), share]]
-    assert client_of(Viewing(replay)).get("/api/chances").json == {"judge": None, "curves": None}
+        assert answer["curves"][str(seat)] == [*own, [len(replay), share]]
+    assert client_of(Viewing(replay)).get("/api/chances").json["curves"] is None
 
 
 def test_the_shipped_policy_is_the_judge_where_it_fits():
     replay = played(envs.make("verflixxt"), steps=12).replay()
     answer = client_of(Viewing(replay)).get("/api/chances").json
-    chances = [chance for curve in answer["curves"] for _, chance in curve]
-    assert answer["judge"].startswith("pretrained") and len(chances) == 13
+    chances = [chance for curve in answer["curves"].values() for _, chance in curve]
+    assert answer["judge"] == "search:16,policy=pretrained" and len(chances) == 13
     assert all(0 <= chance <= 1 for chance in chances) and len(set(chances)) > 1
 
 
@@ -222,10 +222,10 @@ def test_odd_arguments_are_refused(odd):
     env = played(envs.make(TINY), steps=2)
     replay, sitting = env.replay(), Sitting(env, 0, ["random"], ["random"])
     calls = [partial(each, odd) for each in (Viewing, Sitting, Sitting.resume, serve)]
-    calls += [partial(each, odd) for each in (sitting.move, sitting.hint)]
+    calls += [partial(each, odd) for each in (sitting.move, sitting.consult)]
     calls += [partial(Viewing, replay, **{name: odd}) for name in ("seat", "step", "judge")]
     calls += [partial(Sitting.resume, replay, **{name: odd}) for name in ("step", "seat")]
-    for name in ("seat", "opponents", "advisers", "env", "seed", "position", "overwrite"):
+    for name in ("seat", "opponents", "advisers", "seed", "position", "overwrite"):
         calls.append(partial(Sitting, env, **{name: odd}))
     calls += [partial(serve, sitting, port=odd), partial(serve, sitting, 0, odd)]
     if not isinstance(odd, str | bytes):
