@@ -1,7 +1,7 @@
 """Play in text, as for a language model: the prompts, the parser of answers, and the agent."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from vexzoo.agents.view import View
@@ -32,23 +32,31 @@ class BadAnswerError(ValueError):
     """An answer that does not clearly name a move. The message tells the player why."""
 
 
-def read_answer(answer: str, moves: int) -> int:
-    """The index, from 0, of the move that an answer names in a list of so many.
+def read_answer(answer: str, moves: Mapping[int, str]) -> int:
+    """The action that an answer names, of the legal ones in the order of the prompt's list.
 
     That is the last `[n]` outside any thinking, or else the whole answer as one number.
     """
     require(isinstance(answer, str), f"an answer is a string, not {quoted(answer)}")
     said = _without_thinking(answer)
     # Any later try at a number overrules an earlier one, even if it is garbled or cut off.
-    tries = [each for each in _BRACKETS.findall(said) if any(map(str.isnumeric, each[0]))]
-    text, is_closed = tries[-1] if tries else (said, True)
-    if not (is_closed and (number := _NUMBER.fullmatch(text))):
+    tries = [each for each in _BRACKETS.finditer(said) if any(map(str.isnumeric, each[1]))]
+    text, is_closed = tries[-1].groups() if tries else (said, True)
+    if not (is_closed and (found := _NUMBER.fullmatch(text))):
         if tries:
             raise BadAnswerError("its last square brackets do not hold just one whole number")
         raise BadAnswerError("it has no number in square brackets outside any thinking")
-    if not 1 <= int(number[1]) <= moves:
-        raise BadAnswerError(f"there is no move {number[1]}")
-    return int(number[1]) - 1
+    index, before = int(found[1]) - 1, said[: tries[-1].start()] if tries else ""
+    if not 0 <= index < len(moves):
+        raise BadAnswerError(f"there is no move {index + 1}")
+    # Small models copy the list until they run out of tokens, which is no choice of its last line.
+    if index > 0 and before.rstrip().endswith(_menu(moves)[index - 1]):
+        raise BadAnswerError("it repeats the list of moves")
+    return list(moves)[index]
+
+
+def _menu(moves: Mapping[int, str]) -> list[str]:
+    return [f"[{number}] {name}" for number, name in enumerate(moves.values(), start=1)]
 
 
 def _without_thinking(answer: str) -> str:
@@ -83,13 +91,12 @@ def opening(rules: str, seat: int) -> str:
     return f"{rules}\n\nYou are {agent_name(seat)}. Play to win."
 
 
-def question(table: str, moves: Iterable[str], problem: str | None = None) -> str:
-    """The table and the numbered moves, with what was wrong with the last answer."""
-    menu = [f"[{number}] {name}" for number, name in enumerate(moves, start=1)]
+def question(moves: Mapping[int, str], problem: str | None = None) -> str:
+    """The numbered moves, with what was wrong with the last answer."""
     request = "Answer with the number of one move in square brackets."
     if problem is not None:
         request = f"Your answer was not understood: {problem}. One more loses the game. {request}"
-    return "\n".join([f"The table:\n{table}\n\nYour moves:", *menu, f"\n{request}"])
+    return "\n".join(["Your moves:", *_menu(moves), f"\n{request}"])
 
 
 class TextAgent:
@@ -117,18 +124,18 @@ class TextAgent:
         self.answers = self.bad_answers = self.forfeits = 0
 
     def act(self, view: View) -> list[int]:
-        tables, menus, contexts = view.text(), view.action_names(), self._contexts(view)
+        menus, contexts = view.action_names(), self._contexts(view)
         actions = [next(iter(menu)) for menu in menus]  # which stands if the move is forced
         undecided: dict[int, str | None] = {g: None for g, m in enumerate(menus) if len(m) > 1}
         for _ in range(TRIES):
             prompts = [
-                f"{contexts[game]}\n\n{question(tables[game], menus[game].values(), problem)}"
+                f"{contexts[game]}\n\n{question(menus[game], problem)}"
                 for game, problem in undecided.items()
             ]
             for game, answer in zip(list(undecided), self._ask(prompts), strict=True):
                 self.answers += 1
                 try:
-                    actions[game] = list(menus[game])[read_answer(answer, len(menus[game]))]
+                    actions[game] = read_answer(answer, menus[game])
                     del undecided[game]
                 except BadAnswerError as problem:
                     actions[game], undecided[game] = QUIT, str(problem)
@@ -140,8 +147,10 @@ class TextAgent:
         rules = rules_prompt(view.game_spec)
         stories = view.history_text(self.events) if self.events else [""] * len(view)
         return [
-            opening(rules, seat) + (story and f"\n\nThe last events:\n{story}")
-            for seat, story in zip(view.seat.tolist(), stories, strict=True)
+            opening(rules, seat)
+            + (story and f"\n\nThe last events:\n{story}")
+            + f"\n\nThe table:\n{table}"
+            for seat, story, table in zip(view.seat.tolist(), stories, view.text(), strict=True)
         ]
 
     def _ask(self, prompts: list[str]) -> Sequence[str]:

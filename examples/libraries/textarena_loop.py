@@ -68,7 +68,7 @@ def play(env: Any, agent: ta.Agent, seed: int) -> dict[str, Any]:
 def main(model: str | None = None) -> None:
     agent = None if model is None else Model(model)
     for game in envs.GAMES:
-        for number, stack in enumerate(WRAPPERS if agent is None else [BOARD_GAME] * 2):
+        for number, stack in enumerate(WRAPPERS if agent is None else [BOARD_GAME]):
             name = f"vexzoo-{game}-{number}"
             ta.register(name, "vexzoo.training:make_text", stack, game=game, opponents="random")
             results = play(ta.make(name), agent or Scripted(), seed=number)

@@ -14,12 +14,12 @@ from vexzoo import agents, benchmarks, envs
 from vexzoo.agents.text import BadAnswerError, read_answer, rules_prompt
 from vexzoo.envs.registry import make_game_spec
 
-MOVES = 12
+MOVES = {number: f"play the {number}" for number in range(1, 13)}
 
 
 def number_in(answer):
     try:
-        return read_answer(answer, MOVES) + 1
+        return read_answer(answer, MOVES)
     except BadAnswerError:
         return None
 
@@ -32,6 +32,8 @@ def number_in(answer):
         ("[ 03 ]", 3),
         ("[3] play the orange 4", 3),
         ("As player_1 I choose [3].", 3),
+        ("[2] play the 2 is weak.\n[3]", 3),
+        ("[1] play the 1\n[2] play the 2\n[3] play the 3\n\n[3]", 3),
         ("Not [1], but **[3]** [GAME]", 3),
         ("<think>Move 1 is weak.</think>3", 3),
         ("[3]<THINKING>or [1]?</THINKING>", 3),
@@ -56,6 +58,7 @@ def test_a_clear_answer_is_read(answer, number):
         ("1<think></think>2", "no number"),
         ("9" * 5000, "no number"),
         *((f"[1] no, {each}", "one whole") for each in ("[-2]", "[2.5]", "[2, 3]", "[2", "[²]")),
+        ("[1] play the 1\n[2] play the 2\n[3] pl", "repeats the list"),
         ("0", "no move 0"),
         ("[1] no, [13]", "no move 13"),
     ],
@@ -68,7 +71,7 @@ def test_an_unclear_answer_is_refused_with_its_reason(answer, reason):
 
 # An answer is built of pieces, each with what it says: a number, GARBLED or nothing.
 GARBLED = "garbled"
-numbers = st.integers(0, MOVES + 3)
+numbers = st.integers(0, len(MOVES) + 3)
 chatter = st.text(st.characters(exclude_characters="[]<>"), max_size=8).map(lambda t: f" so {t} ")
 named = st.builds(lambda n, gap: (f"[{gap}{n}{gap}]", n), numbers, st.sampled_from(["", " "]))
 garbled = st.builds(
@@ -88,7 +91,7 @@ thought = st.builds(
 @given(st.lists(aloud | thought, max_size=6), st.sampled_from(["", "<think>[1]", "<think>1"]))
 def test_no_answer_is_read_as_a_move_that_it_does_not_name(pieces, cut_off):
     last = next((said for _, said in reversed(pieces) if said is not None), None)
-    meant = last if last in range(1, MOVES + 1) else None
+    meant = last if last in MOVES else None
     assert number_in("".join(text for text, _ in pieces) + cut_off) == meant
 
 
@@ -158,7 +161,7 @@ def test_a_bad_answer_is_explained_and_gets_one_more_try(env):
     reader = agents.TextAgent(model := Script("[999]", "[1]", "no idea", "-1"))
     assert agents.load(reader, env).act(env) == legal_in(env)[0]
     assert ["there is no move 999" in prompt for prompt in model.prompts] == [False, True]
-    with pytest.raises(agents.AgentError):
+    with pytest.raises(agents.AgentError, match="forfeits"):
         agents.load(reader, env).act(env)
     assert (reader.answers, reader.bad_answers, reader.forfeits) == (4, 3, 1)
 
@@ -190,6 +193,6 @@ def test_a_function_that_returns_no_text_is_an_error_and_no_bad_answer(env, answ
 
 def test_two_bad_answers_forfeit_a_game_of_a_match():
     entrants = {"reader": agents.TextAgent(lambda _: "no idea"), "random": "random"}
-    results = benchmarks.arena("havic", entrants, games=4, workers=1, on_agent_error="forfeit")
+    results = benchmarks.arena("havic", entrants, games=4, workers=1)
     match = next(row for row in results["matches"] if row["label"] == "reader")
-    assert (match["share"], match["forfeits"]) == (0, 4)
+    assert [match[key] for key in ("share", "forfeits", "answers", "bad_answers")] == [0, 4, 8, 8]

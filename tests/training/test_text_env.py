@@ -237,3 +237,8 @@ def test_it_imports_neither_torch_nor_textarena():
         "env.reset(); env.get_observation(); assert not {'torch', 'textarena'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_text_agent_among_the_opponents_forfeits_too():
+    _, rewards, info = play(started("havic", {0: agents.TextAgent(lambda prompt: "no idea")}))
+    assert rewards == {0: -1, 1: 1} and [info[seat]["invalid_move"] for seat in (0, 1)] == [1, 0]

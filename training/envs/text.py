@@ -10,7 +10,6 @@ import numpy as np
 from vexzoo.agents.agent import CALLER, Agent, play_seats
 from vexzoo.agents.loading import AgentLike, load
 from vexzoo.agents.text import TRIES, BadAnswerError, opening, question, read_answer, rules_prompt
-from vexzoo.agents.view import viewing
 from vexzoo.envs.common.validation import checked_count, require
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.rules.chance import checked_seed, spread_seed
@@ -184,17 +183,16 @@ class TextEnv:
             if news := list(map(self.game_spec.event_text, history[self._events_told.get(seat) :])):
                 texts[Kind.GAME_MESSAGE] = "\n".join(["What happened:", *news])
             # The board has all that an answer needs, as some wrappers drop the other messages.
-            texts[Kind.GAME_BOARD] = self._board(games)
+            texts[Kind.GAME_BOARD] = f"The table:\n{self.get_board_str()}"
+            if moves := self._moves(games):
+                texts[Kind.GAME_BOARD] += f"\n\n{question(moves, *self._problems)}"
             self._events_told[seat] = len(history)
             self._prompt = Prompt([Message(_THE_GAME, t, kind) for kind, t in texts.items() if t])
         return seat, self._prompt
 
-    def _board(self, games: StateBatch) -> str:
-        if not games.running[0]:
-            return f"The table:\n{self.get_board_str()}"
-        with viewing(games, games.rows, games.game_ids) as view:
-            [table], [moves] = view.text(), view.action_names()
-        return question(table, moves.values(), *self._problems)
+    def _moves(self, games: StateBatch) -> dict[int, str]:
+        legal = sorted_actions(games.legal_actions[0]) if games.running[0] else []
+        return {action: self.game_spec.action_name(games.states[0], action) for action in legal}
 
     def get_board_str(self) -> str:
         """The table as the seat to answer sees it."""
@@ -210,9 +208,8 @@ class TextEnv:
         games, seat, info = self._started(), self.state.current_player_id, {}
         if not games.running[0]:  # the opponents may have ended it before the caller's first move
             return True, info
-        legal = sorted_actions(games.legal_actions[0])
         try:
-            games.play(games.rows, np.array([legal[read_answer(action, len(legal))]], np.int64))
+            games.play(games.rows, np.array([read_answer(action, self._moves(games))], np.int64))
         except BadAnswerError as problem:
             info["bad_answer"] = str(problem)
             self._problems.append(str(problem))
