@@ -2,9 +2,11 @@
 
 import itertools
 import os
+import shlex
+import subprocess
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,6 +21,21 @@ from vexzoo.envs.common.validation import PathLike, require
 def games_folder() -> Path:
     chosen = os.environ.get("VEXZOO_GAMES_DIR")
     return Path(chosen or platformdirs.user_data_path("vexzoo", appauthor=False) / "games")
+
+
+def how_to_go_on(replay: Replay, file: Path, flags: Sequence[str]) -> str:
+    """A message with the command that resumes a saved game with these flags, or shows its end."""
+    path, game_spec = str(file.absolute()), replay.game_spec
+    game = [] if game_spec.game.is_built_in else [game_spec.game.import_path or "MODULE:GAME"]
+    card_set = None if game_spec.set_name else game_spec.options.card_set
+    if replay.results is None:
+        aim, words = "go on with", ["play", *game, "--resume", path, "--out", path, *flags]
+        words += ["-o", f"card_set={Path(card_set).absolute()}"] if card_set else []
+    else:
+        aim, words = "watch", ["replay", path, "--web", *(f"--game={each}" for each in game)]
+        words += [f"--card-set={Path(card_set).absolute()}"] if card_set else []
+    for_shell = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return f"The game is saved. To {aim} it:\n  vexzoo {for_shell(words)}"
 
 
 def _content_of(path: Path) -> bytes | None:

@@ -4,8 +4,6 @@ import itertools
 import os
 import re
 import secrets
-import shlex
-import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -22,7 +20,7 @@ from vexzoo.envs.core.spec.actions import sorted_actions
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.web.drafts import Draft
 from vexzoo.web.hints import Hint, hint_from
-from vexzoo.web.saving import SaveFile
+from vexzoo.web.saving import SaveFile, how_to_go_on
 from vexzoo.web.viewing import (
     PERSON,
     Viewing,
@@ -38,8 +36,6 @@ _SEARCHING_ADVISER = "search:500"
 _SHIPPED_AGENT = re.compile(
     r"(random|heuristic|pretrained|search:\d+)(,\w+=([\d.]+|true|false|pretrained))*"
 )
-
-_for_shell = subprocess.list2cmdline if os.name == "nt" else shlex.join
 
 
 def default_agent(game_spec: GameSpec) -> str:
@@ -176,6 +172,7 @@ class Sitting(Viewing):
         self.saved_to: Path | None = None  # None too while the file lacks the latest move
         self.problem: str | None = None  # why an agent could not move, or the replay was not saved
         self._let_agents_play()
+        self._first_turn = self.turn
 
     @property
     def opening_step(self) -> int:
@@ -235,29 +232,25 @@ class Sitting(Viewing):
     def close(self, *, terminal: bool = False) -> str:
         """Save the game and free its file. Return a message that says how to go on with it."""
         terminal = checked_flag("terminal", terminal)
+        out = self._file.out
+        if out and out.is_file() and self.turn == self._first_turn and not self.is_over:
+            self._file.release()
+            return f"You made no move, so {out} is unchanged."
         self._save()
-        if self.saved_to is None and self._file.out is not None:
+        if self.saved_to is None and out is not None:
             self._file.release()
             self._file = SaveFile()
             self._save()
         self._file.release()
         if self.saved_to is None:
             return f"The game is not saved: {self.problem}"
-        path, game_spec = str(self.saved_to.absolute()), self.env.game_spec
-        game = [] if game_spec.game.is_built_in else [game_spec.game.import_path or "MODULE:GAME"]
-        card_set = None if game_spec.set_name else game_spec.options.card_set
-        if self.is_over:
-            words = ["replay", path, "--web", *(f"--game={each}" for each in game)]
-            words += [f"--card-set={Path(card_set).absolute()}"] if card_set else []
-            return f"The game is saved. To watch it:\n  vexzoo {_for_shell(words)}"
-        words = ["play", *game, "--resume", path, "--out", path, *["--terminal"] * terminal]
-        words += ["-o", f"card_set={Path(card_set).absolute()}"] if card_set else []
+        flags = ["--terminal"] * terminal
         for flag, given in self._flags.items():
             typed = [
                 str(each) if isinstance(each, str | os.PathLike) else "AGENT" for each in given
             ]
-            words += [flag, *typed] if typed else []
-        return f"The game is saved. To go on with it:\n  vexzoo {_for_shell(words)}"
+            flags += [flag, *typed] if typed else []
+        return how_to_go_on(self.replay(), self.saved_to, flags)
 
     def _let_agents_play(self) -> None:
         state_batch = self.env.state_batch

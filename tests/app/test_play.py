@@ -105,6 +105,8 @@ def test_an_earlier_game_is_replaced_only_when_asked(monkeypatch, capsys, tmp_pa
     assert "exists already" in capsys.readouterr().err and out.read_text() == earlier
     with pytest.raises(envs.InputError, match="overwrite=True"):
         Sitting(make_game_spec("verflixxt"), out=out)
+    assert play(monkeypatch, ["q"], *flags, "--overwrite") == 0
+    assert "is unchanged" in capsys.readouterr().out and out.read_text() == earlier
     assert play(monkeypatch, [1], *flags, "--overwrite") == 0
     assert len(out.read_text()) < len(earlier) and list(tmp_path.iterdir()) == [out]
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests.agents.test_memories import new_agent
 from tests.app.positions import (
     CROWDED_TILE,
     FIVE_DICE,
@@ -21,6 +22,7 @@ from tests.envs.scenes import played
 from tests.envs.tables import table_at
 from vexzoo import agents, envs
 from vexzoo.envs.core.rendering.scene import bare_scene
+from vexzoo.web import Sitting
 from vexzoo.web.drafts import Draft
 from vexzoo.web.pages import scene_data
 from vexzoo.web.server import make_app
@@ -191,6 +193,29 @@ class Leaning:
         odds = np.zeros(view.action_mask.shape)
         odds[0, np.flatnonzero(view.action_mask)[[0, -1]]] = 0.25, 0.75
         return agents.Evaluation(odds, np.array([0.4]))
+
+
+def test_the_hints_of_a_policy_with_a_memory_follow_the_game():
+    """They are what the policy would think if it had been asked at each of the seat's decisions."""
+    env, compared = envs.make("verflixxt"), 0
+    sitting = Sitting(env, 0, ["heuristic"], [new_agent(env)], seed=1)
+    while sitting.steps < 30 or not sitting.draft(sitting.legal[:1]).steps:
+        sitting.move(sitting.legal[0])
+    actions, player = sitting.replay().actions, new_agent(env)
+    env.reset(seed=1)
+    for action in actions:
+        if env.agent_selection == "player_0":
+            player.act(env)
+        env.step(action)
+    for picked in ([], [sitting.legal[0]]):
+        for action in picked:
+            player.act(env)
+            env.step(action)
+        probabilities = player.evaluate(env).probabilities[0]
+        for action, figure in sitting.consult(sitting.advisers[0], picked).advice:
+            compared += 1
+            assert figure == f"plays it {probabilities[action]:.0%}"
+    assert compared >= 4
 
 
 class Uncopiable:
