@@ -1,4 +1,4 @@
-"""Whatever a public call or a command is given, it gives a result or an `InputError`.
+"""Whatever a public call or a command is given, it refuses nonsense with an `InputError`.
 
 Each is called with usual arguments, of which one at a time is swapped for an odd one. The odd ones
 are a seeded sample; with `VEXZOO_ODD_ARGUMENTS=all`, every parameter gets every one of them.
@@ -16,7 +16,7 @@ import tempfile
 import traceback
 import webbrowser
 from collections.abc import Iterator
-from contextlib import chdir
+from contextlib import chdir, suppress
 from functools import partial
 from pathlib import Path
 
@@ -47,6 +47,40 @@ ODD_WORDS = [
     *("0", "-1", "10000000000000", "9" * 5000, "1.5", "nan", "1e999", "²", "none", "[", "{1}"),
     *("=", "x=", "game=1", "seed=1", "path=1", "num_players=[[2],", "random,x=" + "[" * 600),
 ]
+
+
+# Which odd values may be accepted, by the parameter's name. Types decide the rest.
+TAKES_ANY_TEXT = {"out", "path", "name", "label"}
+TAKES_0 = {"seed", "seeds", "seat", "seats", "port", "step", "action", "last"}
+TAKES_A_HUGE_NUMBER = {"seed", "seeds"}
+ALSO_FINE = {
+    "card_set": ["", "noise"],  # none; and a file to write, for `export_set`
+    "ray": [""],
+    "seed": [None],
+    "advisers": [None],
+    "seats": [-1],  # leaves a game as it is
+}
+
+
+def makes_sense(parameter, kinds, value):
+    """Whether a call may accept this odd value. `kinds` is the parameter's type in words."""
+    kinds = set(re.findall(r"\w+", kinds))
+    if any(type(value) is type(each) and value == each for each in ALSO_FINE.get(parameter, [])):
+        return True
+    if value is None:
+        return bool(kinds & {"None", "Optional", "bool"})
+    if isinstance(value, str):
+        return parameter in TAKES_ANY_TEXT and value.strip("\0") != ""
+    if type(value) in (list, dict):
+        fitting = {"dict", "Mapping"} if type(value) is dict else {"list", "Sequence"}
+        return not value and bool(kinds & fitting)
+    if type(value) not in (bool, int, float) or not 0 <= value < float("inf"):
+        return False
+    if value is True or type(value) is float:
+        return type(value).__name__ in kinds
+    if value == 0:
+        return bool(kinds & {"bool", "float"}) or parameter in TAKES_0
+    return "float" in kinds or (parameter in TAKES_A_HUGE_NUMBER and value < 2**64)
 
 
 class Started(BaseException):
@@ -95,9 +129,10 @@ USUAL = {
     **dict.fromkeys(("seat", "seats", "port"), 0),
     **dict.fromkeys(("deals", "k", "rounds", "workers"), 1),
     **dict.fromkeys(("games", "num_envs"), 2),
-    **dict.fromkeys(("env", "like", "setup"), new_env),
+    "env": new_env,
     **dict.fromkeys(("agent", "opponent"), "random"),
     "game": GAME,
+    "function": lambda: lambda prompt: "[1]",
     **dict.fromkeys(("GameEnv game_spec", "Batch game_spec"), lambda: new_env().game_spec),
     "agents": ["random", "heuristic"],
     "opponents": ["random"],
@@ -119,8 +154,6 @@ USUAL = {
     "check_set path": exported_set,
     "speed games": [TINY],
     "speed sections": ["aec"],
-    "versus env": None,
-    "Sitting env": None,
     "results": lambda: benchmarks.arena(GAME, ["random"] * 2, games=2, workers=1),
     "payoffs": [[0.5, 0.7], [0.3, 0.5]],
     "register name": "odd",
@@ -219,23 +252,33 @@ def call(name, function_of, changes):
         next(result, None)
 
 
+def kinds_of(flag):
+    """The type of a flag's value, in words. None leaves a setting at its default."""
+    kind = "bool" if flag.nargs == 0 else getattr(flag.type, "__name__", "str")
+    return f"{kind} None" + " list dict" * (flag.nargs in ("*", "+") or flag.default == [])
+
+
 def odd_calls(name, function_of, title):
-    """The title and the work of each call. The first is the usual one."""
-    yield title, partial(call, name, function_of, {})
-    defaults = {}
+    """Each call's title and work, and whether it may succeed. The first is the usual one."""
+    yield title, partial(call, name, function_of, {}), True
+    parameters = {}  # the default and the type of each
     for each in inspect.signature(function_of()).parameters.values():
         if each.kind != each.VAR_KEYWORD:
-            defaults[each.name] = each.default
+            parameters[each.name] = each.default, str(each.annotation)
         elif name not in TRAINS:
-            defaults |= dict.fromkeys([*GAME.options.model_fields, "unknown"], each.empty)
+            fields = GAME.options.model_fields.items()
+            parameters |= {option: (each.empty, str(field.annotation)) for option, field in fields}
+            parameters["unknown"] = each.empty, ""
         elif name == "train":
-            settings = [f.option_strings[-1] for f in flags_of(name) if "setting" in f.dest]
-            defaults |= {flag[2:].replace("-", "_"): each.empty for flag in settings}
-    for parameter, default in defaults.items():
+            for flag in (flag for flag in flags_of(name) if "setting" in flag.dest):
+                setting = flag.option_strings[-1][2:].replace("-", "_")
+                parameters[setting] = each.empty, kinds_of(flag)
+    for parameter, (default, kinds) in parameters.items():
         for value in sample(ODD_VALUES, name, title, parameter):
             if value is not default:
                 work = partial(call, name, function_of, {parameter: value})
-                yield f"{title}({parameter}={ascii(value)[:30]})", work
+                is_fine = makes_sense(parameter, kinds, value)
+                yield f"{title}({parameter}={ascii(value)[:30]})", work, is_fine
 
 
 def run_command(words):
@@ -248,21 +291,31 @@ def run_command(words):
     assert status == 0
 
 
+def word_makes_sense(flag, word):
+    is_a_path = flag.metavar in ("FILE", "FOLDER", "PATH")
+    parameter = "path" if is_a_path else flag.option_strings[-1][2:].replace("-", "_")
+    values = [word, *[None] * (word == "none" and "setting" in flag.dest)]
+    with suppress(ValueError):
+        values.append(float(word) if "." in word else int(word))
+    return any(makes_sense(parameter, kinds_of(flag), value) for value in values)
+
+
 def odd_commands(command):
     positional, flags = USUAL_WORDS[command]
-    lines = {"": [*positional, *flags]}
+    lines = {"": ([*positional, *flags], True)}
     for place in range(len(positional)):
         for word in sample(ODD_WORDS, command, str(place)):
             swapped = [*positional[:place], word, *positional[place + 1 :]]
-            lines[f"with {ascii(word)[:30]} as word {place + 1}"] = [*swapped, *flags]
+            lines[f"with {ascii(word)[:30]} as word {place + 1}"] = [*swapped, *flags], False
     for action in flags_of(command):
         flag = action.option_strings[-1]
         if action.nargs in (0, argparse.OPTIONAL):
-            lines[flag] = [*positional, *flags, flag]
+            lines[flag] = [*positional, *flags, flag], True
         for word in sample(ODD_WORDS, command, flag) if action.nargs != 0 else []:
-            lines[f"{flag} {ascii(word)[:30]}"] = [*positional, *flags, f"{flag}={word}"]
-    for title, words in lines.items():
-        yield f"vexzoo {command} {title}", partial(run_command, [command, *words])
+            words = [*positional, *flags, f"{flag}={word}"]
+            lines[f"{flag} {ascii(word)[:30]}"] = words, word_makes_sense(action, word)
+    for title, (words, is_fine) in lines.items():
+        yield f"vexzoo {command} {title}", partial(run_command, [command, *words]), is_fine
 
 
 def attempt(work, parent):
@@ -279,14 +332,16 @@ def attempt(work, parent):
     return None
 
 
-def require_no_raw_error(calls, folder):
-    (title, usual), *odd = calls
+def require_clean_refusals(calls, folder):
+    (title, usual, _), *odd = calls
     if (error := attempt(usual, folder)) is not None:
         raise AssertionError(f"{title} fails with its usual arguments") from error
     faults = {}
-    for title, work in odd:
+    for title, work, is_fine in odd:
         error = attempt(work, folder)
-        if not isinstance(error, envs.InputError | envs.MissingExtraError | None):
+        if error is None and not is_fine:
+            faults[title] = f"{title} is accepted"
+        elif not isinstance(error, envs.InputError | envs.MissingExtraError | None):
             frames = traceback.extract_tb(error.__traceback__)
             last = [each for each in frames if not each.filename.startswith(LIBRARIES)][-1]
             where = f"{'/'.join(Path(last.filename).parts[-2:])}:{last.lineno}"
@@ -326,7 +381,7 @@ def nothing_lasts(request, monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_functions(name, tmp_path):
-    require_no_raw_error(odd_calls(name, lambda: FUNCTIONS[name], name), tmp_path)
+    require_clean_refusals(odd_calls(name, lambda: FUNCTIONS[name], name), tmp_path)
 
 
 @pytest.mark.parametrize("name", OBJECTS)
@@ -338,9 +393,18 @@ def test_methods(name, tmp_path):
         for method in public_methods(OBJECTS[name]()):
             yield from odd_calls(name, partial(method_of_a_new_one, method), f"{name}.{method}")
 
-    require_no_raw_error(calls(), tmp_path)
+    require_clean_refusals(calls(), tmp_path)
 
 
 @pytest.mark.parametrize("name", cli.COMMANDS)
 def test_commands(name, tmp_path):
-    require_no_raw_error(odd_commands(name), tmp_path)
+    require_clean_refusals(odd_commands(name), tmp_path)
+
+
+@pytest.mark.parametrize("name", ["careless"])
+def test_a_call_that_takes_any_value_for_a_flag_is_found(name, tmp_path):
+    def careless(overwrite: bool = False):
+        return overwrite is not None
+
+    with pytest.raises(AssertionError, match=r"careless\(overwrite=.*\) is accepted"):
+        require_clean_refusals(odd_calls(name, lambda: careless, name), tmp_path)

@@ -5,16 +5,14 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import redirect_stdout
 from typing import Any
-
-from rich import box
-from rich.table import Table
 
 from vexzoo.benchmarks import arena
 from vexzoo.benchmarks.arenas.luck import USUAL_PLAYOUTS
 from vexzoo.benchmarks.arenas.running import ON_AGENT_ERROR, Results
+from vexzoo.benchmarks.tables import Table
 from vexzoo.commands.shared import (
     add_game,
     add_json,
@@ -106,20 +104,11 @@ def run(arguments: argparse.Namespace) -> None:
         show_json(results)
         return
     for setting in (each["setting"] for each in results["settings"]):
-        show(matches_table(results, setting), _ratings_table(results, setting))
+        show(matches_table(results, setting).rich(), _ratings_table(results, setting).rich())
         show(*first_errors(results, setting))
 
 
-def _table(title: str, names: Sequence[str], figures: Sequence[str]) -> Table:
-    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
-    for name in names:
-        table.add_column(name, overflow="fold")
-    for name in figures:
-        table.add_column(name, justify="right", overflow="fold")
-    return table
-
-
-def matches_table(results: Results, setting: str) -> Table:
+def matches_table(results: Results, setting: str, remark: str = "") -> Table:
     rows = [row for row in results["matches"] if row["setting"] == setting]
     kinds = ["", "plain_"] if "plain_share" in rows[0] else [""]
     figures = ["games", "win %", "95% interval", *["plain %", "95% interval"] * (len(kinds) - 1)]
@@ -127,22 +116,25 @@ def matches_table(results: Results, setting: str) -> Table:
     has_forfeits = any(row.get("forfeits") or row.get("opponent_forfeits") for row in rows)
     has_answers = any(row.get("answers") for row in rows)
     figures += ["forfeits", "opponents' forfeits"] * has_forfeits + ["bad answers"] * has_answers
-    table = _table(
-        f"{setting}: the fair share is {rows[0]['fair']:.1%}", ["agent", "against"], figures
-    )
+    title = f"{setting}: the fair share is {rows[0]['fair']:.1%}{remark}"
+    table = Table(["agent", "against"], figures, [], title)
     for row in rows:
         seeds = f" ({len(row['by_seed'])} seeds)" if row["by_seed"] else ""
-        table.add_row(
-            row["agent"] + seeds,
-            ", ".join(dict.fromkeys(row["opponents"])),
-            f"{row['games']:,}",
-            *(cell for kind in kinds for cell in _share_cells(row, kind)),
-            f"{row['mean_score']:.1f}",
-            f"{row['mean_steps']:.0f}",
-            f"{row['truncated']:,}",
-            " ".join("-" if each is None else f"{100 * each:.0f}" for each in row["by_turn_order"]),
-            *(f"{row[key]:,}" for key in ("forfeits", "opponent_forfeits") if has_forfeits),
-            *[f"{row.get('bad_answers', 0):,} of {row.get('answers', 0):,}"] * has_answers,
+        table.rows.append(
+            [
+                row["agent"] + seeds,
+                ", ".join(dict.fromkeys(row["opponents"])),
+                f"{row['games']:,}",
+                *(cell for kind in kinds for cell in _share_cells(row, kind)),
+                f"{row['mean_score']:.1f}",
+                f"{row['mean_steps']:.0f}",
+                f"{row['truncated']:,}",
+                " ".join(
+                    "-" if each is None else f"{100 * each:.0f}" for each in row["by_turn_order"]
+                ),
+                *(f"{row[key]:,}" for key in ("forfeits", "opponent_forfeits") if has_forfeits),
+                *[f"{row.get('bad_answers', 0):,} of {row.get('answers', 0):,}"] * has_answers,
+            ]
         )
     return table
 
@@ -165,13 +157,13 @@ def _ratings_table(results: Results, setting: str) -> Table:
     nash = {row["agent"]: row for row in results.get("nash", []) if row["setting"] == setting}
     has_nash = len(nash) > 2  # between two agents it repeats their match
     nash_columns = ["Nash weight %", "Nash average %"] * has_nash
-    table = _table("", ["agent"], ["rating", "95% interval", *nash_columns, "time per decision"])
+    table = Table(["agent"], ["rating", "95% interval", *nash_columns, "time per decision"])
     for row in results["ratings"]:
         if row["setting"] == setting:
             cells = [f"{row['rating']:z.0f}", f"{row['low']:z.0f} to {row['high']:z.0f}"]
             if has_nash:
                 cells += [f"{100 * nash[row['agent']][key]:.1f}" for key in ("weight", "average")]
-            table.add_row(row["agent"], *cells, time_of(results, row))
+            table.rows.append([row["agent"], *cells, time_of(results, row)])
     return table
 
 

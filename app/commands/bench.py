@@ -51,6 +51,5 @@ def run(arguments: argparse.Namespace) -> None:
     show(f"vexzoo benchmark {version}" + ("" if is_standard else ": NOT STANDARD"), "")
     firsts = {row["setting"]: row for row in reversed(results["matches"])}  # the agent's own rows
     for setting, row in reversed(firsts.items()):
-        table = matches_table(results, setting)
-        table.title = f"{table.title}; {time_of(results, row)} per decision"
-        show(table, *first_errors(results, setting))
+        table = matches_table(results, setting, f"; {time_of(results, row)} per decision")
+        show(table.rich(), *first_errors(results, setting))

@@ -18,6 +18,7 @@ from vexzoo.agents.policy.loading import newest_pretrained
 from vexzoo.benchmarks.arenas.contests import Chunk, Contest, all_chunks
 from vexzoo.benchmarks.arenas.matches import Outcomes
 from vexzoo.benchmarks.arenas.playing import GAVE_UP, Played
+from vexzoo.benchmarks.tables import as_text
 from vexzoo.envs.common.files import (
     PathLike,
     format_header,
@@ -34,7 +35,6 @@ PLAN_FORMAT = 2
 _GAME_COLUMNS = "setting", "match", "deal", "deal_seed", "rotation", "first_player", "ending"
 _SEAT_COLUMNS = "agent", "member", "share", "score"
 _OUR_NAMES = "games.csv", "results.json", "cross_table*.png", "chunks", "replays"
-_FORMULA_MARKS = ("=", "+", "-", "@")
 _PRETRAINED_OF_RELEASE = {"0.1.0": 1, "0.2.0": 2}  # since format 2, a plan says it
 
 
@@ -189,11 +189,11 @@ class Folder:
             for chunk, played in finished:
                 for game, row in self._rows(chunk, played.outcomes):
                     row += [""] * (len(header) - len(row))
-                    writer.writerow(row + [_as_text(played.errors.get(game, ""))] * self._forfeits)
+                    writer.writerow(row + [as_text(played.errors.get(game, ""))] * self._forfeits)
 
     def _rows(self, chunk: Chunk, outcomes: Outcomes) -> Iterator[tuple[int, list[Any]]]:
         contest, seeds = chunk.contest, chunk.seeds().tolist()
-        labels = np.array([_as_text(entrant.label) for entrant in contest.entrants], object)
+        labels = np.array([as_text(entrant.label) for entrant in contest.entrants], object)
         entrants, members = chunk.seating()
         columns = [labels[entrants], members, outcomes.shares, outcomes.scores]
         if self._has_luck:  # a chunk that an error has stopped has none
@@ -211,8 +211,3 @@ class Folder:
                 *by_seat[game].ravel().tolist(),
             ]
             yield game, row
-
-
-def _as_text(label: str) -> str:
-    """A cell that no spreadsheet takes for a formula."""
-    return f"'{label}" if label.startswith(_FORMULA_MARKS) else label

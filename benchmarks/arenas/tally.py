@@ -11,7 +11,7 @@ from vexzoo.benchmarks.arenas.matches import by_deal
 from vexzoo.benchmarks.arenas.payoffs import payoffs_of
 from vexzoo.benchmarks.arenas.playing import Played
 from vexzoo.benchmarks.stats.control_variates import ControlVariate
-from vexzoo.benchmarks.stats.intervals import Sample
+from vexzoo.benchmarks.stats.intervals import Sample, t_quantile
 from vexzoo.benchmarks.stats.nash import nash_averaging
 from vexzoo.benchmarks.stats.ratings import fit_with_slopes
 from vexzoo.envs.core.spec.records import Status
@@ -136,8 +136,8 @@ class Tally:
         rows = []
         for entrant in np.argsort(-ratings.round(6), kind="stable"):
             # Near the fit a rating is a weighted sum of the shares, whose spread is known.
-            variance, quantile = sample.spread(slopes[entrant, entrants] * sample.games)
-            rating, half = ratings[entrant], quantile * variance**0.5
+            variance, degrees = sample.spread(slopes[entrant, entrants] * sample.games)
+            rating, half = ratings[entrant], t_quantile(degrees) * variance**0.5
             figures = {"rating": rating, "low": rating - half, "high": rating + half}
             # Rounded, as the last digits depend on the machine's linear algebra.
             rounded = {key: round(float(value), 3) + 0.0 for key, value in figures.items()}

@@ -35,6 +35,39 @@ class WinShare:
     fair: float
     games: int
 
+    def percent(self) -> str:
+        """As in `52.5 (48.1–56.9)`."""
+        return f"{100 * self.share:.1f} ({100 * self.low:.1f}–{100 * self.high:.1f})"
+
+
+def _of_method(share: float, games: int, fair: float, variance: float, degrees: float) -> WinShare:
+    """With Wilson's interval, for as many independent games as have this variance."""
+    effective_games = share * (1 - share) / variance if 0 < share < 1 else games
+    return WinShare(share, *wilson(share, effective_games, t_quantile(degrees)), fair, games)
+
+
+def variance_over_seeds(by_seed: Array, of_games: float) -> float:
+    """Of their mean. Seeds can agree by luck, but it is never surer than its games make it."""
+    return max(of_games, float(by_seed.var(ddof=1)) / len(by_seed))
+
+
+def spread_of(seeds: Sequence[WinShare]) -> tuple[float, float]:
+    """The variance of the mean of these training seeds' shares, and its degrees of freedom."""
+    of_games = sum(((each.high - each.low) / 2 / t_quantile(1e6)) ** 2 for each in seeds)
+    if len(seeds) == 1:
+        return of_games, seeds[0].games
+    shares = np.array([each.share for each in seeds])
+    return variance_over_seeds(shares, of_games / len(seeds) ** 2), len(seeds) - 1
+
+
+def over_seeds(seeds: Sequence[WinShare]) -> WinShare:
+    """The share of a method, from those of its training seeds, by the same rule as in an arena."""
+    first = seeds[0]
+    if len(seeds) == 1:
+        return WinShare(first.share, first.low, first.high, first.fair, first.games)
+    share, games = float(np.mean([each.share for each in seeds])), sum(e.games for e in seeds)
+    return _of_method(share, games, first.fair, *spread_of(seeds))
+
 
 class Sample:
     """The win shares of several sides, deal by deal. A side is one entrant in one match.
@@ -112,7 +145,7 @@ class Sample:
         return float(weights[used] @ self._covariance[np.ix_(used, used)] @ weights[used])
 
     def spread(self, weights: Array) -> tuple[float, float]:
-        """The variance of `weights @ means`, and the quantile for its 95% interval."""
+        """The variance of `weights @ means`, and its degrees of freedom."""
         variance = max(0.0, self._variance(weights))
         unsureness = []  # Satterthwaite's terms
         for entrant, meets in self._meets.items():
@@ -120,20 +153,21 @@ class Sample:
             by_seed = self.seed_means(entrant) @ own
             # The seeds played different deals, so their spread has the deals' luck in it already.
             of_deals = self._variance(own)
-            between = max(of_deals, float(by_seed.var(ddof=1)) / len(by_seed))
+            between = variance_over_seeds(by_seed, of_deals)
             variance += between - of_deals
             unsureness.append(between**2 / (len(by_seed) - 1))
         degrees = self.deals - 1.0
         if sum(unsureness) > 0:
             fewest = min(len(deals) for deals in self._seed_deals.values()) - 1
             degrees = min(degrees, max(fewest, variance**2 / sum(unsureness)))
-        return variance, t_quantile(degrees)
+        return variance, degrees
 
     def win_share(self, side: int, fair: float) -> WinShare:
         share, smoothed = float(self.means[side]), float(self._smoothed_means()[side])
-        variance, quantile = self.spread(np.eye(1, len(self._sums), side)[0])
+        variance, degrees = self.spread(np.eye(1, len(self._sums), side)[0])
+        if 0 < share < 1 and any(meets[side] for meets in self._meets.values()):
+            return _of_method(share, self.games, fair, variance, degrees)
         # A share without its luck is unbiased, so it can lie outside what its interval can.
-        low, high = wilson(
-            min(max(share, 0.0), 1.0), smoothed * (1 - smoothed) / variance, quantile
-        )
-        return WinShare(share, low, high, fair, self.games)
+        games = smoothed * (1 - smoothed) / variance
+        ends = wilson(min(max(share, 0.0), 1.0), games, t_quantile(degrees))
+        return WinShare(share, *ends, fair, self.games)

@@ -1,10 +1,12 @@
+import dataclasses
+
 import numpy as np
 import pytest
 
 from tests.tiny.game import GAME
 from vexzoo import benchmarks, envs
 from vexzoo.benchmarks.arenas.matches import deal_seeds
-from vexzoo.benchmarks.stats.intervals import Sample, t_quantile, wilson
+from vexzoo.benchmarks.stats.intervals import Sample, over_seeds, t_quantile, wilson
 from vexzoo.benchmarks.stats.ratings import fit_ratings, ratings_from_cross_table
 
 
@@ -80,3 +82,18 @@ def test_ten_times_the_chance_is_400_points():
 def test_an_entrant_who_never_wins_has_a_finite_rating():
     ratings = fit_ratings(np.array([[1, 1]]), np.array([[10**6, 0]]), anchor=0)
     assert ratings[1] == pytest.approx(-400 * np.log10(2 * 10**6 + 1))  # half a win is imagined
+
+
+@pytest.mark.parametrize(
+    "chances", [(0.3, 0.5, 0.6), (0.5, 0.5, 0.5), (0.995, 0.996, 0.994), (1, 1)]
+)
+def test_seeds_that_played_apart_get_the_interval_that_an_arena_would_give(chances):
+    rng, sides, count = np.random.default_rng(0), [(0, 0), (0, 1)], len(chances)
+    together, apart = Sample(sides, [count, 1], 2), []
+    for seed, chance in enumerate(chances):
+        won, alone = rng.binomial(2, chance, 500) / 2, Sample(sides, [1, 1], 2)
+        alone.add(np.c_[won, 1 - won])
+        together.add(np.c_[won, 1 - won], [np.full(500, seed)])
+        apart.append(alone.win_share(0, 0.5))
+    expected = dataclasses.asdict(together.win_share(0, 0.5))
+    assert dataclasses.asdict(over_seeds(apart)) == pytest.approx(expected, abs=2e-3)
