@@ -9,7 +9,7 @@ from vexzoo.envs.interfaces.aec import GameEnv
 from vexzoo.envs.interfaces.batch import Batch, Timestep
 from vexzoo.envs.interfaces.replays import Replay, load_replay
 from vexzoo.envs.making import make, make_batch
-from vexzoo.envs.overview import check_set, describe_game, export_set
+from vexzoo.envs.overview import check_set, describe_game, export_set, generated_sets
 from vexzoo.envs.registry import GAMES, register, registered_games
 
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "check_set",
     "describe_game",
     "export_set",
+    "generated_sets",
     "load_replay",
     "make",
     "make_batch",

@@ -1,5 +1,6 @@
 """A game's facts, and the tools for people who type in their own set."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,17 @@ from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.files import PathLike, write_bytes
 from vexzoo.envs.common.outputs import checked_output
 from vexzoo.envs.common.reading import MAX_TOML_BYTES, read_bytes
-from vexzoo.envs.common.validation import checked_count, checked_path, require
+from vexzoo.envs.common.validation import checked_count, checked_path, find, require
+from vexzoo.envs.core.formats.generating import (
+    GENERATOR_VERSION,
+    SPLITS,
+    generated_name,
+    generated_number,
+)
+from vexzoo.envs.core.formats.sets import as_toml
 from vexzoo.envs.core.spec.game import DEFAULT_SET, Game
 from vexzoo.envs.interfaces.batch import Batch
-from vexzoo.envs.registry import find_game, make_game_spec
+from vexzoo.envs.registry import find_game, make_game_spec, typed_name
 
 _MOST_GAMES = 100_000
 
@@ -41,11 +49,26 @@ def export_set(game: str | Game, path: PathLike, *, card_set: PathLike | None = 
     """Write the default set, or the one named, with the comments that explain it, to a new file."""
     found = find_game(game)
     require(found.sets, f"{found.name} has no sets")
-    if card_set is None:
-        source = found.sets[DEFAULT_SET]
+    name = None if card_set is None else os.fspath(checked_path("card_set", card_set))
+    if (number := generated_number(name)) is not None:
+        heading = (
+            f"# The set {generated_name(number)}, by version {GENERATOR_VERSION} of the generator. "
+            "All its cards are made up.\n# The default set's file explains each field and its "
+            f"limits: vexzoo games {typed_name(found)} --export-set FILE\n\n"
+        )
+        content = (heading + as_toml(found.generated_set(number))).encode()
     else:
-        source = found.find_set(str(checked_path("card_set", card_set)))
-    write_bytes(checked_output(path), read_bytes(source, "set", MAX_TOML_BYTES))
+        source = found.sets[DEFAULT_SET] if name is None else found.find_set(name)
+        content = read_bytes(source, "set", MAX_TOML_BYTES)
+    write_bytes(checked_output(path), content)
+
+
+def generated_sets(game: str | Game, split: str) -> list[str]:
+    """The names of the generated sets to "train" on, or of those to "test" on, for `card_set`."""
+    found = find_game(game)
+    require(found.generate_set, f"{found.name} has no generated sets")
+    numbers = list(SPLITS.values())[find("split", split, list(SPLITS))]
+    return [generated_name(number) for number in numbers]
 
 
 def check_set(

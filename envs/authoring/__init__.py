@@ -26,6 +26,7 @@ from vexzoo.envs.core.compiler.memory import (
     overwrite,
 )
 from vexzoo.envs.core.engine.flow import is_running, list_legal_actions
+from vexzoo.envs.core.formats.generating import Draws
 from vexzoo.envs.core.formats.markdown import markdown_table
 from vexzoo.envs.core.formats.positions import (
     Box,
@@ -179,6 +180,7 @@ __all__ = [  # noqa: RUF022  (by subject, as in the reference)
     "named_counts",
     "pile_names",
     "Box",
+    "Draws",
     # Words
     "agent_name",
     "counted",

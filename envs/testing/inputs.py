@@ -6,7 +6,8 @@ import numpy as np
 
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.reading import read_toml
-from vexzoo.envs.core.spec.game import Game
+from vexzoo.envs.core.formats.generating import generated_number
+from vexzoo.envs.core.spec.game import DEFAULT_SET, Game
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.interfaces.aec import GameEnv
 from vexzoo.envs.testing.baselines import play_a_little
@@ -62,6 +63,11 @@ def an_edited_position_is_refused_or_playable_and_observed(game: Game) -> Covera
     return {"positions refused": refused, "edits that a seat knew of": noticed}
 
 
+def _set_as_data(game: Game, name: str) -> dict[str, Any]:
+    number = generated_number(name)
+    return read_toml(game.find_set(name), "set") if number is None else game.generated_set(number)
+
+
 def an_edited_set_is_refused_or_playable(game: Game) -> Coverage:
     if game.default_set is None:
         return {}
@@ -71,7 +77,7 @@ def an_edited_set_is_refused_or_playable(game: Game) -> Coverage:
     for number in range(400):
         options = game.options.checked(game.variants[number % len(game.variants)], "options")
         if (name := options.card_set) not in sets:
-            sets[name] = read_toml(game.find_set(name) if name else game.default_set, "set")
+            sets[name] = _set_as_data(game, name or DEFAULT_SET)
         changed = edited(sets[name], rng)
         try:
             game_spec = GameSpec(game, options, game.card_set.checked(changed, "the set"))

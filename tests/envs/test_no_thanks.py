@@ -7,7 +7,7 @@ import pytest
 
 from examples import no_thanks
 from examples.no_thanks import GAME, HIGHEST, LEFT_IN_THE_BOX, LOWEST, Move
-from vexzoo import envs
+from vexzoo import agents, benchmarks, envs
 from vexzoo.envs import authoring as vz
 from vexzoo.envs import testing
 
@@ -74,3 +74,10 @@ def test_only_the_lowest_of_a_run_counts_and_equal_totals_share_the_win():
     env.step(Move.TAKE)
     assert env.results()["scores"] == [3 - 8, -3 - 35, 8 - 13]
     assert env.results()["shares"] == [0.5, 0, 0.5]
+
+
+def test_the_search_needs_no_heuristic():
+    env = at(9, pot=1, chips=(2, 2, 2), cards=([8, 10], [12], [15]))  # taking it wins
+    assert {agents.load("search:50", env, seed=seed).act(env) for seed in range(5)} == {Move.TAKE}
+    won = benchmarks.versus(GAME, "search:50", "random", games=30, seed=0)
+    assert won.low > won.fair

@@ -1,8 +1,9 @@
-"""Reading set files: the TOML that holds a game's cards and numbers."""
+"""Set files: the TOML that holds a game's cards and numbers."""
 
 import hashlib
 import json
-from typing import Annotated, Self
+import re
+from typing import Annotated, Any, Self
 
 from vexzoo.envs.common.reading import read_toml
 from vexzoo.envs.common.validation import Model, PathLike, between, folded, quoted, require
@@ -34,3 +35,28 @@ class GameSet(Model):
         # Without defaults, a field that a later release adds leaves earlier hashes as they are.
         content = json.dumps(self.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
         return hashlib.sha256(content.encode()).hexdigest()[:16]
+
+
+def _toml_value(value: Any, indent: str = "") -> str:
+    """A list of tables has a line for each."""
+    if isinstance(value, dict) and value:
+        return f"{{ {', '.join(_toml_pair(*pair, indent) for pair in value.items())} }}"
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        lines = (f"{indent}    {_toml_value(item, indent + '    ')},\n" for item in value)
+        return f"[\n{''.join(lines)}{indent}]"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_toml_value, value))}]"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _toml_pair(key: str, value: Any, indent: str = "") -> str:
+    bare = key if re.fullmatch(r"[\w-]+", key, re.ASCII) else _toml_value(key)
+    return f"{bare} = {_toml_value(value, indent)}"
+
+
+def as_toml(data: dict[str, Any]) -> str:
+    tables = {key: value for key, value in data.items() if isinstance(value, dict)}
+    lines = [_toml_pair(key, value) for key, value in data.items() if key not in tables]
+    for name, table in tables.items():
+        lines += ["", f"[{name}]", *(_toml_pair(*pair) for pair in table.items())]
+    return "\n".join(lines) + "\n"

@@ -23,9 +23,10 @@ from vexzoo.envs.common.validation import (
 )
 from vexzoo.envs.core.compiler.jit import JIT_ENABLED, implement
 from vexzoo.envs.core.compiler.strict import refuse_negative_indices
+from vexzoo.envs.core.formats.generating import Draws
 from vexzoo.envs.core.formats.positions import GamePosition
 from vexzoo.envs.core.formats.record_data import RecordPosition
-from vexzoo.envs.core.formats.sets import GameSet
+from vexzoo.envs.core.formats.sets import SET_FORMAT, GameSet
 from vexzoo.envs.core.rules.events import Event
 from vexzoo.envs.core.spec import defaults, kernels
 from vexzoo.envs.core.spec.actions import Block
@@ -103,6 +104,8 @@ class Game:
     card_set: type[GameSet] = GameSet
     default_set: Path | None = None
     shipped_sets: Mapping[str, Path] = field(default_factory=dict)  # further ones, by name
+    # (draws): the keys of a set's file, for `card_set="generated:N"`
+    generate_set: Callable[[Draws], dict[str, Any]] | None = None
 
     # (config, options, cards): fill in the config, or raise `InputError` if they do not fit
     configure: Callable[[Any, Any, Any], None] = _DERIVED
@@ -169,6 +172,7 @@ class Game:
             self.default_set is not None or (self.card_set is GameSet and not self.shipped_sets),
             f"{self.name} has a card_set, so it needs a default_set",
         )
+        require(self.default_set or not self.generate_set, f"{self.name} needs a default_set")
         for name in self.shipped_sets:
             require(
                 isinstance(name, str) and re.fullmatch(NAME_PATTERN, name),
@@ -281,8 +285,16 @@ class Game:
                 return shipped
             if re.fullmatch(NAME_PATTERN, card_set) and not os.path.lexists(path):
                 problem = unknown(f"set of {self.name}", card_set, self.sets)
-                raise InputError(f"{problem}, or the path of a file")
+                generated = ", generated:N" if self.generate_set else ""
+                raise InputError(f"{problem}{generated}, or the path of a file")
         return path
+
+    def generated_set(self, number: int) -> dict[str, Any]:
+        """What the file of that generated set holds."""
+        if self.generate_set is None:
+            raise InputError(f"{self.name} has no generated sets")
+        header = {"format_version": SET_FORMAT, "game": self.name}
+        return header | self.generate_set(Draws(self.name, number))
 
     @property
     def observations(self) -> tuple[str, ...]:

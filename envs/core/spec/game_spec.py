@@ -12,6 +12,7 @@ from gymnasium import spaces
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.files import check_format, format_header
 from vexzoo.envs.common.validation import find, quoted, require
+from vexzoo.envs.core.formats.generating import generated_name, generated_number
 from vexzoo.envs.core.formats.positions import POSITION_FORMAT, GamePosition, require_seat
 from vexzoo.envs.core.formats.record_data import RecordPosition
 from vexzoo.envs.core.formats.sets import GameSet
@@ -111,6 +112,8 @@ class GameSpec:
         checked = game.options.checked(options, f"options of {game.name}")
         if checked.card_set is None:
             return cls(game, checked, _shipped_cards(game, game.default_set))
+        if (number := generated_number(checked.card_set)) is not None:
+            return cls(game, checked, _generated_cards(game, number))
         path = game.find_set(checked.card_set)
         if path in game.sets.values():
             return cls(game, checked, _shipped_cards(game, path))
@@ -190,7 +193,7 @@ class GameSpec:
             remedy = (
                 f"use card_set={shipped!r}"
                 if shipped is not None
-                else f"give card_set the set's file as it was then (set_hash={quoted(theirs)})"
+                else f"give card_set that set as it was then (set_hash={quoted(theirs)})"
             )
             raise InputError(f"{source} is for other cards than those in {here}: {remedy}")
 
@@ -259,6 +262,11 @@ class GameSpec:
 @functools.cache
 def _shipped_cards(game: Game, path: Path | None) -> GameSet:
     return GameSet(game=game.name) if path is None else game.card_set.load(path, game.name)
+
+
+@functools.lru_cache(maxsize=64)
+def _generated_cards(game: Game, number: int) -> GameSet:
+    return game.card_set.checked(game.generated_set(number), generated_name(number))
 
 
 def _shipped_name(game: Game, set_hash: object) -> str | None:
