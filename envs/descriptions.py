@@ -31,7 +31,8 @@ def observation_layout(
 
 
 def layout_of(game_spec: GameSpec, privileged: bool = False) -> dict[str, FieldLayout]:
-    return game_spec.layout.by_name(game_spec.action_ranges, privileged)
+    traits = game_spec.game.traits(game_spec.config) if game_spec.game.traits else {}
+    return game_spec.layout.by_name(game_spec.action_ranges, traits, privileged)
 
 
 def rules_text(game: str | Game, **options: Any) -> str:

@@ -88,6 +88,13 @@ from vexzoo.envs.core.spec.records import (
     Record,
     Status,
 )
+from vexzoo.envs.core.spec.traits import (
+    Traits,
+    crossed_traits,
+    seat_traits,
+    traits_at,
+    traits_by_member,
+)
 
 __all__ = [  # noqa: RUF022  (by subject, as in the reference)
     # Declaring
@@ -162,6 +169,11 @@ __all__ = [  # noqa: RUF022  (by subject, as in the reference)
     "field_of",
     "write_counts",
     "write_pile",
+    "Traits",
+    "seat_traits",
+    "traits_by_member",
+    "traits_at",
+    "crossed_traits",
     # Sets and positions
     "Model",
     "GameSet",

@@ -17,6 +17,7 @@ from vexzoo.envs.havic import (
     scoring,
     set_text,
     text,
+    traits,
 )
 from vexzoo.envs.havic.options import Options
 from vexzoo.envs.havic.state import SEATS, Config, Ending, EventKind, State
@@ -46,6 +47,7 @@ GAME = Game(
     configure=card_set.configure,
     blocks=actions.blocks,
     observation_fields=layout.observation_fields,
+    traits=traits.traits,
     reset=dealing.reset,
     legal=actions.legal,
     step=rules.step,

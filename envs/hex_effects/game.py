@@ -16,6 +16,7 @@ from vexzoo.envs.hex_effects import (
     scoring,
     set_text,
     text,
+    traits,
 )
 from vexzoo.envs.hex_effects.options import Options
 from vexzoo.envs.hex_effects.state import Config, Ending, EventKind, State
@@ -49,6 +50,7 @@ GAME = Game(
     configure=card_set.configure,
     blocks=actions.blocks,
     observation_fields=layout.observation_fields,
+    traits=traits.traits,
     reset=dealing.reset,
     legal=actions.legal,
     step=rules.step,

@@ -1,6 +1,7 @@
 """What holds in every position: its mask, its words, its arrays and its copies."""
 
 import copy
+import itertools
 import pickle
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from vexzoo.envs.common.errors import IllegalActionError
 from vexzoo.envs.core.engine import drivers
 from vexzoo.envs.core.spec.game import Game
+from vexzoo.envs.descriptions import observation_layout
 from vexzoo.envs.interfaces.aec import GameEnv
 from vexzoo.envs.making import make
 from vexzoo.envs.testing.playing import (
@@ -81,6 +83,21 @@ def every_action_and_event_has_words(game: Game) -> None:
 def arrays_are_fresh_and_described(game: Game) -> None:
     for observation in game.observations:
         _check_arrays(make(game, observation=observation))
+
+
+def traits_have_the_same_names_at_every_table(game: Game) -> None:
+    """Or one network's weights could not fit them all."""
+    names: dict[str, object] = {}
+    for options, observation in itertools.product([{}, *game.variants], game.observations):
+        layout = observation_layout(
+            game, privileged=True, **{**options, "observation": observation}
+        )
+        for name, field in layout.items():
+            here = field.trait_names, field.column_trait_names
+            assert names.setdefault(name, here) == here, f"{name} has other traits with {options}"
+            assert np.isfinite([*field.traits.flat, *field.column_traits.flat]).all(), (
+                f"a trait of {name} is not a finite number"
+            )
 
 
 def _check_arrays(env: GameEnv) -> None:

@@ -45,6 +45,7 @@ _FOR_THE_GAME: tuple[Callable[[Game], Coverage | None], ...] = (
     memory.information_states_are_equal_exactly_where_pasts_look_alike,
     positions.every_action_and_event_has_words,
     positions.arrays_are_fresh_and_described,
+    positions.traits_have_the_same_names_at_every_table,
     positions.copies_have_the_same_future_and_compile_nothing,
     rewards.each_kind_of_ending_pays_what_it_should,
     rewards.a_truncated_game_goes_to_some_of_its_seats,

@@ -16,6 +16,7 @@ from vexzoo.envs.verflixxt import (
     scoring,
     set_text,
     text,
+    traits,
 )
 from vexzoo.envs.verflixxt.options import Options
 from vexzoo.envs.verflixxt.state import MAX_PAWNS, Config, Ending, EventKind, State
@@ -58,6 +59,7 @@ GAME = Game(
     blocks=actions.blocks,
     observation_fields=layout.observation_fields,
     plain_fields=layout.plain_fields,
+    traits=traits.traits,
     reset=dealing.reset,
     legal=actions.legal,
     step=rules.step,

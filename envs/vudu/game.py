@@ -16,6 +16,7 @@ from vexzoo.envs.vudu import (
     scoring,
     set_text,
     text,
+    traits,
 )
 from vexzoo.envs.vudu.options import Options
 from vexzoo.envs.vudu.state import Config, Ending, EventKind, State
@@ -50,6 +51,7 @@ GAME = Game(
     configure=card_set.configure,
     blocks=actions.blocks,
     observation_fields=layout.observation_fields,
+    traits=traits.traits,
     reset=dealing.reset,
     legal=actions.legal,
     step=rules.step,

@@ -79,5 +79,5 @@ def test_only_the_lowest_of_a_run_counts_and_equal_totals_share_the_win():
 def test_the_search_needs_no_heuristic():
     env = at(9, pot=1, chips=(2, 2, 2), cards=([8, 10], [12], [15]))  # taking it wins
     assert {agents.load("search:50", env, seed=seed).act(env) for seed in range(5)} == {Move.TAKE}
-    won = benchmarks.versus(GAME, "search:50", "random", games=30, seed=0)
+    won = benchmarks.versus(envs.make(GAME), "search:50", "random", games=30, seed=0)
     assert won.low > won.fair

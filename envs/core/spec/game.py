@@ -33,6 +33,7 @@ from vexzoo.envs.core.spec.actions import Block
 from vexzoo.envs.core.spec.observation import ObservationField
 from vexzoo.envs.core.spec.options import GameOptions
 from vexzoo.envs.core.spec.records import MAX_PLAYERS, GameConfig, GameState, Status
+from vexzoo.envs.core.spec.traits import Traits
 
 NAME_PATTERN = r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}"  # names go into env ids and folder names
 
@@ -112,6 +113,8 @@ class Game:
     # (config): for each kind of move, from 0 up
     blocks: Callable[[Any], Mapping[Any, Block]] = _DERIVED
     observation_fields: Callable[[Any], Mapping[Any, ObservationField]]  # (config)
+    # (config): by field, the traits of its rows, or a pair of those of its rows and its columns
+    traits: Callable[[Any], Mapping[Any, Traits | tuple[Traits, Traits]]] | None = None
 
     # Compiled; see `kernels`.
     reset: Callable[..., None]

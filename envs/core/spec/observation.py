@@ -5,6 +5,7 @@ import math
 from collections import namedtuple
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from dataclasses import field as attribute
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +14,7 @@ from gymnasium import spaces
 
 from vexzoo.envs.core.compiler.jit import inlined
 from vexzoo.envs.core.spec.records import Array, Floats, GameConfig
+from vexzoo.envs.core.spec.traits import Traits, as_matrix
 
 
 class ColumnGroup(NamedTuple):
@@ -127,6 +129,17 @@ class FieldLayout:
     columns: tuple[str, ...]  # the names along the last axis
     actions: dict[str, range]  # by kind of move: row i describes the action `actions[kind][i]`
     meaning: str
+    # float32 [row, trait]: what each row stands for, such as a card's cost. The rows are along all
+    # axes but the last, or along the only one. The names are the same at every table of a game.
+    traits: Array = attribute(compare=False, repr=False)
+    trait_names: tuple[str, ...]
+    # The same for the last of several axes, where that also runs over cards, tiles or seats.
+    column_traits: Array = attribute(compare=False, repr=False)
+    column_trait_names: tuple[str, ...]
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        """A layout in a model of release 0.2.0 has no traits."""
+        vars(self).update(_trait_matrices(stored["shape"], {}, "") | stored)
 
     @property
     def size(self) -> int:
@@ -136,6 +149,16 @@ class FieldLayout:
         """The field in its shape, from an array or tensor with observations on its last axis."""
         floats = observations[..., self.offset : self.offset + self.size]
         return floats.reshape(*floats.shape[:-1], *self.shape)
+
+
+def _trait_matrices(
+    shape: tuple[int, ...], given: Traits | tuple[Traits, Traits], where: str
+) -> dict[str, Any]:
+    of_rows, of_columns = given if isinstance(given, tuple) else (given, {})
+    rows, width = (math.prod(shape[:-1]), shape[-1]) if len(shape) > 1 else (shape[0], 1)
+    values = *as_matrix(of_rows, rows, where), *as_matrix(of_columns, width, where)
+    names = "traits", "trait_names", "column_traits", "column_trait_names"
+    return dict(zip(names, values, strict=True))
 
 
 class Layout:
@@ -173,7 +196,7 @@ class Layout:
         }
 
     def by_name(
-        self, action_ranges: Mapping[Any, range], privileged: bool = False
+        self, action_ranges: Mapping[Any, range], traits: Mapping[Any, Any], privileged: bool
     ) -> dict[str, FieldLayout]:
         """The fields of the observation, and with `privileged` the secret ones after them."""
         return {
@@ -183,6 +206,7 @@ class Layout:
                 _names_in(field.column_groups),
                 {m.name.lower(): action_ranges[m] for m in field.rows_for if action_ranges[m]},
                 field.meaning,
+                **_trait_matrices(field.dimensions, traits.get(name, {}), name.name.lower()),
             )
             for name, field in self.fields.items()
             if privileged or not field.secret
