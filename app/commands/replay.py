@@ -43,6 +43,11 @@ def add_server_flags(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     forms = arguments.json + arguments.web + (arguments.gif is not None)
     require(forms <= 1, "give only one of --json, --web and --gif")
+    shapes_gif = arguments.overwrite or (arguments.start, arguments.fps) != (0, RENDER_FPS)
+    require(
+        arguments.gif is not None or not shapes_gif, "--start, --fps and --overwrite go with --gif"
+    )
+    require(arguments.web or arguments.judge is None, "--judge goes with --web")
     if arguments.gif is not None:
         checked_output(arguments.gif, arguments.overwrite, OVERWRITE_REMEDY)
     replay = load_replay(arguments.file, card_set=arguments.card_set, game=arguments.game)

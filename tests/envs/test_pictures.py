@@ -301,6 +301,7 @@ def test_a_gif_has_a_frame_for_each_step_from_the_seats_view(tmp_path):
         (["--start=10"], "--start is from 0 to 9"),
         (["--fps=0"], "0.1 to 50"),
         (["--web"], "only one"),
+        (["--judge=random"], "goes with --web"),
         (["--gif="], "the file to write"),
         (["--gif=."], "it is a folder"),
     ],

@@ -92,6 +92,18 @@ def test_a_game_is_played_to_its_end_by_clicking(browser, game, downloads):
         assert page.is_hidden("#message") and page.is_hidden("#chances")
 
 
+def test_a_game_with_only_derived_words_is_played_by_its_list(browser):
+    sitting = Sitting(make_game_spec("examples.no_thanks:GAME"), seed=0)
+    with opened(browser, sitting) as page:
+        click(page, listed(page, "take"))
+        steps = sitting.steps
+        click(page, "#confirm")
+        assert sitting.steps > steps
+        assert page.get_attribute("#picture", "alt") == sitting.env.text("player_0")
+        page.click("#open-rules")
+        assert "No Thanks" in page.inner_text("#rules[open]")
+
+
 def test_vudu_rolls_the_die_that_was_picked_and_a_click_on_a_curse_costs_nothing(browser):
     sitting = sit_at(KNUCKLEBONES)
     with opened(browser, sitting) as page:
@@ -214,6 +226,7 @@ def test_a_double_click_or_a_held_key_makes_one_move_and_a_reload_keeps_the_game
         page.hover("#confirm")
         for count in (1, 2):
             if IS_FIREFOX:  # whose driver makes every click a first one
+                page.focus("#confirm")
                 page.dispatch_event("#confirm", "click", {"detail": count})
             else:
                 page.mouse.down(click_count=count)

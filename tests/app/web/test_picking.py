@@ -95,16 +95,13 @@ def test_a_second_tab_catches_up_by_itself(browser):
 def test_on_a_phone_a_pick_leaves_the_question_and_confirm_in_view_and_the_log_is_next(browser):
     sitting = sit_at(FIVE_DICE)
     with opened(browser, sitting, width=390) as page:
-        for fold in page.locator("#moves summary").all():
-            fold.click()
-        assert page.locator("#moves button").count() > 30
-        click(page, listed(page, "Knucklebones"))
-        for _ in range(2):
+        for words in ("Knucklebones", "again"):  # each is the last of a long list
+            page.locator("#moves details").evaluate_all("all => all.forEach(d => d.open = true)")
+            assert page.locator("#moves button:visible").count() > 20
+            click(page, listed(page, words).last)
             for part in ("#status", "#confirm"):
                 box = page.locator(part).bounding_box()
                 assert 0 <= box["y"] <= 640 - box["height"]
-            page.locator("#moves button").last.dispatch_event("click")
-            settle(page)
         log, confirm_button = (page.locator(each).bounding_box() for each in ("#log", "#confirm"))
         assert 0 < log["y"] - confirm_button["y"] < 160
 
