@@ -21,6 +21,7 @@ COMMANDS = {
     "exploit": "train a best response to an agent, and report what it wins",
     "arena": "compare agents in fair matches, with intervals and ratings",
     "bench": "run the standard benchmark for an agent",
+    "compare": "put runs and results side by side, in a table and a plot",
     "replay": "tell or show a recorded game",
     "play": "play against agents in the browser or the terminal",
     "speed": "measure steps per second, beside other suites",

@@ -3,6 +3,8 @@
 import argparse
 import csv
 import importlib
+import itertools
+import json
 import tempfile
 import time
 from pathlib import Path
@@ -12,7 +14,7 @@ import numpy as np
 
 from vexzoo import agents, benchmarks, envs
 from vexzoo.agents.agent import play_seats
-from vexzoo.benchmarks.stats.intervals import wilson
+from vexzoo.benchmarks.stats.intervals import Sample, wilson
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.spec.records import Array
 
@@ -121,6 +123,31 @@ def coverage(
         )
 
 
+def covered_differences(studies: int, seeds: int, games: int, deviation: float) -> int:
+    """Simulated studies of two methods, whose seeds win 55% and 50% with this deviation."""
+    rng, covered = np.random.default_rng(0), 0
+    rules = {"game": "simulated", "version": 1, "set_hash": "", "options": {}}
+    for _ in range(studies):
+        with tempfile.TemporaryDirectory() as folder:
+            for (method, mean), seed in itertools.product([("a", 0.55), ("b", 0.5)], range(seeds)):
+                won = rng.binomial(2, rng.normal(mean, deviation), games // 2) / 2
+                sample = Sample([(0, 0), (0, 1)], [1, 1], games_a_deal=2)
+                sample.add(np.c_[won, 1 - won])
+                results = [vars(sample.win_share(0, 0.5)) | {"opponent": "any"}]
+                record = {"rules": rules, "settings": {}, "curve": [], "results": results}
+                (run := Path(folder, method, f"seed_{seed}")).mkdir(parents=True)
+                (run / "run.json").write_text(json.dumps(record))
+            (row,) = benchmarks.compare([Path(folder, "a"), Path(folder, "b")])["differences"]
+        covered += row["low"] <= 0.05 <= row["high"]
+    return covered
+
+
+def differences(studies: int = 200) -> None:
+    for seeds, deviation in (1, 0.0), *itertools.product((3, 5), (0.0, 0.03, 0.08)):
+        covered = covered_differences(studies, seeds, 400, deviation)
+        print(f"{seeds} seeds with a deviation of {deviation}: {covered} of {studies} cover")
+
+
 class _RandomPlayouts:
     """An evaluator for OpenSpiel's search, like its own but compiled: that takes too long."""
 
@@ -190,7 +217,10 @@ def simulations(name: str, games: int = 2) -> None:
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (stalling, luck, coverage, is_mcts, simulations)}
+    parts = {
+        each.__name__: each
+        for each in (stalling, luck, coverage, differences, is_mcts, simulations)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("arguments", nargs="*", type=lambda x: int(x) if x.isdecimal() else x)

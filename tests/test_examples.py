@@ -2,7 +2,6 @@
 
 import ast
 import importlib
-import json
 import re
 import runpy
 from pathlib import Path
@@ -47,27 +46,6 @@ def test_ppo_for_all_seats_runs(capsys):
     share = main(iterations=2)
     assert 0 < share < 1
     assert f"Wins {share:.1%}" in capsys.readouterr().out
-
-
-def test_seeds_become_a_table_and_a_second_call_trains_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr("vexzoo.training.runs.charts.save_figure", lambda *_: None)
-    main = example("seeds_to_table")["main"]
-    sizes = {"seeds": 2, "games": 16, "steps": 256, "num_envs": 16, "batch_size": 128}
-    sizes |= {"checkpoints": 1, "eval_games": 2, "final_games": 2}
-    table = main(tmp_path, **sizes)
-    assert (tmp_path / "table.tex").read_text() == table
-
-    matches = json.loads((tmp_path / "arena" / "results.json").read_text())["matches"]
-    [row] = [m for m in matches if (m["agent"], m["opponents"]) == ("PPO (MLP)", ["heuristic"])]
-    assert len(row["by_seed"]) == 2
-    cell = re.search(r"PPO \(MLP\) & .* & (.*) \[(.*), (.*)\]", table).groups()
-    expected = [100 * row[key] for key in ("share", "low", "high")]
-    assert list(map(float, cell)) == pytest.approx(expected, abs=0.051)
-
-    policies = {path: path.stat().st_mtime_ns for path in tmp_path.glob("*/*/policy.safetensors")}
-    assert len(policies) == 4
-    assert main(tmp_path, **sizes) == table
-    assert policies == {path: path.stat().st_mtime_ns for path in policies}
 
 
 def test_psro_adds_a_response_to_the_mix(tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,18 +47,28 @@ def _of_method(share: float, games: int, fair: float, variance: float, degrees: 
     return WinShare(share, *wilson(share, effective_games, t_quantile(degrees)), fair, games)
 
 
-def variance_over_seeds(by_seed: Array, of_games: float) -> float:
-    """Of their mean. Seeds can agree by luck, but it is never surer than its games make it."""
-    return max(of_games, float(by_seed.var(ddof=1)) / len(by_seed))
+class Spread(NamedTuple):
+    """How sure the mean share of some training seeds is."""
+
+    of_games: float  # its variance if all the seeds were equally strong
+    of_seeds: float  # its variance as their shares show it, which has the games' luck in it too
+    degrees: float  # of freedom, of the latter
+
+    @classmethod
+    def over(cls, by_seed: Sequence[float] | Array, of_games: float) -> "Spread":
+        if len(by_seed) == 1:
+            return cls(of_games, of_games, math.inf)
+        return cls(of_games, float(np.var(by_seed, ddof=1)) / len(by_seed), len(by_seed) - 1)
+
+    @property
+    def variance(self) -> float:
+        """Seeds can agree by luck, but their mean is never surer than its games make it."""
+        return max(self.of_games, self.of_seeds)
 
 
-def spread_of(seeds: Sequence[WinShare]) -> tuple[float, float]:
-    """The variance of the mean of these training seeds' shares, and its degrees of freedom."""
+def spread_of(seeds: Sequence[WinShare]) -> Spread:
     of_games = sum(((each.high - each.low) / 2 / t_quantile(1e6)) ** 2 for each in seeds)
-    if len(seeds) == 1:
-        return of_games, seeds[0].games
-    shares = np.array([each.share for each in seeds])
-    return variance_over_seeds(shares, of_games / len(seeds) ** 2), len(seeds) - 1
+    return Spread.over([each.share for each in seeds], of_games / len(seeds) ** 2)
 
 
 def over_seeds(seeds: Sequence[WinShare]) -> WinShare:
@@ -66,7 +77,18 @@ def over_seeds(seeds: Sequence[WinShare]) -> WinShare:
     if len(seeds) == 1:
         return WinShare(first.share, first.low, first.high, first.fair, first.games)
     share, games = float(np.mean([each.share for each in seeds])), sum(e.games for e in seeds)
-    return _of_method(share, games, first.fair, *spread_of(seeds))
+    return _of_method(share, games, first.fair, spread_of(seeds).variance, len(seeds) - 1)
+
+
+def difference_interval(difference: float, *spreads: Spread) -> tuple[float, float]:
+    """Welch's interval over the seeds of two methods, or that of their games if it is wider."""
+    from scipy.special import stdtrit
+
+    half = t_quantile(1e6) * math.sqrt(sum(each.of_games for each in spreads))
+    if unsureness := sum(each.of_seeds**2 / each.degrees for each in spreads):
+        variance = sum(each.of_seeds for each in spreads)
+        half = max(half, float(stdtrit(variance**2 / unsureness, 0.975)) * math.sqrt(variance))
+    return max(-1.0, difference - half), min(1.0, difference + half)
 
 
 class Sample:
@@ -153,7 +175,7 @@ class Sample:
             by_seed = self.seed_means(entrant) @ own
             # The seeds played different deals, so their spread has the deals' luck in it already.
             of_deals = self._variance(own)
-            between = variance_over_seeds(by_seed, of_deals)
+            between = Spread.over(by_seed, of_deals).variance
             variance += between - of_deals
             unsureness.append(between**2 / (len(by_seed) - 1))
         degrees = self.deals - 1.0
