@@ -41,6 +41,7 @@ GAME = Game(
     position=position.Position,
     endings=Ending,
     events=EventKind,
+    forgets_at=[EventKind.HAD_NO_PROPERTY],
     default_set=Path(__file__).with_name("default_set.toml"),
     shipped_sets={"finals": Path(__file__).with_name("finals.toml")},
     generate_set=generated.generate_set,

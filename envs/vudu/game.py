@@ -44,7 +44,8 @@ GAME = Game(
         EventKind.TESTED: {"a": 1},
         EventKind.INFECTED: {"b": 1},
     },
-    forgets_at=[EventKind.RESHUFFLED],
+    # Schools are left out at the deal, whose starting curses a redeal treats like any other.
+    forgets_at=[EventKind.RESHUFFLED, EventKind.LEFT_OUT],
     default_set=Path(__file__).with_name("default_set.toml"),
     shipped_sets={"all_schools": Path(__file__).with_name("all_schools.toml")},
     generate_set=generated.generate_set,
