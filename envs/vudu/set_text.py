@@ -17,7 +17,7 @@ def _numbers(cards: CardSet, edition: Edition) -> str:
         ("points to win", cards.goal),
         ("milestones", ", ".join(map(str, cards.milestones)) or "none"),
         ("ingredients of a starting curse", cards.starting_ingredients),
-        ("a slip chance grows for each other curse on a body part by", f"{cards.slips.crowding:g}"),
+        ("growth of a slip chance per other curse on a body part", f"{cards.slips.crowding:g}"),
         ("the highest slip chance", f"{cards.slips.highest_chance:g}"),
         ("how curses break", ", ".join(f"{s.name}: {s.breaking}" for s in edition.schools)),
     ]
