@@ -21,9 +21,9 @@ def main(game: str = "hex_effects", games: int | str = 4, model: str = MODEL) ->
         return [reply[0]["generated_text"][-1]["content"] for reply in replies]
 
     reader = agents.TextAgent(answer, batched=True)
-    print(benchmarks.versus(envs.make(game), reader, "random", games=int(games)))
+    result = benchmarks.versus(envs.make(game), reader, "random", games=int(games))
+    print(f"It won {result.share:.0%} of {result.games} games, and forfeited {reader.forfeits}.")
     print(f"{reader.bad_answers} of {reader.answers} answers were bad.")
-    print(f"It forfeited {reader.forfeits} games.")
 
 
 if __name__ == "__main__":

@@ -223,7 +223,7 @@ def test_after_an_opponents_error_its_view_is_not_shown():
         (lambda: started("havic", {-1: "random"}), "an opponent's seat"),
         (lambda: started("havic", {0: "random", 1: "random"}), "leave you no seat"),
         (lambda: started("havic", []), "at least one opponent"),
-        (lambda: started("havic", "heuristik"), "did you mean"),
+        (lambda: training.make_text("havic", "heuristik"), "did you mean"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(call, cause):
@@ -242,3 +242,17 @@ def test_it_imports_neither_torch_nor_textarena():
 def test_a_text_agent_among_the_opponents_forfeits_too():
     _, rewards, info = play(started("havic", {0: agents.TextAgent(lambda prompt: "no idea")}))
     assert rewards == {0: -1, 1: 1} and [info[seat]["invalid_move"] for seat in (0, 1)] == [1, 0]
+
+
+@pytest.mark.parametrize("game", ["hex_effects", "havic", "vudu"])
+def test_with_a_generated_set_a_prompt_names_none_of_the_default_cards(game):
+    def names_in(card_set):
+        cards = envs.make(game, card_set=card_set).game_spec.cards.model_dump(mode="json")
+        cards.pop("decks", None)  # Havic's keep their names
+        for school in cards.pop("schools", []):
+            cards[school["name"]] = school["curses"]
+        return set(re.findall(r'"name": "([^"]+)"', json.dumps(cards, ensure_ascii=False)))
+
+    _, prompt = started(game, card_set="generated:17").get_observation()
+    assert all(name in prompt for name in names_in("generated:17"))
+    assert names_in(None) and not any(name in prompt for name in names_in(None))

@@ -18,7 +18,7 @@ from vexzoo.envs.core.spec.actions import sorted_actions
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.options import checked_reset_options
-from vexzoo.envs.core.spec.records import Status
+from vexzoo.envs.core.spec.records import Array, Status
 from vexzoo.envs.interfaces.aec import Replay
 from vexzoo.envs.registry import make_game_spec
 from vexzoo.training.wrappers.pools import Opponents, odds_of, weighted_pool
@@ -96,7 +96,8 @@ class TextEnv:
             entries = list(distinct.values())
         self._pool = weighted_pool(entries)
         require(self._pool or self._by_seat is not None, "give at least one opponent, or None")
-        self._games: StateBatch | None = None
+        self._seed(self.game_spec, None)  # which also refuses an opponent that cannot be loaded
+        self._is_dealt = False
 
     def reset(
         self,
@@ -109,51 +110,48 @@ class TextEnv:
         A seed decides the deal, the seating and the opponents that are given by name.
         """
         position = checked_reset_options(options).get("position")
-        spec, games = self.game_spec, self._games
-        seed = None if seed is None else checked_seed(seed)
-        if (
-            num_players is not None
-            and checked_count("num_players", num_players) != spec.num_players
-        ):
-            spec = spec.with_options(num_players=num_players)
-        seats = spec.num_players
+        spec, seed = self.game_spec, None if seed is None else checked_seed(seed)
+        seats = (
+            spec.num_players if num_players is None else checked_count("num_players", num_players)
+        )
+        if seats != spec.num_players:
+            spec = spec.with_options(num_players=seats)
         named = max([self._seat or 0, *(self._by_seat or ())])
         require(named < seats, f"a game of {seats} players has no seat {named}")
         require(len(self._by_seat or ()) < seats, "the opponents leave you no seat")
-        if games is None or seed is not None or spec is not self.game_spec:
-            if seed is None and games is not None:  # the last seed still decides what follows
-                seed = int(self._rng.integers(2**63))
-            games = self._seeded_games(spec, checked_seed(seed))
-        self.game_spec, self._games = spec, None  # until the position has been accepted
+        self._is_dealt = False
+        if seed is not None or spec is not self.game_spec:
+            self._seed(spec, int(self._rng.integers(2**63)) if seed is None else seed)
+        games = self._games
         if position is None:
             games.deal(games.rows)
         else:
             games.put_position(0, position, seed)
-        self._games = games
-
-        if self._by_seat is None:
-            seat, drawn = (
-                self._rng.integers(seats),
-                self._rng.choice(len(self._pool), p=odds_of(self._pool)),
-            )
-            self._seating = np.full(seats, drawn)
-            self._seating[seat if self._seat is None else self._seat] = CALLER
-        else:
-            self._seating = np.array([self._by_seat.get(each, CALLER) for each in range(seats)])
+        self._seating, self._is_dealt = self._drawn_seating(seats), True
         roles = {each: agent_name(each) for each in range(seats)}
         self.state = Progress(seats, roles, self._seating.tolist().index(CALLER))
         self._events_told: dict[int, int] = {}  # for each seat that has had a prompt
         self._answers, self._bad_answers = [0] * seats, [0] * seats
         self._play_on(games)
 
-    def _seeded_games(self, spec: GameSpec, seed: int) -> StateBatch:
-        seeds = spread_seed(seed, len(self._pool), "opponents").tolist()
-        pairs = zip(self._pool, seeds, strict=True)
+    def _seed(self, spec: GameSpec, seed: int | None) -> None:
+        seed = checked_seed(seed)
+        pairs = zip(
+            self._pool, spread_seed(seed, len(self._pool), "opponents").tolist(), strict=True
+        )
         self._agents: list[Agent] = [load(each.agent, spec, own) for each, own in pairs]
         self._rng = np.random.default_rng(spread_seed(seed, 1, "seating"))
-        games = StateBatch(spec, 1, history=True)
-        games.seed(np.array([seed], np.uint64))
-        return games
+        self.game_spec, self._games = spec, StateBatch(spec, 1, history=True)
+        self._games.seed(np.array([seed], np.uint64))
+
+    def _drawn_seating(self, seats: int) -> Array:
+        """For each seat, its opponent's index in the pool, or `CALLER`."""
+        if self._by_seat is not None:
+            return np.array([self._by_seat.get(each, CALLER) for each in range(seats)])
+        seat = self._rng.integers(seats) if self._seat is None else self._seat
+        seating = np.full(seats, self._rng.choice(len(self._pool), p=odds_of(self._pool)))
+        seating[seat] = CALLER
+        return seating
 
     def _play_on(self, games: StateBatch) -> None:
         """Play the opponents and the forced moves, up to the caller's next choice."""
@@ -165,8 +163,7 @@ class TextEnv:
 
     def _started(self) -> StateBatch:
         games = self._games
-        require(games is not None, "call reset() first")
-        assert games is not None
+        require(self._is_dealt, "call reset() first")
         # After an opponent's error its own seat is to act, and its view is not the caller's to see.
         is_stuck = games.running[0] and self._seating[games.players[0]] != CALLER
         require(not is_stuck, "an opponent has failed in this game: call reset()")
@@ -205,7 +202,8 @@ class TextEnv:
         After a bad answer, `info["bad_answer"]` says why, and the same seat is asked again. A
         second one in a row forfeits the game.
         """
-        games, seat, info = self._started(), self.state.current_player_id, {}
+        games, seat = self._started(), self.state.current_player_id
+        info: dict[str, Any] = {}
         if not games.running[0]:  # the opponents may have ended it before the caller's first move
             return True, info
         try:
