@@ -6,7 +6,7 @@ INSTALLED := .venv/installed-dev
 .PHONY: train test test-wheel test-lowest soak lint links
 
 train: .venv/installed-train
-	$(BIN)/vexzoo train verflixxt --config quick
+	$(BIN)/vexzoo train verflixxt
 
 # A cache of the tests' own, which each game's own process fills: the engine test relies on that.
 test test-wheel: export VEXZOO_CACHE_DIR := $(CURDIR)/build/test-cache
@@ -57,9 +57,12 @@ links:
 # Other learning libraries, each in a venv of its own because their requirements clash.
 # An example fails unless it has learnt.
 LIBRARY_TESTS := test-rllib test-torchrl test-tianshou
-.PHONY: test-libraries $(LIBRARY_TESTS)
+.PHONY: test-libraries test-textarena $(LIBRARY_TESTS)
 
-test-libraries: $(LIBRARY_TESTS)
+test-libraries: $(LIBRARY_TESTS) test-textarena
+
+test-textarena: .venv-textarena/installed
+	.venv-textarena/bin/python examples/libraries/textarena_loop.py
 
 $(LIBRARY_TESTS): test-%: .venv-%/installed
 	.venv-$*/bin/python examples/libraries/$*_ppo.py

@@ -34,4 +34,4 @@ def main(out: Path, rounds: int = 3, games: int = 1000, **settings: Any) -> dict
 
 
 if __name__ == "__main__":
-    main(Path("runs/psro"), steps=100_000, checkpoints=1, final_games=400)
+    main(Path("runs/psro"), steps=300_000, checkpoints=1, final_games=400)

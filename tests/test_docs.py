@@ -19,7 +19,7 @@ every_page = pytest.mark.parametrize("page", PAGES, ids=[page.name for page in P
 every_game = pytest.mark.parametrize("game", envs.GAMES)
 
 # Libraries that the dev extra does not bring. `make test-libraries` runs our examples for some.
-OPTIONAL = {"agilerl", "minari", "tianshou", "torchrl", "transformers"}
+OPTIONAL = {"agilerl", "minari", "textarena", "tianshou", "torchrl", "transformers"}
 
 
 def text_of(page):

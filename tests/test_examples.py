@@ -56,28 +56,6 @@ def test_psro_adds_a_response_to_the_mix(tmp_path, monkeypatch):
     assert sum(mix.values()) == pytest.approx(1, abs=0.002)
 
 
-def test_a_text_agent_plays_by_its_prompt_and_forfeits_by_a_bad_answer():
-    prompts = []
-
-    def last_move(prompt):
-        prompts.append(prompt)
-        return "I take " + re.findall(r"^(\d+)\. ", prompt, re.MULTILINE)[-1] + "!"
-
-    env, text_agent = envs.make("verflixxt"), example("text_agent")
-    env.reset(seed=1)
-    env.step(agents.load("heuristic", env).act(env))
-    highest = np.flatnonzero(env.last()[0]["action_mask"])[-1]
-    assert agents.load(text_agent["TextAgent"](last_move, "RULES"), env).act(env) == highest
-    last_event = env.event_text(env.history(env.agent_selection)[-1])
-    for part in "RULES", last_event, env.text(env.agent_selection), env.action_name(highest):
-        assert part in prompts[0]
-    for answer in "no idea", "0", "999":
-        with pytest.raises(agents.AgentError, match="illegal"):
-            agents.load(text_agent["TextAgent"](lambda _, said=answer: said), env).act(env)
-    match = text_agent["play"](lambda _: "no idea", "verflixxt", games=4)
-    assert (match["share"], match["forfeits"]) == (0, 4)
-
-
 def test_the_episodes_for_minari_hold_each_seats_whole_game():
     env = envs.make("verflixxt", reward="shaped")
     episodes = example("minari_dataset")["episodes_of"](env, agents.load("heuristic", env), 0)

@@ -52,6 +52,7 @@ ODD_WORDS = [
 # Which odd values may be accepted, by the parameter's name. Types decide the rest.
 TAKES_ANY_TEXT = {"out", "path", "name", "label"}
 TAKES_0 = {"seed", "seeds", "seat", "seats", "port", "step", "action", "last"}
+TAKES_0 |= {"pooled", "warmup", "learning_starts"}
 TAKES_A_HUGE_NUMBER = {"seed", "seeds"}
 ALSO_FINE = {
     "card_set": ["", "noise"],  # none; and a file to write, for `export_set`
@@ -132,6 +133,7 @@ USUAL = {
     "env": new_env,
     **dict.fromkeys(("agent", "opponent"), "random"),
     "game": GAME,
+    "model": lambda: training.SeatPPO("RowsPolicy", training.make_vec(GAME, 2)),
     "function": lambda: lambda prompt: "[1]",
     **dict.fromkeys(("GameEnv game_spec", "Batch game_spec"), lambda: new_env().game_spec),
     "agents": ["random", "heuristic"],
@@ -202,7 +204,8 @@ def takes_input(thing):
         return callable(thing)
     is_data = issubclass(thing, BaseException | tuple | pydantic.BaseModel | envs.Snapshot)
     is_interface = inspect.isabstract(thing) or getattr(thing, "_is_protocol", False)
-    return not (is_data or is_interface or dataclasses.is_dataclass(thing))
+    is_sb3s = hasattr(thing, "learn")  # SB3 handles most of their arguments, in its own way
+    return not (is_data or is_interface or is_sb3s or dataclasses.is_dataclass(thing))
 
 
 FUNCTIONS = {

@@ -1,14 +1,5 @@
-"""The classes that the `model.zip` of a PPO or lookahead run of release 0.1.0 names."""
+"""Where a `model.zip` of format 1 looks for these classes."""
 
-from typing import Any
+from vexzoo.training.old_models import LeanRolloutBuffer, ScoringPolicy
 
-from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
-
-from vexzoo.training.algorithms.policies import ActorCriticPolicy
-
-LeanRolloutBuffer = MaskableRolloutBuffer
-
-
-class ScoringPolicy(ActorCriticPolicy):
-    def __init__(self, *spaces: Any, wiring: Any = None, **arguments: Any) -> None:
-        super().__init__(*spaces, **{"spec": wiring} | arguments)
+__all__ = ["LeanRolloutBuffer", "ScoringPolicy"]

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,10 @@ import numpy as np
 from vexzoo.benchmarks.throughput.workloads import StepCounter, Workload
 from vexzoo.envs.common.errors import import_extra
 from vexzoo.envs.registry import find_game
-from vexzoo.training.runs.plan import Request
-from vexzoo.training.wrappers.making import make_gym, make_vec
-from vexzoo.training.wrappers.pools import baselines_of
+from vexzoo.training.envs.making import make_gym, make_vec
+from vexzoo.training.envs.pools import baselines_of
+from vexzoo.training.runs.plan import new_plans
+from vexzoo.training.runs.request import Request
 
 _GAMES = 256
 
@@ -54,24 +54,22 @@ def vec_speed_paths(game: str, seed: int) -> dict[str, Callable[[], Workload]]:
 
 
 def _learning(game: str, algo: str, seed: int) -> Workload:
-    """`vexzoo selfplay` at its defaults, between checkpoints: a rollout and its update."""
+    """`vexzoo selfplay` with the learner in all seats: a rollout and its update."""
     import_extra("sb3_contrib", "train", "the speed of training")
-    from vexzoo.training.runs.league import LeagueRun
-    from vexzoo.training.runs.process import limiting_threads
+    from stable_baselines3.common.logger import Logger
 
-    request = Request.of(
-        "selfplay", game, None, None, {"algo": algo, "seed": seed, "steps": 10**12}
-    )
-    (plan,) = request.new_plans(Path(), seeds=None)  # nothing is written there
-    league = LeagueRun(plan, lambda *_: None)
-    league.prepare_network()
-    callback = league.start()
+    from vexzoo.training.runs.run import Run, one_thread
+
+    request = Request.of("selfplay", game, None, None, {"algo": algo, "seed": seed})
+    (plan,) = new_plans(request, None, seeds=None, cores=False)  # nothing is written
+    model = Run(plan).model
+    model.set_logger(Logger(None, []))
 
     def run() -> int:
-        with limiting_threads(1):
-            league.learn_from_a_rollout(callback)
-        decisions: int = league.rollout.steps * league.env.num_envs
-        return decisions
+        before = model.num_timesteps
+        with one_thread():
+            model.learn(1, reset_num_timesteps=False)
+        return model.num_timesteps - before
 
     spec = plan.game_spec
     return Workload(run, spec.layout.observation_size, spec.num_actions, lambda: None)

@@ -68,7 +68,7 @@ def has_diverged(network_name: str, weights: Mapping[str, Array]) -> bool:
     return any(np.isnan(each).any() for each in weights.values())
 
 
-def _checksum(weights: Mapping[str, Array]) -> str:
+def checksum_of(weights: Mapping[str, Array]) -> str:
     return hashlib.sha256(b"".join(weights[name].tobytes() for name in sorted(weights))).hexdigest()
 
 
@@ -86,7 +86,7 @@ def save_policy(
         rules=game_spec.identity(),
         context=list(spec.torso),
         scorer=list(spec.policy_head),
-        checksum=_checksum(network.weights),
+        checksum=checksum_of(network.weights),
         warm_start=warm_start,
         training=dict(training),
         network=network.name,
@@ -123,7 +123,7 @@ def read_policy(path: Path) -> tuple[Header, dict[str, Array]]:
     data = parse_json(text, str(path))
     check_format(data, "policy", POLICY_FORMAT, str(path))
     header = Header.checked(data, str(path))
-    require(_checksum(weights) == header.checksum, f"{path} is damaged: its checksum is wrong")
+    require(checksum_of(weights) == header.checksum, f"{path} is damaged: its checksum is wrong")
     require(
         not has_diverged(header.network, weights), f"{path} has weights that are NaN or infinite"
     )

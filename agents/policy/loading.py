@@ -37,11 +37,6 @@ def teacher_label(teacher: Agent) -> str:
     return labelled(teacher.own_label, {TRANSFER} & set(teacher.notes))
 
 
-def as_teacher(label: str) -> str:
-    own = label.removesuffix(" (transfer)").partition(" (warm start")[0]
-    return own + " (transfer)" * label.endswith(" (transfer)")
-
-
 def load_policy(
     game_spec: GameSpec,
     label: str,

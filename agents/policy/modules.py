@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -16,6 +16,15 @@ from vexzoo.envs.common.validation import require
 from vexzoo.envs.core.spec.records import Array
 
 _PROBES = 5  # observations that a new module is tried on
+
+Module = TypeVar("Module", bound=nn.Module)
+
+
+def copied(module: Module) -> Module:
+    """A deep copy, also of layers that keep a computed tensor, as `spectral_norm` does."""
+    held = [each for layer in module.modules() for each in vars(layer).values()]
+    computed = [each for each in held if isinstance(each, Tensor) and not each.is_leaf]
+    return copy.deepcopy(module, {id(each): each.detach().clone() for each in computed})
 
 
 def has_memory(module: nn.Module) -> bool:
@@ -60,7 +69,7 @@ def built_module(kind: Any, spec: NetworkSpec, name: str) -> nn.Module:
         inputs.append(state)
     with _blaming(name), torch.no_grad():
         answer = module(*inputs)
-        weights_of(copy.deepcopy(module))  # as each snapshot will
+        weights_of(copied(module))  # as each snapshot will
     require(
         isinstance(answer, tuple | list) and len(answer) == len(wanted),
         f"the network {name} must return ({', '.join(wanted)})",
@@ -70,6 +79,22 @@ def built_module(kind: Any, spec: NetworkSpec, name: str) -> nn.Module:
             tensor, shape, f"the {what} of the network {name} for {_PROBES} observations"
         )
     return module.train()
+
+
+def require_learnable(module: nn.Module, spec: NetworkSpec, name: str) -> None:
+    """Try on a copy what a run does: two updates, each over two steps and with a snapshot."""
+    module, seen = copied(module), torch.rand(_PROBES, spec.observation_size)
+    learnt = [each for each in module.parameters() if each.requires_grad]
+    require(learnt, f"the network {name} has no parameters to learn")
+    masks = torch.ones(_PROBES, spec.num_actions, dtype=torch.bool)
+    with _blaming(f"{name}, in a trial update,"):
+        optimizer = torch.optim.Adam(learnt)
+        for _ in range(2):
+            _, first, state = run_module(module, seen, masks, initial_state(module, _PROBES))
+            logits, second, _ = run_module(module, seen[:2], masks[:2], state[:2])
+            torch.autograd.backward(first.sum() + second.sum() + logits.sum())
+            optimizer.step()
+            load_weights(copied(module), weights_of(module), "a snapshot")
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import argparse
 import typing
-from collections.abc import Callable, Sequence
 from typing import Any
 
 from pydantic.fields import FieldInfo
@@ -13,50 +12,96 @@ from vexzoo.agents.loading import read_value
 from vexzoo.commands import shared
 from vexzoo.envs.common.validation import require
 from vexzoo.training import Summary
-from vexzoo.training.runs.configs import whole_if_whole
-from vexzoo.training.settings import LEARNERS, settings_class
+from vexzoo.training.runs.configs import config_text, whole_if_whole
+from vexzoo.training.runs.jobs import work
+from vexzoo.training.runs.plan import config_in_force
+from vexzoo.training.runs.request import Request
+from vexzoo.training.runs.workers import torchrun_rank
+from vexzoo.training.settings import (
+    LEARNERS,
+    POLICY_SETTINGS,
+    LeagueSettings,
+    Settings,
+    default_settings,
+    settings_class,
+)
 
 _AGENTS = ("opponents", "imitate")
+_MAIN = ("algo", "steps", "opponents", "seed", "workers", "device", "imitate", "network")
+_EVALUATION = ("checkpoints", "eval_games", "final_games", "temperature")
 
 
-def add_run_flags(
-    parser: argparse.ArgumentParser, command: str, without: Sequence[str] = ()
-) -> None:
-    kinds = [settings_class(command, algo) for algo in LEARNERS]
-    parser.add_argument(
-        "--config", metavar="FILE", help="settings from a TOML file, or the shipped quick or full"
+def add_run_flags(parser: argparse.ArgumentParser, command: str) -> None:
+    parser.usage = f"%(prog)s GAME {'AGENT ' * (command == 'exploit')}[settings]"
+    main = parser.add_argument_group(
+        "main settings", "A game's preset may change the defaults: --print-config shows them all."
     )
-    parser.add_argument("--out", metavar="FOLDER", help="the run's folder; by default under runs/")
-    parser.add_argument(
+    main.add_argument(
+        "--config", metavar="FILE", help="a TOML file, or the budget quick or full (default: quick)"
+    )
+    main.add_argument("--out", metavar="FOLDER", help="the run's folder (default: under runs/)")
+    main.add_argument(
         "--resume",
         nargs="?",
         const=True,
         metavar="FOLDER",
         help="go on from the last checkpoint of this run, of --out, or of the latest under runs/",
     )
-    parser.add_argument("--seeds", type=int, metavar="N", help="train N seeds, from --seed on")
+    main.add_argument("--seeds", type=int, metavar="N", help="train N seeds, from --seed on")
+    parser.add_argument(
+        "--print-config", action="store_true", help="print the settings as a config, and stop"
+    )
     shared.add_json(parser)
-    group = parser.add_argument_group("settings", "Defaults depend on the game: see run.json.")
-    names = dict.fromkeys(name for kind in kinds for name in kind.model_fields)
-    for name in (name for name in names if name not in without):
-        fields = {kind.model_fields["algo"].default: kind.model_fields.get(name) for kind in kinds}
-        owned = {algo: field for algo, field in fields.items() if field is not None}
-        meanings = [f"{algo}: {field.description}" for algo, field in owned.items()]
-        field = next(iter(owned.values()))
-        is_shared = [each and each.description for each in fields.values()].count(field.description)
-        group.add_argument(
+    defaults = [default_settings(settings_class(command, each), command) for each in LEARNERS]
+    groups = {"main": main}
+    for name in dict.fromkeys(name for each in defaults for name, _ in each):
+        if (command, name) == ("exploit", "opponents"):
+            continue
+        values = {
+            each.name: getattr(each, name) for each in defaults if name in type(each).model_fields
+        }
+        field = settings_class(command, next(iter(values))).model_fields[name]
+        title = _group_of(name, list(values))
+        groups[title] = groups.get(title) or parser.add_argument_group(title)
+        groups[title].add_argument(
             f"--{name.replace('_', '-')}",
             dest=f"setting_{name}",
             default=argparse.SUPPRESS,
-            help=field.description if is_shared == len(kinds) else "; ".join(meanings),
+            help=f"{field.description}{_defaults_in_words(name, values)}",
             **_form(name, field),
         )
 
 
+def _group_of(name: str, learners: list[str]) -> str:
+    if name in _MAIN:
+        return "main"
+    if len(learners) < len(LEARNERS):
+        return f"--algo {' or '.join(learners)}"
+    if name in LeagueSettings.model_fields.keys() - Settings.model_fields.keys():
+        return "the league"
+    return (
+        "evaluation"
+        if name in _EVALUATION
+        else "network and optimiser"
+        if name in POLICY_SETTINGS
+        else "every learner"
+    )
+
+
+def _defaults_in_words(name: str, values: dict[str, Any]) -> str:
+    if name in ("algo", "workers", "sb3", *_AGENTS):  # their descriptions say
+        return ""
+    words = {
+        learner: " ".join(map(str, value)) if isinstance(value, list) else str(value).lower()
+        for learner, value in values.items()
+    }
+    first = next(iter(words.values()))
+    others = [f"; {learner}: {word}" for learner, word in words.items() if word != first]
+    return f" (default: {first}{''.join(others)})"
+
+
 def _form(name: str, field: FieldInfo) -> dict[str, Any]:
     origin = typing.get_origin(field.annotation)
-    if name == "algo":
-        return {"choices": list(LEARNERS)}
     if field.annotation is str:
         return {"metavar": "NAME"}
     if origin is typing.Literal:
@@ -88,20 +133,18 @@ def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
     return settings
 
 
-def run_job(
-    job: Callable[..., Summary], arguments: argparse.Namespace, gains: bool = False
-) -> None:
+def run_job(arguments: argparse.Namespace, **given: Any) -> None:
     out = arguments.resume if isinstance(arguments.resume, str) else arguments.out
     require(arguments.out in (None, out), "--resume and --out name different folders")
-    summary = job(
-        options=shared.game_options(arguments),
-        out=out,
-        seeds=arguments.seeds,
-        resume=arguments.resume is not None,
-        progress=True,
-        config=arguments.config,
-        **_settings(arguments),
-    )
+    options, given = shared.game_options(arguments), given | _settings(arguments)
+    request = Request.of(arguments.command, arguments.game, options, arguments.config, given)
+    resume = arguments.resume is not None
+    if arguments.print_config:
+        print(config_text(config_in_force(request, out, resume)))
+        return
+    summary = work(request, out, arguments.seeds, resume, progress=True, cores=True)
+    if torchrun_rank():
+        return
     if arguments.json:
         shared.show_json(summary.model_dump())
         return
@@ -109,7 +152,8 @@ def run_job(
     shared.show(
         f"{summary.label}: {seeds}{summary.steps:,} steps in {summary.seconds:.0f} s "
         f"({summary.cpu_seconds:.0f} s of CPU), saved in {summary.folder}",
-        _table(summary, gains),
+        _table(summary, gains=arguments.command == "exploit"),
+        *summary.remarks,
     )
 
 
@@ -118,11 +162,11 @@ def _table(summary: Summary, gains: bool) -> Table:
     headers = ["against a table of", "wins", "95% interval", "fair share", "games"]
     headers += ["points above fair"] * gains + ["by seed"] * several
     table = Table(*headers, box=box.SIMPLE_HEAD)
-    for place, result in enumerate(summary.results):
+    for index, result in enumerate(summary.results):
         share, low, high = (
             100 * (x - result.fair) for x in (result.share, result.low, result.high)
         )
-        by_seed = ", ".join(f"{each[place].share:.1%}" for each in summary.results_by_seed)
+        by_seed = ", ".join(f"{each[index].share:.1%}" for each in summary.results_by_seed)
         table.add_row(
             result.opponent,
             f"{result.share:.1%}",

@@ -1,9 +1,7 @@
 """`vexzoo train`."""
 
 import argparse
-from functools import partial
 
-from vexzoo import training
 from vexzoo.commands import learning, shared
 
 
@@ -13,4 +11,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    learning.run_job(partial(training.train, arguments.game), arguments)
+    learning.run_job(arguments)

@@ -101,7 +101,8 @@ def test_masked_dqn_loads_a_model_that_makes_the_same_choices(deals):
 
 def updates_in(model):
     _, parameters, _ = load_from_zip_file(model, load_data=False)
-    return int(parameters["policy.optimizer"]["state"][0]["step"])
+    state = parameters["policy.optimizer"]["state"][0]
+    return int(state.get("step", state.get("count")))  # Adam's or SOAP's
 
 
 @every_run
@@ -111,7 +112,6 @@ def test_an_interrupted_run_goes_on_from_its_checkpoint(run, no_pictures):
     updates = updates_in(folder / "model.zip")
     assert (record["steps"], record["results"]) == (INTERRUPTED_AT, None)
     job = training.selfplay if run == "selfplay" else training.train
-    # Each setting is a keyword, so this also shows that they are all still accepted.
     summary = job(GAME, out=folder, resume=True, **record["settings"])
     assert summary.steps == TINY_RUN["steps"]
     assert [each.opponent for each in summary.results[:2]] == ["random", "heuristic"]

@@ -46,13 +46,18 @@ def ctrl_c_halfway():
 
 
 def write_runs():
-    learners = {"ppo": {}, "dqn": {"learning_starts": 64}, "lookahead": {"legs": 1}}
+    rollouts = {"n_steps": 16}
+    learners = {"ppo": rollouts, "dqn": {"learning_starts": 64}, "lookahead": rollouts}
     for algo, settings in learners.items():
         with ctrl_c_halfway():
             training.train(GAME, out=f"runs/{algo}", algo=algo, **TINY_RUN, **settings)
     with ctrl_c_halfway():
-        training.selfplay(GAME, out="runs/selfplay", rating_games=4, rated_snapshots=2, **TINY_RUN)
-    training.train(GAME, out="runs/seeds", seeds=2, **TINY_RUN | {"steps": INTERRUPTED_AT})
+        training.selfplay(
+            GAME, out="runs/selfplay", rating_games=4, rated_snapshots=2, **TINY_RUN, **rollouts
+        )
+    training.train(
+        GAME, out="runs/seeds", seeds=2, **TINY_RUN | rollouts | {"steps": INTERRUPTED_AT}
+    )
     for log in Path("runs").rglob("events.out.tfevents.*"):
         log.rename(log.with_name("events.out.tfevents.0"))  # the rest names the computer
 

@@ -10,6 +10,7 @@ from vexzoo import training
 from vexzoo.agents.policy.files import read_policy
 
 SMALL = {
+    "algo": "ppo",
     "steps": 2048,
     "num_envs": 64,
     "batch_size": 128,
@@ -24,12 +25,20 @@ RATINGS = {"rated_snapshots": 2, "rating_games": 10}
 TWO_BATCHES_A_ROLLOUT = {"batch_size": 600}
 
 
+def small(**settings):
+    """On-policy learners get rollouts of 1,024 steps."""
+    values = SMALL | ({} if settings.get("algo") == "dqn" else {"n_steps": 16})
+    if settings.get("network") == "mlp":
+        del values["scorer"]
+    return values | settings
+
+
 def train(out, **settings):
-    return training.train(GAME, out=out, **SMALL | settings)
+    return training.train(GAME, out=out, **small(**settings))
 
 
 def selfplay(out, **settings):
-    return training.selfplay(GAME, out=out, **SMALL | RATINGS | settings)
+    return training.selfplay(GAME, out=out, **small(**RATINGS | settings))
 
 
 class OnStep(BaseCallback):
@@ -50,7 +59,8 @@ def logged_steps(folder):
 
 def optimiser_steps(folder):
     _, parameters, _ = load_from_zip_file(folder / "model.zip", load_data=False)
-    return int(parameters["policy.optimizer"]["state"][0]["step"])
+    state = parameters["policy.optimizer"]["state"][0]
+    return int(state.get("step", state.get("count")))  # Adam's or SOAP's
 
 
 def weights_of(path):

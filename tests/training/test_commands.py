@@ -10,7 +10,7 @@ from vexzoo.training.runs.record import read_record
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
 SMALL = shlex.split(
-    "--steps 2e2 --num-envs 16 --n-steps 4 --context 8 --scorer 8 --checkpoints 1 "
+    "--workers 1 --steps 2e2 --num-envs 16 --n-steps 4 --context 8 --scorer 8 --checkpoints 1 "
     "--eval-games 2 --final-games 8 -o num_players=2"
 )
 
@@ -49,7 +49,7 @@ def test_exploit_reports_the_gain(tmp_path, capsys):
         ("train verflixt", "did you mean 'verflixxt'"),
         ("train verflixxt --steps many", "steps: should be a valid integer"),
         ("train verflixxt --sb3 verbose", "NAME=VALUE"),
-        ("train verflixxt --sb3 target_kl=abc", "target_kl should be a valid number"),
+        ("train verflixxt --workers 1 --sb3 target_kl=abc", "target_kl should be a valid number"),
         ("train verflixxt --opponents random,weight=much", "the weight of 'random'"),
         ("train verflixxt --config nothing.toml", "cannot read the config"),
         ("train verflixxt --resume a --out b", "different folders"),

@@ -6,12 +6,16 @@ from pathlib import Path
 import pytest
 
 from tests.tiny.game import GAME
+from tests.training.networks import Plain, Remembering
+from tests.training.own import Weighing
 from tests.training.runs import logged_steps, train, weights_of
 from vexzoo import agents, envs, training
 from vexzoo.cli import main
-from vexzoo.training.runs.configs import COMMANDS, SHIPPED
-from vexzoo.training.runs.plan import Request
+from vexzoo.training.runs.configs import COMMANDS
+from vexzoo.training.runs.plan import new_plans
 from vexzoo.training.runs.record import read_record
+from vexzoo.training.runs.request import Request
+from vexzoo.training.settings import BUDGETS, LEARNERS, settings_class
 
 CONFIG = """
 # A comment.
@@ -45,7 +49,7 @@ def config(tmp_path):
 
 def planned(command, config, game=GAME, options=None, **given):
     given |= {"opponents": ["random"]} if command == "exploit" else {}
-    (plan,) = Request.of(command, game, options, config, given).new_plans(Path(), seeds=None)
+    (plan,) = new_plans(Request.of(command, game, options, config, given), None, None, cores=False)
     return plan
 
 
@@ -89,7 +93,7 @@ def test_a_config_as_people_save_it_gives_the_same_settings(config, encoding, li
         ("num_envs = 2\nnum-envs = 3", "is there twice"),
         ("train = 3", "train must be a table"),
         ("options = 3", "options must be a table"),
-        ("algo = [1]", "unknown algo"),
+        ("algo = [1]", "algo takes a name"),
         ("opponents = 3", "opponents takes agents' descriptions"),
         ("self_share = 0.5", "unknown setting of train"),
     ],
@@ -110,16 +114,95 @@ def test_a_run_from_a_config_repeats_by_its_stored_command_and_resumes(config, t
     assert read_record(tmp_path / "b").steps == 1536
 
 
-def test_a_game_from_outside_has_no_shipped_config():
-    with pytest.raises(envs.InputError, match="no quick config ships for tiny"):
-        planned("train", "quick")
-
-
-@pytest.mark.parametrize("game", envs.GAMES)
-@pytest.mark.parametrize("name", SHIPPED)
-def test_each_shipped_config_is_valid_for_each_command(game, name):
+@pytest.mark.parametrize("game", [*envs.GAMES, GAME])
+@pytest.mark.parametrize("algo", LEARNERS)
+def test_the_budgets_serve_every_game_learner_and_command_and_quick_is_the_default(game, algo):
     for command in COMMANDS:
-        assert planned(command, name, game).settings != planned(command, None, game).settings
+        bare, quick, full = (planned(command, each, game, algo=algo) for each in (None, *BUDGETS))
+        assert bare.settings == quick.settings
+        assert full.settings.steps > quick.settings.steps
+
+
+@pytest.mark.parametrize(
+    ("given", "learner", "reason"),
+    [
+        ({}, "lookahead", "strongest"),
+        (
+            {"network": Plain, "opponents": ["random", "search:4"], "legs": 3},
+            "lookahead",
+            "strongest",
+        ),
+        ({"sb3": {"n_epochs": 2}}, "lookahead", "strongest"),
+        ({"network": "gru"}, "ppo", "a network with a memory"),
+        ({"network": Remembering}, "ppo", "a network with a memory"),
+        ({"opponents": [Weighing(1)]}, "ppo", "an opponent that may remember"),
+        ({"opponents": "tests.training.own:Weighing"}, "ppo", "an opponent that may remember"),
+        (
+            {"opponents": Path(__file__).with_name("format_2") / "gru.safetensors"},
+            "ppo",
+            "remember",
+        ),
+        ({"ent_coef": 0.1}, "ppo", "ent_coef"),
+        ({"sb3": {"target_kl": 0.1}}, "ppo", "target_kl"),
+        ({"buffer_size": 100}, "dqn", "buffer_size"),
+        ({"sb3": {"tau": 0.5}}, "dqn", "tau"),
+    ],
+)
+def test_a_run_takes_the_strongest_learner_that_takes_its_settings(given, learner, reason):
+    plan = planned("train", None, algo=None, **given)
+    assert plan.settings.algo == learner
+    assert reason in plan.reason
+
+
+@pytest.mark.parametrize(
+    ("command", "given", "problem"),
+    [
+        ("train", {"legs": 2, "ent_coef": 0.1}, "lookahead does not take ent_coef; ppo .* legs"),
+        ("train", {"network": Plain, "pooled": 8}, "pooled would have no effect"),
+        ("train", {"network": Plain, "logit_scale": 8}, "logit_scale would have no effect"),
+        ("train", {"network": "mlp", "scorer": [8]}, "scorer would have no effect"),
+        ("train", {"imitate_steps": 8}, "no effect without imitate"),
+        ("train", {"magnet_steps": 8}, "no effect without magnet_coef"),
+        ("selfplay", {"warmup_gamma": 0.5}, "no effect without a warmup"),
+        ("selfplay", {"opponents_share": 0.2}, "no effect without opponents"),
+        ("selfplay", {"self_share": 1, "opponents": "random"}, "no effect at self_share=1"),
+    ],
+)
+def test_a_setting_without_an_effect_is_refused(command, given, problem):
+    with pytest.raises(envs.InputError, match=problem):
+        planned(command, None, **given)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "train vudu",
+        "selfplay hex_effects --algo dqn -o num_players=3",
+        "exploit havic pretrained --network mlp",
+    ],
+)
+def test_the_printed_config_gives_the_same_settings_and_trains_nothing(
+    words, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    assert main([*words.split(), "--config", "full", "--print-config"]) == 0
+    assert not list(tmp_path.iterdir())
+    Path("my.toml").write_text(printed := capsys.readouterr().out)
+    assert "checkpoints = 12" in printed.splitlines()
+    assert main([*words.partition(" -")[0].split(), "--config", "my.toml", "--print-config"]) == 0
+    assert capsys.readouterr().out == printed
+
+
+def test_the_help_opens_with_the_main_settings_and_shows_each_default(capsys):
+    with pytest.raises(SystemExit):
+        main(["selfplay", "--help"])
+    first, rest = (
+        " ".join(capsys.readouterr().out.split()).split("main settings:")[1].split("every learner:")
+    )
+    assert ["--workers N" in first, "--legs N" in first, "--legs N" in rest] == [True, False, True]
+    assert "(default: 32; ppo: 16; dqn: 3)" in rest
+    names = {name for algo in LEARNERS for name in settings_class("selfplay", algo).model_fields}
+    assert all(f"--{name.replace('_', '-')} " in first + rest for name in names)
 
 
 def test_a_run_with_a_shipped_set_resumes_from_any_folder(tmp_path, monkeypatch):
@@ -127,7 +210,7 @@ def test_a_run_with_a_shipped_set_resumes_from_any_folder(tmp_path, monkeypatch)
     train(tmp_path / "run", config=tmp_path / "my.toml")
     assert read_record(tmp_path / "run").card_set == "tall"
     assert agents.load(str(tmp_path / "run"), envs.make(GAME, card_set="tall"))
-    with pytest.raises(envs.InputError, match="that is card_set='tall'"):
+    with pytest.raises(envs.InputError, match="use card_set='tall'"):
         agents.load(str(tmp_path / "run"), envs.make(GAME))
     monkeypatch.chdir(tmp_path)
     Path("tall").write_text("a file that hides the shipped set")

@@ -22,8 +22,8 @@ def quick_pictures(monkeypatch):
     for name in (
         "run.draw_curves",
         "jobs.draw_curves",
-        "league.draw_ratings",
-        "league.draw_cross_table",
+        "evaluating.draw_ratings",
+        "evaluating.draw_cross_table",
     ):
         monkeypatch.setattr(f"vexzoo.training.runs.{name}", draw)
 

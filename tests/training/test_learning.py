@@ -9,20 +9,18 @@ import torch
 
 from tests.tiny.game import GAME
 from tests.training import recall
-from tests.training.runs import RATINGS, SMALL, OnStep, selfplay, train
+from tests.training.runs import RATINGS, SMALL, OnStep, selfplay, small, train
 from vexzoo import agents, envs, training
 from vexzoo.training import settings
-from vexzoo.training.algorithms.dqn import QLearning
-from vexzoo.training.algorithms.learner import Task
-from vexzoo.training.algorithms.rollout import Rollout
+from vexzoo.training.algorithms.buffers import Decisions
 from vexzoo.training.algorithms.trials import Trials
-from vexzoo.training.networks.trainable import ILLEGAL
-from vexzoo.training.runs.league import priorities
-from vexzoo.training.wrappers.seat import SeatGames
+from vexzoo.training.callbacks.league import priorities
+from vexzoo.training.envs.seat import SeatGames
+from vexzoo.training.networks.trainable import ILLEGAL, TrainableNetwork
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
-LONGER = SMALL | {"steps": 16_000, "checkpoints": 1, "final_games": 3000, "learning_rate": 5e-3}
+LONGER = {"steps": 16_000, "checkpoints": 1, "final_games": 3000, "learning_rate": 5e-3}
 LEARNERS = {
     "ppo": (training.train, {"opponents": "random"}),
     "mlp": (training.train, {"opponents": "random", "network": "mlp", "learning_rate": 2e-2}),
@@ -56,7 +54,7 @@ def test_each_learner_gets_better_and_with_flipped_rewards_worse(
     monkeypatch.setattr(Trials, "play", signed_play)
     monkeypatch.setattr(SeatGames, "step", signed_step)
     job, changes = LEARNERS[learner]
-    against_random = job(GAME, out=tmp_path, **LONGER | changes).results[0]
+    against_random = job(GAME, out=tmp_path, **small(**LONGER | changes)).results[0]
     assert min(sign * (against_random.low - 0.5), sign * (against_random.high - 0.5)) > 0.02
 
 
@@ -105,7 +103,7 @@ class Flawed:
 
 
 def test_an_exploiter_finds_a_planted_flaw(tmp_path):
-    afresh = LONGER | {"imitate": None}
+    afresh = small(**LONGER, imitate=None)
     flawed = training.exploit(GAME, Flawed(), out=tmp_path / "flawed", **afresh).results[0]
     sound = training.exploit(GAME, "heuristic", out=tmp_path / "sound", **afresh).results[0]
     assert flawed.opponent == "Flawed"
@@ -124,52 +122,60 @@ def test_a_teacher_from_other_rules_needs_a_transfer_which_the_label_tells(tmp_p
 
 @pytest.mark.parametrize("algo", settings.LEARNERS)
 def test_selfplay_learns_from_every_seat(algo, tmp_path, monkeypatch):
-    drop, learnt = Rollout.drop, []
+    drop, learnt = Decisions.drop, []
 
-    def noting(rollout, places):
-        learnt.extend(rollout._tracks[places].tolist())
-        drop(rollout, places)
+    def noting(decisions, indices):
+        learnt.extend(decisions.tracks[indices].tolist())
+        drop(decisions, indices)
 
-    monkeypatch.setattr(Rollout, "drop", noting)
-    selfplay(tmp_path, algo=algo, self_share=1, checkpoints=1, options={"num_players": 3})
+    monkeypatch.setattr(Decisions, "drop", noting)
+    selfplay(tmp_path, algo=algo, self_share=1, steps=3072, options={"num_players": 3})
     seats_of_each_game = collections.Counter(track // 3 for track in set(learnt))
     # A seat that is dealt three equal cards never decides, and the last games are under way.
     assert np.mean([count == 3 for count in seats_of_each_game.values()]) > 0.7
     assert len(learnt) >= 2048 - 64 * 3 * 2
 
 
-def test_a_warm_up_meets_only_random_under_its_own_discount_and_leaves_no_snapshot(
-    tmp_path, monkeypatch
-):
-    play, met = Rollout.play, collections.defaultdict(set)
+def meetings(met):
+    def note(callback):
+        opponents = {info["opponent"] for info in callback.locals["infos"] if info}
+        met[callback.model.gamma] |= opponents
 
-    def noting(rollout, *arguments):
-        step = play(rollout, *arguments)
-        met[rollout.gamma] |= {info["opponent"] for info in step["infos"] if info}
-        return step
+    return OnStep(note)
 
-    monkeypatch.setattr(Rollout, "play", noting)
-    selfplay(tmp_path, warmup=1, warmup_gamma=0.5, opponents="heuristic", sampling="even")
+
+def test_a_warm_up_meets_only_random_under_its_own_discount_and_leaves_no_snapshot(tmp_path):
+    met, league = collections.defaultdict(set), {"opponents": "heuristic", "sampling": "even"}
+    selfplay(tmp_path, warmup=1, warmup_gamma=0.5, callback=meetings(met), **league)
     assert met[0.5] == {"random"}
     assert {"self", "heuristic"} <= met[1.0] <= {"self", "heuristic", "random", "step 1024"}
 
 
+def test_a_stop_does_not_end_the_warm_up_and_more_steps_do_not_move_its_end(tmp_path):
+    stopping, warm = OnStep(lambda callback: callback.num_timesteps != 1280), []
+    selfplay(tmp_path, steps=8192, warmup=1, warmup_gamma=0.5, callback=stopping)
+    noting = OnStep(
+        lambda callback: warm.extend([callback.num_timesteps] * (callback.model.gamma < 1))
+    )
+    training.selfplay(GAME, out=tmp_path, resume=True, steps=12_000, callback=noting)
+    assert max(warm) == 1280 + 3 * 1024  # the first rollout's end beyond half of 8,192
+
+
 @pytest.mark.parametrize(("warmup", "anchor"), [(0, "step 0"), (1, "step 1024")])
 def test_the_anchor_is_the_first_snapshot_and_has_its_share_beside_its_turns(
-    warmup, anchor, tmp_path, monkeypatch
+    warmup, anchor, tmp_path
 ):
-    play, shares = Rollout.play, set()
+    def note(callback):
+        games = callback.training_env.games
+        of_each = dict(
+            zip((each.label for each in games.agents), games.probabilities, strict=False)
+        )
+        if anchor in of_each:
+            shares.add(round(of_each[anchor], 6))
 
-    def noting(rollout, *arguments):
-        games = rollout.env.games
-        odds = dict(zip((agent.label for agent in games.agents), games.odds, strict=True))
-        if anchor in odds:
-            shares.add(round(odds[anchor], 6))
-        return play(rollout, *arguments)
-
-    monkeypatch.setattr(Rollout, "play", noting)
+    shares = set()
     league = {"self_share": 0.2, "anchor_share": 0.75, "warmup": warmup, "sampling": "even"}
-    selfplay(tmp_path, steps=8192, checkpoints=8, **league)
+    selfplay(tmp_path, steps=8192, checkpoints=8, callback=OnStep(note), **league)
     assert shares == {0.6, 0.8}  # 0.75 of the snapshots' 0.8, or all of that
 
 
@@ -187,7 +193,7 @@ def test_training_meets_its_opponents_by_their_weights(job, tmp_path):
 
 def test_only_a_network_with_a_memory_learns_a_game_that_needs_one(tmp_path):
     # Against random play, perfect recall wins 3/4, and any policy without a memory wins 1/2.
-    settings = LONGER | {"steps": 30_000, "learning_rate": 1e-2, "logit_scale": 10}
+    settings = SMALL | LONGER | {"steps": 30_000, "learning_rate": 1e-2, "logit_scale": 10}
     shares = {
         network: training.train(recall.GAME, out=tmp_path / network, network=network, **settings)
         for network in ("gru", "rows")
@@ -197,21 +203,66 @@ def test_only_a_network_with_a_memory_learns_a_game_that_needs_one(tmp_path):
 
 
 def test_dqn_masks_its_exploration_its_choice_and_its_target():
-    small = settings.DQNSettings(context=[8], scorer=[8], buffer_size=100)
-    learner = QLearning(Task(training.make_vec("verflixxt", 64), 0, None), small).model
-    observations = learner.env.reset()
-    masks = learner.env.action_masks()
+    env = training.make_vec("verflixxt", 64)
+    learner = training.MaskedDQN("RowsPolicy", env, buffer_size=100)
+    observations, masks = env.reset(), env.action_masks()
     chosen = []
     for learner.exploration_rate in (0.0, 1.0):
-        chosen.append(learner.predict(observations)[0])
+        chosen.append(learner.predict(observations, action_masks=masks)[0])
         assert masks[np.arange(64), chosen[-1]].all()
     assert not np.array_equal(*chosen)
     with torch.no_grad():
-        targets = learner.q_net_target(torch.from_numpy(observations)).numpy()
-        observations[:, -masks.shape[1] :] = 0  # as at the end of a truncated game
-        at_truncation = learner.q_net_target(torch.from_numpy(observations)).numpy()
+        targets = learner.q_net_target(torch.from_numpy(np.hstack([observations, masks]))).numpy()
     assert np.array_equal(targets == ILLEGAL, ~masks)
-    assert np.abs(at_truncation).max() < 10
+    with pytest.raises(envs.InputError, match="pass action_masks="):
+        learner.predict(observations)
+
+
+@pytest.mark.parametrize("algo", settings.LEARNERS)
+def test_no_learner_depends_on_the_scale_of_the_rewards(algo, tmp_path, monkeypatch):
+    def learnt(name):
+        early = {"learning_starts": 64} if algo == "dqn" else {}
+        train(tmp_path / name, algo=algo, options={"reward": "score"}, **early)
+        return agents.load(tmp_path / name, batch).network.outputs(seen, legal, None)
+
+    batch = envs.make_batch(GAME, 50)
+    seen, legal = batch.reset(seed=1).observation, batch.state_batch.legal_actions
+    usual, play, step = learnt("usual"), Trials.play, SeatGames.step
+    calibrate = TrainableNetwork.calibrate
+
+    def times_64(method, name):
+        def scaled(*arguments, **keywords):
+            result = method(*arguments, **keywords)
+            return dataclasses.replace(result, **{name: 64 * getattr(result, name)})
+
+        return scaled
+
+    monkeypatch.setattr(Trials, "play", times_64(play, "rewards"))
+    monkeypatch.setattr(SeatGames, "step", times_64(step, "seats_rewards"))
+    monkeypatch.setattr(
+        TrainableNetwork,
+        "calibrate",
+        lambda x, *rest: (calibrate(x, *rest), x.value_scale.mul_(64)),
+    )
+    scaled = learnt("scaled")
+    assert scaled.logits == pytest.approx(usual.logits, abs=0.02)
+    assert scaled.values == pytest.approx(64 * usual.values, abs=0.5)
+
+
+def test_a_policy_that_has_learnt_nothing_gets_plain_remarks(tmp_path):
+    class Stubborn(torch.nn.Module):
+        def __init__(self, spec):
+            super().__init__()
+            self.logits = torch.nn.Parameter(torch.tensor([50.0, 0.0]))
+
+        def forward(self, observation, action_mask):
+            return self.logits.expand(len(observation), 2), observation[:, 0] * 0
+
+    brief = small(steps=64, num_envs=4, checkpoints=1, network=Stubborn, learning_rate=0)
+    summary = training.train("examples.no_thanks:GAME", out=tmp_path / "a", **brief)
+    assert summary.remarks[-1] == "The policy always plays action 0 where that is legal."
+    assert "no better than random" in train(tmp_path / "b", learning_rate=0).remarks[0]
+    assert train(tmp_path / "c", **LONGER).remarks == []
 
 
 def test_hard_sampling_prefers_those_who_beat_the_learner_and_forgets_nobody():

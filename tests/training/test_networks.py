@@ -18,7 +18,7 @@ from vexzoo.agents.policy.agent import PolicyAgent
 from vexzoo.agents.policy.network import NetworkSpec, listed_actions
 from vexzoo.training.dqn import MaskedDQN
 from vexzoo.training.networks.making import make_network
-from vexzoo.training.networks.trainable import ILLEGAL, Minibatch, Sequences, lists_of
+from vexzoo.training.networks.trainable import ILLEGAL, Minibatch, Sequences
 
 
 def under_way(game, games=32, steps=20):
@@ -97,7 +97,7 @@ def test_a_copy_of_a_network_is_the_same_function_whatever_it_was_standardised_b
 def test_an_update_keeps_every_tensor_on_the_networks_device(name, kind):
     """`meta` computes nothing, but like a GPU it refuses to be mixed with the CPU."""
     batch, step = under_way(GAME, games=3, steps=0)
-    network, lists = scrambled(batch.game_spec, [8], name, kind, 4), lists_of(step.action_mask)
+    network, lists = scrambled(batch.game_spec, [8], name, kind, 4), batch.state_batch.legal_actions
     memory = network.frozen().initial_memory(2)
     sequences = Sequences([2, 1], memory, np.array([True, False])) if memory.size else None
     network.to("meta")

@@ -52,6 +52,7 @@ def test_a_network_in_a_users_file_trains_is_killed_resumes_and_plays(tmp_path, 
     monkeypatch.setattr(sys, "path", list(sys.path))
     command = ["selfplay", "tests.tiny.game:GAME", "--out", "mine"]
     flags = shlex.split(
+        "--algo ppo --workers 1 "
         "--network my_net:Net --steps 12288 --checkpoints 2 --num-envs 128 --batch-size 128 "
         "--learning-rate 0.03 --eval-games 10 --final-games 10 --rating-games 10"
     )
@@ -59,7 +60,7 @@ def test_a_network_in_a_users_file_trains_is_killed_resumes_and_plays(tmp_path, 
     variables["PYTHONPATH"] = os.pathsep.join([str(ROOT), *sys.path])
     killed = subprocess.run([sys.executable, "-m", "vexzoo", *command, *flags], env=variables)
     assert (killed.returncode, read_record(Path("mine")).steps) == (-signal.SIGKILL, 6144)
-    assert main([*command, "--resume"]) == 0
+    assert main([*command, "--resume", "--workers", "1"]) == 0
     assert logged_steps(Path("mine")) == list(range(0, 12289, 2048))
     monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, path, **__: path.touch())
     results = benchmarks.arena(GAME, {"mine": "mine,network=my_net:Net", "r": "random"}, games=2000)
@@ -160,6 +161,59 @@ class Unlearnable(Plain):
         self.requires_grad_(False)
 
 
+class WithSparseGradients(Plain):
+    def __init__(self, spec):
+        super().__init__(spec)
+        self.table = nn.Embedding(2, 1, sparse=True)
+
+    def forward(self, observation, action_mask):
+        return super().forward(observation + self.table(action_mask[:, 0].long()), action_mask)
+
+
+class NormalisedBeforeAGru(nn.Module):
+    def __init__(self, spec):
+        super().__init__()
+        self.norm, self.cell = (
+            nn.BatchNorm1d(spec.observation_size),
+            nn.GRUCell(spec.observation_size, 8),
+        )
+        self.head = nn.Linear(8, spec.num_actions + 1)
+
+    def initial_state(self, n):
+        return torch.zeros(n, 8)
+
+    def forward(self, observation, action_mask, state):
+        outputs = self.head(state := self.cell(self.norm(observation), state))
+        return outputs[:, 1:], outputs[:, 0], state
+
+
+def with_head(change):
+    class Changed(Plain):
+        def __init__(self, spec):
+            super().__init__(spec)
+            self.head = change(self.head)
+
+    return Changed
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize(
+    ("network", "settings"),
+    [
+        (NormalisedBeforeAGru, {"batch_size": 2, "num_envs": 4, "steps": 128, "magnet_coef": 0.1}),
+        (with_head(nn.utils.spectral_norm), {"magnet_coef": 0.1}),
+        (with_head(nn.utils.spectral_norm), {"algo": "lookahead"}),
+        (with_head(nn.utils.weight_norm), {"algo": "dqn", "learning_starts": 64}),
+        (with_head(nn.utils.parametrizations.spectral_norm), {}),
+        (with_head(lambda head: nn.Sequential(nn.BatchNorm1d(16), head)), {"algo": "lookahead"}),
+        (with_head(lambda head: nn.Sequential(nn.LayerNorm(16), nn.PReLU(), head)), {}),
+    ],
+)
+def test_what_torch_users_ordinarily_do_trains(network, settings, tmp_path):
+    selfplay(tmp_path, network=network, **BRIEF | settings)
+    assert weights_of(tmp_path / "checkpoints/step_0.safetensors") != weights_of(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("network", "problem"),
     [
@@ -173,6 +227,7 @@ class Unlearnable(Plain):
         (answering(lambda x: (x, x[:, 0], x), torch.zeros), r"the state .*shape \[5\]"),
         (answering(None, lambda n: (torch.zeros(n), torch.zeros(n))), "one float32.*not a tuple"),
         (answering(None, lambda n: torch.zeros(1, n, 3)), r"initial_state\(5\)"),
+        (WithSparseGradients, "in a trial update, raised RuntimeError.*sparse"),
         (Unlearnable, "no parameters to learn"),
         (nn.Linear, "raised TypeError"),
         (nn.Linear(1, 1), "a name, module:Class or a class"),

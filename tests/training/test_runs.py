@@ -1,11 +1,10 @@
 """Run folders: what they hold, resuming, seeds and bad input."""
 
+import dataclasses
 import errno
-import itertools
 import json
 import shutil
 import signal
-import tomllib
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -25,19 +24,20 @@ from tests.training.runs import (
     contents,
     logged_steps,
     optimiser_steps,
+    small,
     train,
     weights_of,
 )
 from vexzoo import agents, benchmarks, envs, training
+from vexzoo.agents.policy.files import checksum_of
 from vexzoo.envs import InputError
 from vexzoo.envs.common.outputs import locked
-from vexzoo.training import settings
-from vexzoo.training.runs.configs import COMMANDS, tuned_defaults
-from vexzoo.training.runs.plan import Request
+from vexzoo.training.runs.plan import new_plans
 from vexzoo.training.runs.record import Result, read_record
+from vexzoo.training.runs.request import Request
 from vexzoo.training.runs.run import Run
 from vexzoo.training.runs.summary import pooled, summary_of
-from vexzoo.training.settings import LEARNERS, checked_settings, settings_class
+from vexzoo.training.settings import LEARNERS
 from vexzoo.training.speed_paths import training_speed_paths
 
 
@@ -53,10 +53,10 @@ def run(finished, tmp_path, no_pictures):
     return shutil.copytree(finished, tmp_path / "run")
 
 
-def ctrl_c_at(steps):
+def ctrl_c_at(steps, number=signal.SIGINT):
     def press(callback):
         if callback.num_timesteps == steps and callback.locals["evaluation"] is None:
-            signal.raise_signal(signal.SIGINT)
+            signal.raise_signal(number)
 
     return OnStep(press)
 
@@ -112,8 +112,10 @@ def test_a_run_is_never_overwritten(run):
 
 def test_default_folders_are_numbered_and_the_last_is_resumed(tmp_path, monkeypatch, no_pictures):
     monkeypatch.chdir(tmp_path)
-    folders = [train(None).folder, train(None).folder, train(None, resume=True).folder]
-    assert [Path(each).name for each in folders] == ["tiny-ppo", "tiny-ppo-2", "tiny-ppo-2"]
+    summaries = [train(None), train(None), train(None, algo="lookahead")]
+    summaries += [training.train(GAME, resume=True), training.train(GAME, resume=True, algo="ppo")]
+    names = [Path(each.folder).name.removeprefix("tiny-") for each in summaries]
+    assert names == ["ppo", "ppo-2", "lookahead", "lookahead", "ppo-2"]
 
 
 def test_ctrl_c_saves_and_resuming_keeps_the_optimiser_and_logs(tmp_path, no_pictures):
@@ -174,7 +176,7 @@ def test_a_full_disk_loses_no_checkpoint(run, monkeypatch):
 
     before = weights_of(run)
     with monkeypatch.context() as patch:
-        patch.setattr("vexzoo.training.runs.run.save_policy", fail)
+        patch.setattr("vexzoo.training.callbacks.checkpoints.save_policy", fail)
         with pytest.raises(OSError, match="No space"):
             train(run, resume=True, steps=4096)
     assert (read_record(run).steps, weights_of(run)) == (2048, before)
@@ -200,7 +202,7 @@ def test_resuming_refuses_other_settings(run, changes, problem):
     ("name", "damage", "problem"),
     [
         ("run.json", lambda text: text[:100], "cut short"),
-        ("run.json", lambda text: text.replace(b'_version": 2', b'_version": 3'), "upgrade"),
+        ("run.json", lambda text: text.replace(b'_version": 3', b'_version": 4'), "upgrade"),
         ("run.json", lambda text: text.replace(b'"seed": 3', b'"seed": "x"'), "seed"),
         ("checkpoints/step_2048.zip", lambda data: data[:500], "cannot resume from"),
         ("progress.csv", lambda _: b"what\nis this\n", "is damaged"),
@@ -217,13 +219,19 @@ def test_a_damaged_run_is_named(run, name, damage, problem):
     [
         ({"step": 5}, "did you mean 'steps'"),
         ({"steps": 0}, "steps: should be from 1"),
-        ({"algo": "sac"}, "valid: ppo, dqn"),
+        ({"algo": "sac"}, "valid: lookahead, ppo, dqn"),
         ({"algo": "dqn", "ent_coef": 0.1}, "unknown setting of train with dqn"),
         ({"opponents": ["heuristik"]}, "unknown agent"),
         ({"imitate": "nobody"}, "unknown agent"),
         ({"sb3": {"target_k": 0.1}}, "did you mean 'target_kl'"),
         ({"sb3": {"gamma": 0.1}}, "its own setting"),
-        ({"sb3": {"clip_range_vf": -1}}, "SB3 refuses"),
+        ({"sb3": {"clip_range_vf": -1}}, "clip_range_vf must be above 0"),
+        ({"algo": "lookahead", "sb3": {"target_kl": 0.1}}, "unknown argument of lookahead"),
+        ({"sb3": {"max_grad_norm": 0}}, "nothing is learnt"),
+        ({"sb3": {"n_epochs": 0}}, "n_epochs must be"),
+        ({"algo": "dqn", "sb3": {"gradient_steps": 0}}, "gradient_steps must be"),
+        ({"algo": "pathlib:Path"}, "must be a subclass of Lookahead"),
+        ({"workers": 3, "num_envs": 2}, "3 workers need num_envs"),
         ({"sb3": {"target_kl": "abc"}}, "target_kl should be a valid number"),
         ({"sb3": {"stats_window_size": -1}}, "stats_window_size must be"),
         ({"sb3": {"clip_range_vf": print}}, "not a valid JSON value"),
@@ -313,8 +321,8 @@ def test_selfplay_meets_its_league_rates_its_snapshots_and_resumes(tmp_path):
 def test_a_game_without_a_heuristic_is_trained_and_evaluated_against_random(
     algo, tmp_path, no_pictures
 ):
-    small = SMALL | {"algo": algo, "steps": 1024, "checkpoints": 1}
-    summary = training.train(WITHOUT_HEURISTIC, out=tmp_path, **small)
+    brief = small(algo=algo, steps=1024, checkpoints=1)
+    summary = training.train(WITHOUT_HEURISTIC, out=tmp_path, **brief)
     assert read_record(tmp_path).settings["opponents"] == ["random"]
     assert [each.opponent for each in summary.results] == ["random"]
 
@@ -324,28 +332,60 @@ def test_selfplay_without_a_heuristic_rates_against_random(tmp_path, no_pictures
     assert read_record(tmp_path).cross_table.labels == ["step 0", "step 2048", "random"]
 
 
-@pytest.mark.parametrize("game", envs.GAMES)
-def test_each_games_defaults_are_valid(game):
-    for command, algo in itertools.product(COMMANDS, LEARNERS):
-        defaults = tuned_defaults(game, command, algo)
-        envs.make(game, **defaults.pop("options"))
-        assert checked_settings(command, defaults | {"algo": algo}).algo == algo
+def test_sigterm_saves_and_exits_as_a_shell_expects(tmp_path, no_pictures, capsys):
+    with pytest.raises(SystemExit) as stop:
+        train(tmp_path / "a b", checkpoints=1, callback=ctrl_c_at(640, signal.SIGTERM))
+    assert (stop.value.code, read_record(tmp_path / "a b").steps) == (143, 1024)
+    assert f"--resume '{tmp_path}/a b'" in capsys.readouterr().err
+    assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
 
 
-def test_no_tuned_default_is_skipped_by_every_learner():
-    tables = tomllib.loads(Path(settings.__file__).with_name("defaults.toml").read_text())
-    named = {name for scope in tables.values() for section in scope.values() for name in section}
-    known = {name for algo in LEARNERS for name in settings_class("selfplay", algo).model_fields}
-    assert named - known == {"options"}
+@pytest.mark.parametrize("algo", LEARNERS)
+def test_a_small_learning_rate_only_falls(algo, tmp_path, no_pictures):
+    rates, early = set(), {"learning_starts": 64} if algo == "dqn" else {}
+    with register_optimizer_step_post_hook(lambda x, *_: rates.add(x.param_groups[0]["lr"])):
+        train(tmp_path, algo=algo, learning_rate=1e-5, **early)
+    assert max(rates) <= 1e-5
+    assert min(rates) == pytest.approx(1e-7)
+
+
+def test_a_resumed_run_meets_the_pretrained_that_it_began_with(tmp_path, monkeypatch, no_pictures):
+    brief, met = small(steps=64, num_envs=4, eval_games=1, final_games=1, checkpoints=1), set()
+    with monkeypatch.context() as patch:
+        patch.setattr("vexzoo.agents.policy.loading.newest_pretrained", lambda _: 1)
+        training.train("havic", out=tmp_path, opponents="pretrained", **brief)
+    watching = OnStep(lambda callback: met.add(callback.training_env.games.agents[0].network))
+    training.train("havic", out=tmp_path, resume=True, steps=128, callback=watching)
+    first = agents.load("pretrained,version=1", envs.make("havic")).network
+    assert [checksum_of(each.weights) for each in met] == [checksum_of(first.weights)]
+
+
+def test_an_opponent_whose_weights_have_changed_is_refused_on_resuming(run, tmp_path):
+    train(tmp_path / "pupil", opponents=run)
+    train(run, resume=True, steps=3072)
+    with pytest.raises(InputError, match="has other weights than when"):
+        training.train(GAME, out=tmp_path / "pupil", resume=True, steps=4096)
+
+
+def test_seeds_that_were_trained_apart_are_pooled_only_if_they_are_alike(tmp_path, no_pictures):
+    for seed, algo in enumerate(["ppo", "ppo", "dqn"]):
+        train(tmp_path / f"seed_{seed}", seed=seed, algo=algo, steps=1024, checkpoints=1)
+    with pytest.raises(InputError, match="seed_2 has algo='dqn', unlike the first seed"):
+        training.train(GAME, out=tmp_path, resume=True)
+    shutil.rmtree(tmp_path / "seed_2")
+    assert training.train(GAME, out=tmp_path, resume=True).seeds == [0, 1]
 
 
 @pytest.mark.parametrize("game", envs.GAMES)
 @pytest.mark.parametrize("agent", ["pretrained", "pretrained,version=1"])
 def test_an_exploiter_has_the_widths_of_pretrained(game, agent, tmp_path):
     request = Request.of("exploit", game, None, None, {"opponents": [agent]})
-    (plan,) = request.new_plans(tmp_path, seeds=None)
+    (plan,) = new_plans(request, tmp_path, seeds=None, cores=False)
     spec = plan.settings.network_spec(plan.game_spec)
-    assert spec == agents.load(agent, plan.game_spec).network.spec
+    assert (
+        dataclasses.replace(spec, logit_scale=1.0)
+        == agents.load(agent, plan.game_spec).network.spec
+    )
 
 
 def test_the_speed_of_training_is_measured_on_updates_and_writes_nothing(tmp_path, monkeypatch):
@@ -354,7 +394,7 @@ def test_the_speed_of_training_is_measured_on_updates_and_writes_nothing(tmp_pat
     for make in training_speed_paths("tests.tiny.game:GAME", seed=0).values():
         workload = make()
         with register_optimizer_step_post_hook(lambda *_: updates.append(1)):
-            assert workload.run() == 512 * 16
+            assert workload.run() in (512 * 16, 512 * 32)
         assert updates.pop()
         updates.clear()
     assert not list(tmp_path.iterdir())

@@ -35,6 +35,21 @@ def test_it_fits_correlated_inputs_far_sooner_than_adam():
     assert losses[Soap] < 0.1 * losses[torch.optim.Adam]
 
 
+def test_it_rotates_an_axis_as_long_as_an_observation():
+    generator, losses = torch.Generator().manual_seed(0), {}
+    differences = torch.randn(1000, 420, generator=generator)
+    inputs = torch.randn(1000, 1, generator=generator) + 0.05 * differences
+    for kind in Soap, torch.optim.Adam:
+        weights = torch.zeros(420, 2, requires_grad=True)
+        optimizer = kind([weights], lr=0.05)
+        for _ in range(150):
+            optimizer.zero_grad()
+            (loss := (inputs @ weights - differences[:, :2]).square().mean()).backward()
+            optimizer.step()
+        losses[kind] = loss.item()
+    assert losses[Soap] < 0.5 * losses[torch.optim.Adam]
+
+
 def test_without_a_gradient_the_weights_only_decay():
     weights = torch.ones(4, 3, requires_grad=True)
     weights.grad = torch.zeros(4, 3)

@@ -38,7 +38,7 @@ def test_copies_of_a_game_share_their_random_numbers_and_leave_the_game_as_it_wa
     env.reset()
     before = as_bytes(env.games.state_batch.states).copy()
     rows, policy = np.repeat(np.arange(16), 2), agents.load("pretrained", env)
-    trials = Trials(env.games, 2 * 16, [0])
+    trials = Trials(env.games, 2 * 16, np.random.default_rng(0))
     leaves = trials.play(rows, policy.choose(env.games.state_batch, rows), policy.network, legs)
     assert np.array_equal(leaves.observations[::2], leaves.observations[1::2])
     assert np.array_equal(leaves.rewards[::2], leaves.rewards[1::2])
@@ -60,9 +60,8 @@ def test_an_opponent_that_could_remember_the_copies_is_refused(tmp_path):
 
 
 @pytest.mark.usefixtures("no_pictures")
-@pytest.mark.parametrize("threads", [1, 2])
-def test_a_run_repeats_resumes_and_loads_as_ppo(tmp_path, threads):
-    first, second = (train(tmp_path / name, algo="lookahead", threads=threads) for name in "ab")
+def test_a_run_repeats_resumes_and_loads_as_ppo(tmp_path):
+    first, second = (train(tmp_path / name, algo="lookahead") for name in "ab")
     assert weights_of(tmp_path / "a") == weights_of(tmp_path / "b")
     assert (first.label, first.results) == ("lookahead", second.results)
     longer = train(tmp_path / "a", algo="lookahead", resume=True, steps=2 * first.steps)

@@ -1,145 +1,170 @@
-"""DQN: SB3's update, with masks in exploration, in the greedy choice and in the target."""
+"""Duelling DQN with n-step targets. Masks apply in exploration, in the choice and in the target."""
 
 from typing import Any
 
 import numpy as np
 import torch
-from gymnasium import spaces
 from stable_baselines3 import DQN
-from stable_baselines3.common.type_aliases import ReplayBufferSamples
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn, VecEnvWrapper
+from stable_baselines3.common.buffers import ReplayBuffer
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.type_aliases import RolloutReturn, Schedule, TrainFreq
+from stable_baselines3.common.utils import LinearSchedule, polyak_update
+from stable_baselines3.common.vec_env import VecEnv
+from torch import Tensor
+from torch.nn import functional
 
-from vexzoo.agents.policy.network import masks_of
 from vexzoo.envs.common.validation import checked_count, require
 from vexzoo.envs.core.spec.records import Array
-from vexzoo.training.algorithms.learner import Task, sb3_model
-from vexzoo.training.algorithms.policies import MaskedQPolicy
-from vexzoo.training.algorithms.rollout import ENDED, OPEN, Decisions, Rollout
-from vexzoo.training.settings import DQNSettings
-from vexzoo.training.wrappers.vec_env import SeatVecEnv
+from vexzoo.training.algorithms.base import SeatAlgorithm
+from vexzoo.training.algorithms.buffers import ENDED, OPEN, Decisions
+from vexzoo.training.algorithms.policies import MaskedQPolicy, learning_rates, q_values
+from vexzoo.training.networks.trainable import Minibatch, TrainableNetwork
+from vexzoo.training.settings import DQNSettings, default_settings
+
+_DEFAULTS = default_settings(DQNSettings)
 
 
-class QLearning:
-    league_temperature = 1.0
+class SeatReplayBuffer(ReplayBuffer):
+    """All seats' transitions in one column, with their legal actions."""
 
-    def __init__(self, task: Task, settings: DQNSettings) -> None:
-        self.settings, env = settings, WithMasks(task.env)
-        floats = int(np.prod(env.observation_space.shape or ()))
-        self._replay = _Replay(settings.buffer_size, floats, task.seed, settings.device)
-        usual = {"train_freq": 1}
-        self.model = sb3_model(MaskedDQN, task, settings, usual, policy=MaskedQPolicy, env=env)
-        self.model.replay_buffer = self._replay  # type: ignore[assignment]
-        self.network = self.model.policy.network
-        steps = checked_count("sb3: train_freq", settings.sb3.get("train_freq", 1), most=10**6)
-        self.rollout = Rollout(
-            task.env, self.network.frozen(), steps, settings.gamma, task.seed, settings.n_steps
+    def __init__(self, model: "MaskedDQN") -> None:
+        super().__init__(
+            model.buffer_size, model.observation_space, model.action_space, model.device
         )
-        require(not self.rollout.has_memory, "dqn takes no network with a memory: use ppo")
-        self.model.policy.q_net.in_a_run = self.model.policy.q_net_target.in_a_run = True
+        shape = 2, self.buffer_size, 1 + model.network.spec.num_actions
+        self.legal_actions, self.next_legal_actions = np.zeros(shape, np.int16)
+        self.choices = np.zeros(self.buffer_size, np.int64)
 
-    def start(self) -> None:
-        model = self.model
-        if model.num_timesteps == 0:
-            model.q_net_target.load_state_dict(model.q_net.state_dict())
-        model.learning_starts += model.num_timesteps  # the replay buffer is not kept
+    def take_from(self, decisions: Decisions, n: int, gamma: float) -> None:
+        """Move in the decisions whose next `n` rewards are known.
 
-    def choose(self, decisions: Decisions) -> Array:
-        self.model._on_step()  # the target network and the rate of exploration
-        rng, legal = self.rollout.rng, decisions.legal_actions
-        explores = rng.random(len(legal)) < self.model.exploration_rate
-        choices = np.where(explores, rng.integers(legal[:, 0]), decisions.logits.argmax(axis=1))
-        actions: Array = legal[np.arange(len(legal)), 1 + choices].astype(np.int64)
-        return actions
-
-    def update(self) -> None:
-        self._store_transitions()
-        if self.model.num_timesteps > self.model.learning_starts and self._replay.size:
-            self.model.train(self.settings.gradient_steps, self.settings.batch_size)
-
-    def _store_transitions(self) -> None:
-        """Move the decisions whose next `n_steps` rewards are known to the replay buffer."""
-        rollout = self.rollout
-        places, later, rewards, discounts = n_step_transitions(rollout, self.settings.n_steps)
-        seen, seen_later = (
-            np.hstack([rollout.observations[each], masks_of(rollout.legal_actions[each])])
-            for each in (places, later)
-        )
-        self._replay.add(seen, rollout.actions[places], seen_later, rewards, discounts)
-        rollout.drop(places)
+        Each leads to its seat's decision `n` later, and has the discounted rewards in between.
+        """
+        reached = decisions.indices.copy()
+        rewards = np.zeros(len(reached), np.float32)
+        for step in range(n):
+            going = reached >= 0
+            rewards[going] += gamma**step * decisions.rewards[reached[going]]
+            reached[going] = decisions.following[reached[going]]
+        known = reached != OPEN
+        taken, ended = decisions.indices[known], reached[known] == ENDED
+        later = np.where(ended, taken, reached[known])
+        rows = (self.pos + np.arange(len(taken))) % self.buffer_size
+        self.observations[rows, 0] = decisions.observations[taken]
+        self.next_observations[rows, 0] = decisions.observations[later]
+        self.legal_actions[rows] = decisions.legal_actions[taken]
+        self.next_legal_actions[rows] = decisions.legal_actions[later]
+        self.actions[rows, 0, 0] = decisions.actions[taken]
+        self.choices[rows] = decisions.choices[taken]
+        self.rewards[rows, 0], self.dones[rows, 0] = rewards[known], ended
+        self.full |= self.pos + len(taken) >= self.buffer_size
+        self.pos = (self.pos + len(taken)) % self.buffer_size
+        decisions.drop(taken)
 
 
-def n_step_transitions(rollout: Rollout, n: int) -> tuple[Array, Array, Array, Array]:
-    """The decisions whose next `n` rewards are known, and for each the one `n` later in its seat,
-    the sum of the discounted rewards between, and the discount of the later one's value.
+class MaskedDQN(SeatAlgorithm, DQN):
+    """`MaskedDQN("RowsPolicy", make_vec(game)).learn(steps)`. It takes `DQN`'s arguments."""
 
-    Where the game ends first, the discount is 0 and the later decision is the same one.
-    """
-    reached, rewards = np.arange(rollout.size), np.zeros(rollout.size, np.float32)
-    for step in range(n):
-        going = reached >= 0
-        rewards[going] += rollout.gamma**step * rollout.rewards[reached[going]]
-        reached[going] = rollout.following[reached[going]]
-    places = np.flatnonzero(reached != OPEN)
-    ended = reached[places] == ENDED
-    later = np.where(ended, places, reached[places])
-    return places, later, rewards[places], rollout.gamma**n * ~ended
-
-
-class _Replay:
-    """SB3's own buffer needs each seat's steps in a column of their own."""
-
-    def __init__(self, capacity: int, floats: int, seed: int, device: str) -> None:
-        seen, seen_later = np.zeros((2, capacity, floats), np.float32)
-        rewards, discounts = np.zeros((2, capacity, 1), np.float32)
-        actions = np.zeros((capacity, 1), np.int64)
-        self._columns: list[Array] = [seen, actions, seen_later, rewards, discounts]
-        self._added, self.size = 0, 0
-        self._rng, self._device = np.random.default_rng([seed, 1]), device
-
-    def add(self, *transitions: Array) -> None:
-        count, capacity = len(transitions[0]), len(self._columns[0])
-        places = (self._added + np.arange(count)) % capacity
-        for column, new in zip(self._columns, transitions, strict=True):
-            column[places] = new.reshape(count, column.shape[1])
-        self._added += count
-        self.size = min(self._added, capacity)
-
-    def sample(self, batch_size: int, env: Any = None) -> ReplayBufferSamples:
-        places = self._rng.integers(self.size, size=batch_size)
-        seen, actions, seen_later, rewards, discounts = (
-            torch.as_tensor(column[places], device=self._device) for column in self._columns
-        )
-        dones = torch.zeros_like(rewards)  # a game's end has a discount of 0
-        return ReplayBufferSamples(seen, actions, seen_later, dones, rewards, discounts)
-
-
-class WithMasks(VecEnvWrapper):
-    """Appends the action mask to each observation."""
-
-    def __init__(self, env: SeatVecEnv) -> None:
-        box = env.game_spec.layout.box(env.game_spec.layout.observation_size)
-        self._no_actions = none = np.zeros(env.game_spec.num_actions, np.float32)
-        self._masks = env.action_masks
-        super().__init__(env, spaces.Box(np.append(box.low, none), np.append(box.high, none + 1)))
-
-    def _joined(self, observations: Any) -> Array:
-        return np.concatenate([observations, self._masks()], axis=1, dtype=np.float32)
-
-    def reset(self) -> Array:
-        return self._joined(self.venv.reset())
-
-    def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, ended, infos = self.venv.step_wait()
-        for row in np.flatnonzero(ended):
-            last = infos[row]["terminal_observation"]
-            infos[row]["terminal_observation"] = np.append(last, self._no_actions)
-        return self._joined(observations), rewards, ended, infos
-
-
-class MaskedDQN(DQN):
-    """Its observations are those of `WithMasks`."""
-
+    defaults = _DEFAULTS
+    policy_aliases = {"RowsPolicy": MaskedQPolicy}  # noqa: RUF012
     policy: MaskedQPolicy
+    replay_buffer: SeatReplayBuffer
+
+    def __init__(
+        self,
+        policy: Any,
+        env: Any,
+        learning_rate: float | Schedule = learning_rates(_DEFAULTS),  # noqa: B008
+        buffer_size: int = _DEFAULTS.buffer_size,
+        learning_starts: int = _DEFAULTS.learning_starts,
+        batch_size: int = _DEFAULTS.batch_size,
+        tau: float = 1.0,
+        gamma: float = _DEFAULTS.gamma,
+        train_freq: int = 1,
+        gradient_steps: int = 1,
+        n_steps: int = _DEFAULTS.n_steps,
+        target_update_interval: int = 10_000,
+        exploration_fraction: float = 0.2,
+        exploration_initial_eps: float = 1.0,
+        exploration_final_eps: float = 0.05,
+        **arguments: Any,
+    ) -> None:
+        checked_count("train_freq", train_freq, most=10**6)
+        require(exploration_fraction > 0, "exploration_fraction must be above 0")
+        arguments = {"max_grad_norm": 0.5} | arguments
+        arguments |= {"n_steps": n_steps, "target_update_interval": target_update_interval}
+        arguments["exploration_fraction"] = exploration_fraction
+        arguments["exploration_initial_eps"] = exploration_initial_eps
+        arguments["exploration_final_eps"] = exploration_final_eps
+        sizes = learning_rate, buffer_size, learning_starts, batch_size, tau, gamma
+        super().__init__(policy, env, *sizes, train_freq, gradient_steps, **arguments)
+
+    def _setup_model(self) -> None:
+        self._convert_train_freq()
+        super()._setup_model()
+        self._create_aliases()
+        rates = self.exploration_initial_eps, self.exploration_final_eps
+        self.exploration_schedule = LinearSchedule(*rates, self.exploration_fraction)
+
+    def _setup_buffers(self) -> None:
+        assert isinstance(self.train_freq, TrainFreq)
+        steps = self.train_freq.frequency
+        self.decisions = Decisions(self.seat_env.games, self.frozen(), steps, self.n_steps)
+        require(not self.decisions.memories.size, "dqn takes no network with a memory: use ppo")
+        self.replay_buffer = SeatReplayBuffer(self)
+
+    def choose(self, new: slice, logits: Array) -> Array:
+        self._on_step()
+        explores = self.rng.random(len(logits)) < self.exploration_rate
+        at_random = self.rng.integers(self.decisions.legal_actions[new, 0])
+        return np.where(explores, at_random, logits.argmax(axis=1))
+
+    def _on_step(self) -> None:
+        self._update_current_progress_remaining(self.num_timesteps, self._total_timesteps)
+        if self.num_timesteps % self.target_update_interval < self.n_envs * self.workers.count:
+            tau = self.tau if self.num_timesteps else 1.0
+            polyak_update(self.q_net.parameters(), self.q_net_target.parameters(), tau)
+            for now, target in zip(self.q_net.buffers(), self.q_net_target.buffers(), strict=True):
+                target.copy_(now)
+        self.exploration_rate = self.exploration_schedule(self._current_progress_remaining)
+        self.logger.record("rollout/exploration_rate", self.exploration_rate)
+
+    def collect_rollouts(  # type: ignore[override]
+        self, env: VecEnv, callback: BaseCallback, train_freq: TrainFreq, **arguments: Any
+    ) -> RolloutReturn:
+        episodes, interval = self._episode_num, arguments.get("log_interval")
+        goes_on = self.play_steps(env, callback, train_freq.frequency)
+        self._update_current_progress_remaining(self.num_timesteps, self._total_timesteps)
+        self.replay_buffer.take_from(self.decisions, self.n_steps, self.gamma)
+        if interval and self._episode_num // interval > episodes // interval:
+            self.dump_logs()
+        if goes_on:
+            callback.on_rollout_end()
+        steps = train_freq.frequency * env.num_envs
+        return RolloutReturn(steps, self._episode_num - episodes, goes_on)
+
+    def train(self, gradient_steps: int, batch_size: int = 100) -> None:
+        self.policy.set_training_mode(True)
+        self._update_learning_rate(self.policy.optimizer)
+        replay, tensor = self.replay_buffer, self.network.tensor
+        if not self.workers.gather(replay.size()).all():
+            return
+        for _ in range(gradient_steps):
+            rows = self.rng.integers(replay.size(), size=-(-batch_size // self.workers.count))
+            with torch.no_grad():
+                later = replay.next_observations, replay.next_legal_actions, rows
+                best = _listed_q(self.policy.q_net_target.network, *later).max(dim=1).values
+                discounts = tensor(self.gamma**self.n_steps * (1 - replay.dones[rows, 0]))
+                targets = tensor(replay.rewards[rows, 0]) + discounts * best
+            listed = _listed_q(self.network, replay.observations, replay.legal_actions, rows)
+            played, scale = (
+                listed.gather(1, tensor(replay.choices[rows, None])),
+                self.network.value_scale,
+            )
+            loss = functional.smooth_l1_loss(played[:, 0] / scale, targets / scale)
+            self.descend(loss)
+            self.logger.record_mean("train/loss", loss.item())
+        self._n_updates += gradient_steps
 
     def predict(
         self,
@@ -147,20 +172,28 @@ class MaskedDQN(DQN):
         state: tuple[Array, ...] | None = None,
         episode_start: Array | None = None,
         deterministic: bool = False,
+        action_masks: Array | None = None,
     ) -> tuple[Array, tuple[Array, ...] | None]:
-        """Each game explores by itself, among its legal actions."""
-        actions, state = self.policy.predict(observation, state, episode_start)
-        if deterministic:
-            return actions, state
-        masks = np.asarray(observation)[..., self.policy.spec.observation_size :]
-        random_actions = (masks * (1 + np.random.random(masks.shape))).argmax(axis=-1)
-        explores = np.random.random(actions.shape) < self.exploration_rate
-        return np.where(explores, random_actions, actions), state
+        """The masks are passed as to `MaskablePPO`, or appended to the observations."""
+        seen, size = np.asarray(observation, np.float32), self.network.spec.observation_size
+        if action_masks is not None:
+            masks = np.reshape(action_masks, (*seen.shape[:-1], -1))
+            seen = np.concatenate([seen[..., :size], masks], axis=-1, dtype=np.float32)
+        require(
+            seen.shape[-1] > size, "pass action_masks=, or append the masks to the observations"
+        )
+        self.policy.set_training_mode(False)
+        with torch.no_grad():
+            q = self.q_net(self.network.tensor(np.atleast_2d(seen)))
+        actions = q.argmax(dim=1).cpu().numpy().reshape(seen.shape[:-1])
+        at_random = (seen[..., size:] * (1 + self.rng.random(seen[..., size:].shape))).argmax(-1)
+        explores = self.rng.random(actions.shape) < self.exploration_rate * (not deterministic)
+        return np.where(explores, at_random, actions), state
 
-    def _sample_action(
-        self, learning_starts: int, action_noise: Any = None, n_envs: int = 1
-    ) -> tuple[Array, Array]:
-        # For those who call `learn` on a loaded model: SB3's warm-up samples all actions.
-        self.exploration_rate = self.exploration_schedule(self._current_progress_remaining)
-        actions, _ = self.predict(self._last_obs)
-        return actions, actions
+
+def _listed_q(network: TrainableNetwork, seen: Array, legal_actions: Array, rows: Array) -> Tensor:
+    """[transition, legal action]"""
+    legal = legal_actions[rows]
+    logits, values = network.score(Minibatch(seen[:, 0], rows, legal, legal))
+    is_legal = network.tensor(np.arange(logits.shape[1]) < legal[:, :1])
+    return q_values(logits, values, is_legal, network.value_scale)

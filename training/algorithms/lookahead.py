@@ -4,141 +4,159 @@ The trials of a position share their random numbers, so their differences are fa
 PPO's advantages. The logits are fitted to those differences, and the values to the games' returns.
 """
 
-from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
+from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor
 
-from vexzoo.benchmarks.arenas.matches import need_history
 from vexzoo.envs.common.validation import require
 from vexzoo.envs.core.spec.records import Array
-from vexzoo.training.algorithms.learner import Task, descend
-from vexzoo.training.algorithms.ppo import actor_critic
-from vexzoo.training.algorithms.rollout import Decisions
+from vexzoo.training.algorithms.base import OnPolicySeatAlgorithm
+from vexzoo.training.algorithms.policies import learning_rates
 from vexzoo.training.algorithms.trials import Trials, pick_trials
+from vexzoo.training.envs.pools import may_remember
 from vexzoo.training.networks.trainable import Minibatch
-from vexzoo.training.settings import LookaheadSettings
+from vexzoo.training.settings import LookaheadSettings, default_settings
 
+_DEFAULTS = default_settings(LookaheadSettings)
+_PPO_ONLY = ("clip_range", "clip_range_vf", "normalize_advantage", "ent_coef", "target_kl")
 _VALUE_ONLY_SHARE = 0.5  # of the positions without trials; neighbours in a game tell much the same
+# Of the positions, where all legal actions count as equal. An action that looked bad while the
+# policy was still poor would otherwise never be tried again.
+_EXPLORED_SHARE = 0.02
+# A logit of 1 stands for this part of the mean distance of a trial from its position's mean.
+_UNIT_PER_SPREAD = 0.11
+_UNIT_RATE = 0.2  # of the moving average of that distance, for each rollout
 
 
-class Lookahead:
-    """It keeps its network in PPO's model, so `MaskablePPO.load` reads its `model.zip`."""
+class Lookahead(OnPolicySeatAlgorithm):
+    """`Lookahead("RowsPolicy", make_vec(game)).learn(steps)`.
 
-    league_temperature = 0.0  # sampling would pull the trials of a position apart
+    `vexzoo train --help` explains the arguments. It also takes those that all SB3 algorithms have.
+    """
 
-    def __init__(self, task: Task, settings: LookaheadSettings) -> None:
-        self.settings, games = settings, task.env.games
-        self.model, self.network, self.rollout = actor_critic(task, settings)
-        rollout, spec = self.rollout, self.network.spec
+    defaults = _DEFAULTS
+    snapshot_temperature = 0.0  # sampling would pull the trials of a position apart
+    unit = 0.0  # the `score_unit` in force
+
+    def __init__(
+        self,
+        policy: Any,
+        env: Any,
+        learning_rate: float | Schedule = learning_rates(_DEFAULTS),  # noqa: B008
+        n_steps: int = _DEFAULTS.n_steps,
+        batch_size: int = _DEFAULTS.batch_size,
+        n_epochs: int = 1,
+        gamma: float = _DEFAULTS.gamma,
+        gae_lambda: float = _DEFAULTS.gae_lambda,
+        trials: int = _DEFAULTS.trials,
+        legs: int = _DEFAULTS.legs,
+        reach: float = _DEFAULTS.reach,
+        score_unit: float | None = None,
+        policy_weight: float = _DEFAULTS.policy_weight,
+        **arguments: Any,
+    ) -> None:
+        for name in (*_PPO_ONLY, "vf_coef"):
+            require(name not in arguments, f"{name} would have no effect: it is PPO's")
+        self.trials, self.legs, self.reach = trials, legs, reach
+        self.score_unit, self.policy_weight = score_unit, policy_weight
+        sizes = learning_rate, n_steps, batch_size, n_epochs, gamma, gae_lambda
+        super().__init__(policy, env, *sizes, **arguments)
+
+    def _setup_buffers(self) -> None:
+        super()._setup_buffers()
+        games, column = self.seat_env.games, self.decisions.column
         require(
-            not need_history(games.agents) and not any(map(_remembers, games.agents)),
+            not any(map(may_remember, games.agents)),
             "lookahead plays copies of its games, which would mislead an agent that remembers: "
             "its opponents must be built-in agents or policies without a memory",
         )
-        require(not rollout.has_memory, "lookahead takes no network with a memory: use ppo")
-        share = -(-len(games.rows) // settings.threads)
-        self._trials = [
-            Trials(games, settings.trials * share, [task.seed, thread])
-            for thread in range(settings.threads)
-        ]
-        self._threads = ThreadPoolExecutor(settings.threads)
-        self._tried = rollout.column(np.int16, 1 + settings.trials)  # a count, and the actions
-        self._q_estimates = rollout.column(np.float32, settings.trials)
+        require(
+            not self.decisions.memories.size, "lookahead takes no network with a memory: use ppo"
+        )
+        self.copies = Trials(games, self.trials * self.n_envs, self.rng)
+        self.tried = column(np.int16, 1 + self.trials)  # a count, and the actions
+        self.q_estimates = column(np.float32, self.trials)
         # Trials with an odd number of legs stop on others' turns, which need values too.
-        self._learns_afterstates = settings.legs % 2 == 1
-        self._afterstates = rollout.column(
-            np.float32, spec.observation_size * self._learns_afterstates
-        )
-        self._paid_before = rollout.column(np.float32)  # the afterstate; NaN where there is none
+        self.afterstates = column(np.float32, self.network.spec.observation_size * (self.legs % 2))
+        self.afterstate_rewards = column(np.float32)  # paid before it; NaN where there is none
 
-    def start(self) -> None:
-        pass
+    def _excluded_save_params(self) -> list[str]:
+        own = ["copies", "tried", "q_estimates", "afterstates", "afterstate_rewards"]
+        return [*super()._excluded_save_params(), *own]
 
-    def choose(self, decisions: Decisions) -> Array:
-        settings, rng, places = self.settings, self.rollout.rng, decisions.places
-        picked = pick_trials(decisions.logits, settings.trials, settings.reach, rng)
-        picked[rng.random(len(picked)) >= settings.trial_share] = -1
-        tried = np.take_along_axis(decisions.legal_actions, 1 + picked, axis=1).astype(np.int64)
-        actions = self.rollout.player.sample(decisions.legal_actions, decisions.logits)
-        self._tried[places, 0] = (picked >= 0).sum(axis=1)
-        self._tried[places, 1 : 1 + tried.shape[1]] = tried
-        self._paid_before[places] = np.nan
+    def choose(self, new: slice, logits: Array) -> Array:
+        """Sample an action, and try it and its rivals out in copies of the game."""
+        legal, explored = self.decisions.legal_actions[new], self.rng.random(len(logits))
+        logits = np.where((explored < _EXPLORED_SHARE)[:, None] & np.isfinite(logits), 0, logits)
+        picked = pick_trials(logits, self.trials, self.reach, self.rng)
+        tried = np.take_along_axis(legal, 1 + picked, axis=1)
+        self.tried[new, 0] = (picked >= 0).sum(axis=1)
+        self.tried[new, 1 : 1 + tried.shape[1]] = tried
+        rows, slots = np.nonzero(picked >= 0)
+        if len(rows):
+            leaves = self.copies.play(rows, tried[rows, slots], self.player, self.legs)
+            none, memory = np.zeros_like(legal[rows]), self.player.initial_memory(len(rows))
+            values = self.player.outputs(leaves.observations, none, memory).values
+            estimates = leaves.rewards + self.gamma * values * leaves.undecided
+            self.q_estimates[new.start + rows, slots] = estimates
+        choices, rows = super().choose(new, logits), np.arange(len(logits))
+        self.afterstate_rewards[new] = np.nan
+        if self.afterstates.size:
+            after = self.copies.play(rows, legal[rows, 1 + choices], self.player, legs=0)
+            self.afterstates[new] = after.observations
+            self.afterstate_rewards[new] = np.where(after.waiting, after.rewards, np.nan)
+        return choices
 
-        def study(trials: Trials, part: Array) -> None:
-            games, slots = np.nonzero(picked[part] >= 0)
-            games = part[games]
-            estimates = self._estimate(trials, decisions.rows[games], tried[games, slots])
-            self._q_estimates[places.start + games, slots] = estimates
-            if self._learns_afterstates:
-                after = trials.play(decisions.rows[part], actions[part], network, legs=0)
-                self._afterstates[places.start + part] = after.observations
-                self._paid_before[places.start + part[after.waiting]] = after.rewards[after.waiting]
-
-        network = self.rollout.player.network
-        parts = np.array_split(np.arange(len(actions)), settings.threads)
-        each_thread = self._threads.map if settings.threads > 1 else map
-        list(each_thread(study, self._trials, parts))
-        return actions
-
-    def _estimate(self, trials: Trials, rows: Array, actions: Array) -> Array:
-        """Each action's Q: the rewards of its trial, and the value of where that stops."""
-        if len(rows) == 0:
-            return np.zeros(0)
-        network = self.rollout.player.network
-        leaves = trials.play(rows, actions, network, self.settings.legs)
-        no_actions = np.zeros((len(rows), 1 + network.spec.num_actions), np.int16)
-        outputs = network.outputs(
-            leaves.observations, no_actions, network.initial_memory(len(rows))
-        )
-        estimates: Array = leaves.rewards + self.rollout.gamma * outputs.values * leaves.undecided
-        return estimates
-
-    def update(self) -> None:
-        settings, rollout, model = self.settings, self.rollout, self.model
-        model._update_learning_rate(model.policy.optimizer)
-        model.policy.set_training_mode(True)
-        closed, returns = rollout.closed(), rollout.returns(settings.gae_lambda)
-        for _ in range(settings.n_epochs):
-            drawn = rollout.rng.random(len(closed)) < _VALUE_ONLY_SHARE
-            places = closed[(self._tried[closed, 0] > 0) | drawn]
-            waiting = rollout.rng.permutation(closed[~np.isnan(self._paid_before[closed])])
-            batches = list(rollout.minibatches(places, settings.batch_size))
+    def train(self) -> None:
+        self.policy.set_training_mode(True)
+        self._update_learning_rate(self.policy.optimizer)
+        closed = self.decisions.closed()
+        self._update_unit(closed)
+        for _ in range(self.n_epochs):
+            drawn = self.rng.random(len(closed)) < _VALUE_ONLY_SHARE
+            batches = self.minibatches(closed[(self.tried[closed, 0] > 0) | drawn])
+            waiting = self.rng.permutation(closed[~np.isnan(self.afterstate_rewards[closed])])
             for number, batch in enumerate(batches):
-                loss = self._loss(batch, waiting[number :: len(batches)], returns)
-                descend(loss, model.policy.optimizer, settings.max_grad_norm)
-        if len(closed):
-            model.logger.record("train/trials_a_step", self._tried[closed, 0].mean())
-        rollout.drop(closed)
+                self.descend(self.loss(batch, waiting[number :: len(batches)]))
+        self._n_updates += self.n_epochs
 
-    def _loss(self, batch: Minibatch, waiting: Array, returns: Array) -> Tensor:
-        places, network = batch.places, self.network
-        store, rows, legal, tried = batch.store, places, batch.legal_actions, self._tried[places]
-        targets = returns[places]
+    def _update_unit(self, closed: Array) -> None:
+        """Follow the spread of the trials, so that nothing depends on the scale of the rewards."""
+        counts, estimates = self.tried[closed, :1], self.q_estimates[closed]
+        is_tried = np.arange(self.trials) < counts
+        means = (estimates * is_tried).sum(axis=1, keepdims=True) / np.maximum(counts, 1)
+        mine = np.abs(estimates - means)[is_tried].sum(), is_tried.sum(), len(closed)
+        distance, trials, steps = self.workers.gather(mine).sum(axis=0).tolist()
+        if now := self.score_unit or _UNIT_PER_SPREAD * distance / max(trials, 1):
+            self.unit += (now - self.unit) * (_UNIT_RATE if self.unit else 1)
+        self.logger.record("train/score_unit", self.unit)
+        self.logger.record("train/trials_a_step", trials / max(steps, 1))
+
+    def loss(self, batch: Minibatch, waiting: Array) -> Tensor:
+        """The loss of a minibatch, and of the afterstates of the decisions in `waiting`."""
+        indices, returns, tensor = batch.indices, self.decisions.returns, self.network.tensor
+        store, rows, legal, tried = batch.store, indices, batch.legal_actions, self.tried[indices]
+        targets = returns[indices]
         if len(waiting):
-            store = np.concatenate([store[places], self._afterstates[waiting]])
+            store = np.concatenate([store[indices], self.afterstates[waiting]])
             rows = np.arange(len(store))
             legal, tried = (np.pad(each, ((0, len(waiting)), (0, 0))) for each in (legal, tried))
-            targets = np.concatenate([targets, returns[waiting] - self._paid_before[waiting]])
-        logits, values = network.score(Minibatch(store, rows, legal, tried))
-        value_loss = (values - network.tensor(targets)).square().mean()
-        self.model.logger.record("train/value_loss", value_loss.item())
-        return value_loss + self._policy_loss(logits[: len(places)], places) / len(rows)
+            targets = np.concatenate([targets, returns[waiting] - self.afterstate_rewards[waiting]])
+        logits, values = self.network.score(Minibatch(store, rows, legal, tried))
+        value_loss = self.value_loss(values, targets)
 
-    def _policy_loss(self, logits: Tensor, places: Array) -> Tensor:
-        """Within a position, the logits should differ as the trials' Q estimates do."""
-        unit, slots = self.settings.score_unit, logits.shape[1]
-        counts = self._tried[places, :1]
-        tried = self.network.tensor(np.arange(slots) < counts)
-        errors = (unit * logits - self.network.tensor(self._q_estimates[places, :slots])) * tried
-        means = errors.sum(dim=1, keepdim=True) / self.network.tensor(counts).clamp(min=1)
-        squares = ((errors - means) * tried).square().sum()
-        noise = (squares.detach() / max(1, int(counts.sum()))).sqrt().clamp(min=unit)
-        self.model.logger.record("train/trial_noise", noise.item())
-        loss: Tensor = self.settings.policy_weight * squares / (unit * noise)
-        return loss
+        # Within a position, the logits should differ as the trials' Q estimates do.
+        counts, slots = self.tried[indices, :1], logits.shape[1]
+        is_tried = tensor(np.arange(slots) < counts)
+        wanted = tensor(self.q_estimates[indices, :slots] / (self.unit or 1))
+        errors = (logits[: len(indices)] - wanted) * is_tried
+        means = errors.sum(dim=1, keepdim=True) / tensor(np.maximum(counts, 1))
+        squares = ((errors - means) * is_tried).square().sum()
+        noise = (squares.detach() / max(1, int(counts.sum()))).sqrt().clamp(min=1)
+        policy_loss = squares / (noise * len(rows))
 
-
-def _remembers(agent: object) -> bool:
-    network = getattr(agent, "network", None)
-    return network is not None and bool(network.initial_memory(1).size)
+        self.logger.record_mean("train/value_loss", value_loss.item())
+        self.logger.record_mean("train/trial_noise", self.unit * noise.item())
+        return value_loss + self.policy_weight * policy_loss

@@ -1,26 +1,65 @@
 """Our networks and users' as SB3 policies, which is what a run's `model.zip` holds."""
 
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import torch
 from gymnasium import spaces
 from sb3_contrib.common.maskable.distributions import MaskableCategoricalDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
+from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 from torch import Tensor, nn
 
 from vexzoo.agents.policy.modules import has_memory
-from vexzoo.agents.policy.network import NetworkSpec, listed_actions
+from vexzoo.agents.policy.network import NetworkSpec
 from vexzoo.agents.policy.rows import ROWS
-from vexzoo.envs.common.validation import require
+from vexzoo.envs.common.validation import require, unknown
+from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
+from vexzoo.training.algorithms.soap import Soap
 from vexzoo.training.networks.making import make_network
-from vexzoo.training.networks.trainable import Minibatch, TrainableNetwork, lists_of, masked
+from vexzoo.training.networks.trainable import TrainableNetwork, masked
+from vexzoo.training.settings import OUR_NETWORKS, POLICY_SETTINGS, Settings, name_of_class
 
 # Actions differ by far less than outcomes do. At this scale the advantages also serve as logits.
 _VALUE_OF_A_LOGIT = 0.05
+_OPTIMIZERS: dict[str, tuple[type, dict[str, Any]]] = {
+    "adam": (torch.optim.AdamW, {"eps": 1e-6, "fused": True}),
+    "soap": (Soap, {}),
+}
+_OF_SB3 = ("optimizer_class", "optimizer_kwargs")
+
+
+def learning_rates(settings: Settings) -> Schedule:
+    first, last = settings.learning_rate, settings.final_learning_rate
+    return LinearSchedule(first, first / 100 if last is None else last, 1.0)
+
+
+def policy_arguments(
+    game_spec: GameSpec, defaults: Settings, given: Mapping[str, Any]
+) -> dict[str, Any]:
+    """What a policy is built from. `given` may have `POLICY_SETTINGS`, and SB3's optimiser."""
+    for name in given.keys() - {*POLICY_SETTINGS, *_OF_SB3}:
+        raise unknown("key of policy_kwargs", name, [*POLICY_SETTINGS, *_OF_SB3])
+    ours = {name: given[name] for name in POLICY_SETTINGS if name in given}
+    kind = ours.get("network")
+    if isinstance(kind, type):
+        ours["network"] = name_of_class(kind)
+    elif kind not in (None, *OUR_NETWORKS):
+        raise unknown("network", kind, [*OUR_NETWORKS, "a class"])
+    settings = defaults.checked(defaults.model_dump() | ours, "policy_kwargs")
+    optimizer, its_arguments = _OPTIMIZERS[settings.optimizer]
+    its_arguments = its_arguments | {"weight_decay": settings.weight_decay}
+    return {
+        "spec": settings.network_spec(game_spec),
+        "network_name": settings.network,
+        "network_class": kind if isinstance(kind, type) else None,
+        "optimizer_class": given.get("optimizer_class", optimizer),
+        "optimizer_kwargs": ({} if "optimizer_class" in given else its_arguments)
+        | given.get("optimizer_kwargs", {}),
+    }
 
 
 class _WithNetwork:
@@ -48,7 +87,7 @@ class _WithNetwork:
 
 
 class ActorCriticPolicy(_WithNetwork, MaskableActorCriticPolicy):
-    """For `MaskablePPO`. It builds no torch distribution while it learns."""
+    """`"RowsPolicy"` of `Lookahead` and `SeatPPO`. `MaskablePPO` can use it too."""
 
     def _build(self, lr_schedule: Schedule) -> None:
         self.network = self._new_network()
@@ -56,18 +95,15 @@ class ActorCriticPolicy(_WithNetwork, MaskableActorCriticPolicy):
         self.optimizer = self.optimizer_class(self.parameters(), **arguments)
 
     def _outputs(self, obs: Any, masks: Any) -> tuple[Tensor, Tensor]:
-        """The log-probabilities and the values. A minibatch has them for its listed actions."""
-        if isinstance(obs, Minibatch):
-            logits, values = self.network.score(obs)
-        else:
-            require(
-                not has_memory(self.network),
-                "SB3's predict keeps no memory for each seat: play this run with agents.load",
-            )
-            shape = obs.shape[0], self.spec.num_actions
-            masks = torch.ones(shape) if masks is None else torch.as_tensor(masks).reshape(shape)
-            floats = obs.to(next(self.parameters()).dtype)
-            logits, values = self.network(floats, masks.to(obs.device) != 0)
+        """The log-probabilities and the values."""
+        require(
+            not has_memory(self.network),
+            "SB3's predict keeps no memory for each seat: play this run with agents.load",
+        )
+        shape = obs.shape[0], self.spec.num_actions
+        masks = torch.ones(shape) if masks is None else torch.as_tensor(masks).reshape(shape)
+        floats = obs.to(next(self.parameters()).dtype)
+        logits, values = self.network(floats, masks.to(obs.device) != 0)
         precision = torch.promote_types(logits.dtype, torch.float32)  # half would overflow
         return logits.log_softmax(dim=1, dtype=precision), values[:, None]
 
@@ -85,9 +121,6 @@ class ActorCriticPolicy(_WithNetwork, MaskableActorCriticPolicy):
         self, obs: Any, actions: Tensor, action_masks: Tensor | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         log_probabilities, values = self._outputs(obs, action_masks)
-        if isinstance(obs, Minibatch) and (pulls := obs.pulls) is not None:
-            # SB3's loss has no room for another term, so its gradient is added here.
-            log_probabilities.register_hook(lambda gradient: gradient - pulls / len(pulls))  # type: ignore[no-untyped-call]
         entropy = -(log_probabilities.softmax(dim=1) * log_probabilities).sum(dim=1)
         return values, log_probabilities.gather(1, actions[:, None])[:, 0], entropy
 
@@ -103,14 +136,15 @@ class ActorCriticPolicy(_WithNetwork, MaskableActorCriticPolicy):
         return self._outputs(obs, None)[1]
 
 
+def q_values(logits: Tensor, values: Tensor, legal: Tensor, value_scale: Tensor) -> Tensor:
+    """Duelling: the position's value, plus each legal action's advantage over their mean."""
+    logits, choices = logits.masked_fill(~legal, 0.0), legal.sum(dim=1, keepdim=True)
+    advantages = logits - logits.sum(dim=1, keepdim=True) / choices.clamp(min=1)
+    return masked(values[:, None] + _VALUE_OF_A_LOGIT * value_scale * advantages, legal)
+
+
 class MaskedQNetwork(QNetwork):
-    """A duelling network: the value of the position, plus each legal action's advantage.
-
-    The mask rides at the end of the observation. Illegal actions get a huge negative value, which
-    masks every maximum that SB3 takes.
-    """
-
-    in_a_run = False  # there, no gradient is wanted for the observations, so `score` will do
+    """The mask rides at the end of the observation. Illegal actions get a huge negative value."""
 
     def __init__(self, network: TrainableNetwork, **arguments: Any) -> None:
         super().__init__(**arguments)
@@ -119,20 +153,9 @@ class MaskedQNetwork(QNetwork):
 
     def forward(self, obs: Any) -> Tensor:
         size = self.network.spec.observation_size
-        legal = obs[:, size:] > 0
-        if self.in_a_run and obs.is_cpu:
-            lists = lists_of(legal.numpy())
-            batch = Minibatch(obs.contiguous().numpy(), np.arange(len(obs)), lists, lists)
-            listed, values = self.network.score(batch)
-            filled = torch.from_numpy(listed_actions(lists)[1])
-            logits = torch.zeros(legal.shape).masked_scatter(legal, listed[filled])
-        else:
-            logits, values = self.network(obs[:, :size].to(next(self.parameters()).dtype), legal)
-            logits = logits.masked_fill(~legal, 0.0)
-        choices = legal.sum(dim=1, keepdim=True)
-        advantages = logits - logits.sum(dim=1, keepdim=True) / choices.clamp(min=1)
-        # A game that is over has no legal action, and only the value of its position.
-        return masked(values[:, None] + _VALUE_OF_A_LOGIT * advantages, legal | (choices == 0))
+        floats, legal = obs[:, :size].to(next(self.parameters()).dtype), obs[:, size:] > 0
+        logits, values = self.network(floats, legal)
+        return q_values(logits, values, legal, self.network.value_scale)
 
 
 class MaskedQPolicy(_WithNetwork, DQNPolicy):

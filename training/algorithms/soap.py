@@ -1,7 +1,7 @@
 """The optimiser SOAP (arXiv 2409.11321): Adam in the eigenbasis of a layer's gradient covariances.
 
 An observation's columns are strongly correlated, and Adam is slow along their small differences.
-Our layers are small, so the rotations cost little beside playing the games.
+Our layers are small, so the rotations cost less than playing the games does.
 """
 
 from collections.abc import Iterable
@@ -10,7 +10,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-_LONGEST_AXIS = 400  # a longer one is not rotated, as that costs the square of its length
+_LONGEST_AXIS = 2048  # a longer one is not rotated, as that costs the square of its length
+# An axis beyond this, such as an observation's, gets its covariance and basis less often.
+_LONG_AXIS, _LONG_DELAY = 256, 4
 _STEPS_A_BASIS = 20
 _MEAN_RATE, _SQUARE_RATE = 0.1, 0.01  # of the moving averages
 _EPSILON = 1e-7
@@ -25,16 +27,28 @@ class Soap(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            for weights in group["params"]:
-                if weights.grad is not None:
-                    state = self.state[weights]
-                    direction = _direction(weights.grad, state)
-                    weights.mul_(1 - group["lr"] * group["weight_decay"])
-                    weights.sub_(direction, alpha=group["lr"])
+            if weights := [each for each in group["params"] if each.grad is not None]:
+                states = [self.state[each] for each in weights]
+                directions = _directions([each.grad for each in weights], states)
+                torch._foreach_mul_(weights, 1 - group["lr"] * group["weight_decay"])
+                torch._foreach_sub_(weights, directions, alpha=group["lr"])
 
 
-def _direction(gradient: Tensor, state: dict[str, Any]) -> Tensor:
+def _directions(gradients: list[Tensor], states: list[dict[str, Any]]) -> list[Tensor]:
     """`mean` and `square` are Adam's moments, in the bases."""
+    rotated = [_rotated(*pair) for pair in zip(gradients, states, strict=True)]
+    means, squares = ([state[name] for state in states] for name in ("mean", "square"))
+    torch._foreach_lerp_(means, rotated, _MEAN_RATE)
+    rate = max(_SQUARE_RATE, 1 / min(state["count"] for state in states))
+    torch._foreach_lerp_(squares, torch._foreach_mul(rotated, rotated), rate)
+    roots = torch._foreach_sqrt(squares)
+    torch._foreach_add_(roots, _EPSILON)
+    pairs = zip(states, torch._foreach_div(means, roots), strict=True)
+    return [_out_of(state["bases"], step) for state, step in pairs]
+
+
+def _rotated(gradient: Tensor, state: dict[str, Any]) -> Tensor:
+    """The gradient in the bases, which it first brings up to date."""
     if not state:
         axes = enumerate(gradient.shape if gradient.ndim == 2 else ())
         sizes = {axis: size for axis, size in axes if 1 < size <= _LONGEST_AXIS}
@@ -42,28 +56,26 @@ def _direction(gradient: Tensor, state: dict[str, Any]) -> Tensor:
         state["bases"] = {axis: gradient.new_ones(n).diag() for axis, n in sizes.items()}
         state["mean"], state["square"] = torch.zeros_like(gradient), torch.zeros_like(gradient)
         state["count"] = 0
+    count = state["count"]
     for axis, covariance in state["covariances"].items():
-        rows = gradient.T if axis else gradient
-        covariance.addmm_(rows, rows.T, beta=1 - _SQUARE_RATE, alpha=_SQUARE_RATE)
-    if state["count"] % _STEPS_A_BASIS == 0:
-        _refresh_bases(state)
+        delay = _LONG_DELAY if len(covariance) > _LONG_AXIS and count > 2 * _STEPS_A_BASIS else 1
+        if count % delay == 0:
+            rows = gradient.T if axis else gradient
+            covariance.addmm_(rows, rows.T, beta=1 - _SQUARE_RATE, alpha=_SQUARE_RATE)
+        if count % (delay * _STEPS_A_BASIS) == 0:
+            _refresh_basis(state, axis)
     state["count"] += 1
-    rotated = _into(state["bases"], gradient)
-    state["mean"].lerp_(rotated, _MEAN_RATE)
-    state["square"].lerp_(rotated.square(), max(_SQUARE_RATE, 1 / state["count"]))
-    return _out_of(state["bases"], state["mean"] / state["square"].sqrt().add_(_EPSILON))
+    return _into(state["bases"], gradient)
 
 
-def _refresh_bases(state: dict[str, Any]) -> None:
+def _refresh_basis(state: dict[str, Any], axis: int) -> None:
     """One step of power iteration, with the axes kept in the order of their eigenvalues."""
-    bases = state["bases"]
-    mean = _out_of(bases, state["mean"])
-    for axis, covariance in state["covariances"].items():
-        product = covariance @ bases[axis]
-        order = (bases[axis] * product).sum(dim=0).argsort(descending=True, stable=True)
-        state["square"] = state["square"].index_select(axis, order)
-        bases[axis] = torch.linalg.qr(product[:, order]).Q
-    state["mean"] = _into(bases, mean)
+    basis = state["bases"][axis]
+    product = state["covariances"][axis] @ basis
+    order = (basis * product).sum(dim=0).argsort(descending=True, stable=True)
+    state["square"] = state["square"].index_select(axis, order)
+    state["bases"][axis] = new = torch.linalg.qr(product[:, order]).Q
+    state["mean"] = _into({axis: new}, _out_of({axis: basis}, state["mean"]))
 
 
 def _into(bases: dict[int, Tensor], matrix: Tensor) -> Tensor:

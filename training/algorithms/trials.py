@@ -10,7 +10,7 @@ from vexzoo.agents.policy.agent import PolicyAgent
 from vexzoo.agents.policy.network import Network
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.spec.records import Array
-from vexzoo.training.wrappers.seat import SeatGames
+from vexzoo.training.envs.seat import SeatGames
 
 
 @dataclass(frozen=True)
@@ -24,28 +24,29 @@ class Leaves:
 
 
 def pick_trials(logits: Array, most: int, reach: float, rng: np.random.Generator) -> Array:
-    """For each decision, the places of its favourite and of some rivals, and then −1.
+    """For each decision, the indices of its favourite and of some rivals, and then −1.
 
     A rival that is d behind has the chance exp(−d / reach), so little goes on clear decisions.
     One without a rival has no trial.
     """
-    urge = rng.exponential(size=logits.shape) - (logits.max(axis=1, keepdims=True) - logits) / reach
-    urge[np.arange(len(logits)), logits.argmax(axis=1)] = np.inf
-    picked = np.argsort(-urge, axis=1)[:, :most]
-    is_picked = np.take_along_axis(urge, picked, axis=1) > 0
+    behind = logits.max(axis=1, keepdims=True) - logits
+    scores = rng.exponential(size=logits.shape) - behind / reach
+    scores[np.arange(len(logits)), logits.argmax(axis=1)] = np.inf
+    picked = np.argsort(-scores, axis=1)[:, :most]
+    is_picked = np.take_along_axis(scores, picked, axis=1) > 0
     return np.where(is_picked & (is_picked.sum(axis=1, keepdims=True) > 1), picked, -1)
 
 
 class Trials:
-    """One thread's copies of the games and of the agents.
+    """Copies of the games and of the agents.
 
     The copies keep the true secrets. Only labels come of them, and never a choice in a game.
     """
 
-    def __init__(self, games: SeatGames, most: int, seed: list[int]) -> None:
-        self._games, self._rng = games, np.random.default_rng(seed)
+    def __init__(self, games: SeatGames, most: int, rng: np.random.Generator) -> None:
+        self._games, self._rng = games, rng
         self._copies = StateBatch(games.game_spec, most)
-        self._agents: dict[int, Agent] = {}
+        self._agents: list[Agent] = []
 
     def play(self, rows: Array, actions: Array, network: Network, legs: int) -> Leaves:
         """Play each action in a copy of its game, and then some legs.
@@ -55,14 +56,13 @@ class Trials:
         """
         games, copies = self._games, self._copies
         policy = PolicyAgent(games.game_spec, "self", 0, network)
-        agents = [
-            policy if place == games.learner else self._agent(place)
-            for place in range(len(games.agents))
-        ]
-        seats = games.state_batch.players[rows].astype(np.int64)
+        self._agents += map(copy.deepcopy, games.agents[len(self._agents) :])
+        agents = [*self._agents, policy]
+        opponents = np.where(games.drawn == CALLER, len(self._agents), games.drawn)[rows, None]
+        seats = games.acting[rows]
         own = copies.branch_from(games.state_batch, rows)
         is_own = np.arange(games.game_spec.num_players) == seats[:, None]
-        copies.play(own, actions, skip_forced=True)
+        copies.play(own, actions.astype(np.int64), skip_forced=True)
         for leg in range(legs):
             if leg % 2 == 0:
                 play_seats(copies, [policy], np.where(is_own, 0, CALLER), own)
@@ -70,7 +70,7 @@ class Trials:
                 # Keeps the dice of a game's copies in step, however many each has rolled.
                 seeds = self._rng.integers(2**64, size=len(games.rows), dtype=np.uint64)
                 copies.reseed_chance(own, seeds[rows])
-                play_seats(copies, agents, np.where(is_own, CALLER, games.drawn[rows, None]), own)
+                play_seats(copies, agents, np.where(is_own, CALLER, opponents), own)
         running = copies.running[own]
         return Leaves(
             rewards=copies.rewards[own, seats],
@@ -78,8 +78,3 @@ class Trials:
             undecided=running | copies.truncated[own],
             waiting=running & (copies.players[own] != seats),
         )
-
-    def _agent(self, place: int) -> Agent:
-        if place not in self._agents:
-            self._agents[place] = copy.deepcopy(self._games.agents[place])
-        return self._agents[place]

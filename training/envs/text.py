@@ -21,7 +21,7 @@ from vexzoo.envs.core.spec.options import checked_reset_options
 from vexzoo.envs.core.spec.records import Array, Status
 from vexzoo.envs.interfaces.aec import Replay
 from vexzoo.envs.registry import make_game_spec
-from vexzoo.training.wrappers.pools import Opponents, odds_of, weighted_pool
+from vexzoo.training.envs.pools import Opponents, probabilities_of, weighted_pool
 
 _THE_GAME = -1  # as a message's sender
 
@@ -149,7 +149,7 @@ class TextEnv:
         if self._by_seat is not None:
             return np.array([self._by_seat.get(each, CALLER) for each in range(seats)])
         seat = self._rng.integers(seats) if self._seat is None else self._seat
-        seating = np.full(seats, self._rng.choice(len(self._pool), p=odds_of(self._pool)))
+        seating = np.full(seats, self._rng.choice(len(self._pool), p=probabilities_of(self._pool)))
         seating[seat] = CALLER
         return seating
 

@@ -1,9 +1,14 @@
 """`--network gru`: the rows network, with a GRU between its torso and its heads."""
 
+import dataclasses
+from collections.abc import Mapping
+
 import torch
 from torch import Tensor, nn
 
-from vexzoo.agents.policy.network import NetworkSpec
+from vexzoo.agents.policy.modules import FrozenModule, copied, load_weights
+from vexzoo.agents.policy.network import Network, NetworkSpec
+from vexzoo.envs.core.spec.records import Array
 from vexzoo.training.networks.rows import TorsoAndHeads
 from vexzoo.training.networks.trainable import Sequences
 
@@ -31,3 +36,20 @@ class GruNetwork(TorsoAndHeads):
         for step in torch.split(features, sequences.batch_sizes):
             states.append(self.cell(step, states[-1][: len(step)]))
         return features + torch.cat(states[1:])
+
+    def frozen(self, weights: Mapping[str, Array] | None = None) -> Network:
+        """A policy file has no `logit_scale`, so its weights include that."""
+        module = copied(self).eval()
+        module.spec = dataclasses.replace(self.spec, logit_scale=1.0)
+        module._scale_logits(self.spec.logit_scale)
+        if weights is not None:
+            load_weights(module, weights, "a checkpoint")
+        return FrozenModule(self.name, module.spec, module, str(self.device))
+
+    def copy_from(self, network: Network) -> None:
+        super().copy_from(network)
+        self._scale_logits(1 / self.spec.logit_scale)
+
+    def _scale_logits(self, factor: float) -> None:
+        for name in "score.weight", "score.bias":
+            self._learnt(name).detach().mul_(factor)

@@ -28,7 +28,7 @@ from vexzoo.training.networks.trainable import (
 _TORSO_GAIN, _TORSO_FLOOR = 0.3, 0.05
 _ROWS_GAIN, _ROWS_FLOOR = 1.0, 0.01
 _POOLED_GAIN, _FEW_ROWS = 2.0, 4
-_TORSO_INPUT, _LAST_LAYER = "context.0", ("score.weight", "score.bias")
+_TORSO_INPUT = "context.0"
 
 
 def _first_weights(name: str, shape: tuple[int, ...]) -> Tensor:
@@ -51,22 +51,22 @@ class TorsoAndHeads(TrainableNetwork):
     def __init__(self, name: str, spec: NetworkSpec) -> None:
         super().__init__(name, spec)
         shapes = {k: v for k, v in weight_shapes(spec).items() if not k.startswith("pool.")}
-        self._places = {name: place for place, name in enumerate(shapes)}
+        self._indices = {name: index for index, name in enumerate(shapes)}
         self.learnt = nn.ParameterList(_first_weights(*each) for each in shapes.items())
         self.pooling = RowPooling(spec) if spec.pooled_fields else None
         self._kinds = spec.kinds if spec.policy_head else ()
         self._input_layers = [_TORSO_INPUT, *(f"rows.{k.name}" for k in self._kinds if k.width)]
-        for place, layer in enumerate(self._input_layers):
+        for index, layer in enumerate(self._input_layers):
             inputs = shapes[f"{layer}.weight"][1]
-            self.register_buffer(f"mean_{place}", torch.zeros(inputs))
-            self.register_buffer(f"scale_{place}", torch.ones(inputs))
+            self.register_buffer(f"mean_{index}", torch.zeros(inputs))
+            self.register_buffer(f"scale_{index}", torch.ones(inputs))
         self._action_rows = action_rows(spec)
         kinds = np.arange(len(spec.kinds))
         self._kind_of_input = np.repeat(kinds, [kind.width for kind in spec.kinds])
         self._kind_of_action = np.repeat(kinds, [len(kind.actions) for kind in spec.kinds])
 
     def _learnt(self, name: str) -> Tensor:
-        parameter: Tensor = self.learnt[self._places[name]]
+        parameter: Tensor = self.learnt[self._indices[name]]
         return parameter
 
     def _linear(self, layer: str, inputs: Tensor) -> Tensor:
@@ -76,8 +76,8 @@ class TorsoAndHeads(TrainableNetwork):
 
     def _standards(self) -> list[tuple[str, Tensor, Tensor]]:
         return [
-            (layer, getattr(self, f"mean_{place}"), getattr(self, f"scale_{place}"))
-            for place, layer in enumerate(self._input_layers)
+            (layer, getattr(self, f"mean_{index}"), getattr(self, f"scale_{index}"))
+            for index, layer in enumerate(self._input_layers)
         ]
 
     def _torso_input(self) -> tuple[Tensor, Tensor]:
@@ -116,6 +116,9 @@ class TorsoAndHeads(TrainableNetwork):
     def _last_layer(self, hidden: Tensor) -> Tensor:
         return self.spec.logit_scale * self._linear("score", hidden)
 
+    def _values(self, features: Tensor) -> Tensor:
+        return self.value_scale * self._linear("value", features)[:, 0]
+
     def _with_pooled(self, observations: Tensor) -> Tensor:
         if self.pooling is None:
             return observations
@@ -127,7 +130,7 @@ class TorsoAndHeads(TrainableNetwork):
 
     def _sparse_torso(self, batch: Minibatch) -> Tensor:
         size, (matrix, biases) = self.spec.observation_size, self._torso_input()
-        observations = sparse_observations(batch.store, batch.places, size)
+        observations = sparse_observations(batch.store, batch.indices, size)
         if self.pooling is not None:
             matrix, of_pooled = torch.split(matrix, [size, len(matrix) - size])
             biases = torch.addmm(biases, self.pooling.of_sparse(observations), of_pooled)
@@ -142,7 +145,7 @@ class TorsoAndHeads(TrainableNetwork):
             logits = self._logits(own + biases + self._linear("scorer.0", features)[:, None])
         else:
             logits = self._last_layer(features)
-        return masked(logits, masks != 0), self._linear("value", features)[:, 0]
+        return masked(logits, masks != 0), self._values(features)
 
     def with_memory(self, features: Tensor, sequences: Sequences | None) -> Tensor:
         return features
@@ -155,17 +158,18 @@ class TorsoAndHeads(TrainableNetwork):
         actions, filled = map(self.tensor, listed_actions(batch.scored_actions))
         if self._kinds:
             matrix, biases = self._head_input()
-            rows = batch.store, batch.places, batch.scored_actions, self._action_rows, len(matrix)
+            rows = batch.store, batch.indices, batch.scored_actions, self._action_rows, len(matrix)
             stacked = torch.cat([matrix, biases, self._linear("scorer.0", features)])
             listed = self._logits(sparse_product(sparse_actions(*rows), stacked))
             logits = torch.full(filled.shape, ILLEGAL).masked_scatter(filled, listed)
         else:
             logits = masked(self._last_layer(features).gather(1, actions), filled)
-        return logits, self._linear("value", features)[:, 0]
+        return logits, self._values(features)
 
     @torch.no_grad()
     def calibrate(self, game_spec: GameSpec, seed: int) -> None:
         """Measure each input's mean and spread in random play."""
+        super().calibrate(game_spec, seed)
         observations, masks = map(torch.from_numpy, _random_play(game_spec, seed))
         if self.pooling is not None:
             self.pooling.calibrate(observations)
@@ -197,12 +201,19 @@ class RowsNetwork(TorsoAndHeads):
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         return self.heads(self.torso(observation), observation, action_mask)
 
+    def _factors(self) -> dict[str, float]:
+        """What the last layers are multiplied by while they learn. Stored weights include it."""
+        layers = {"score": self.spec.logit_scale, "value": self.value_scale.item()}
+        return {
+            f"{name}.{x}": factor for name, factor in layers.items() for x in ("weight", "bias")
+        }
+
     @torch.no_grad()
     def frozen(self, weights: Mapping[str, Array] | None = None) -> Network:
         if weights is not None:
             return RowsWeights(self.spec, weights)
-        folded = {name: self._learnt(name) for name in self._places}
-        folded |= {name: self.spec.logit_scale * folded[name] for name in _LAST_LAYER}
+        folded = {name: self._learnt(name) for name in self._indices}
+        folded |= {name: factor * folded[name] for name, factor in self._factors().items()}
         matrix, folded[f"{_TORSO_INPUT}.bias"] = self._torso_input()
         folded[f"{_TORSO_INPUT}.weight"] = matrix.T
         if self._kinds:
@@ -221,8 +232,8 @@ class RowsNetwork(TorsoAndHeads):
         for layer, mean, scale in self._standards():
             weights[f"{layer}.bias"] += weights[f"{layer}.weight"] @ mean
             weights[f"{layer}.weight"] /= scale
-        weights |= {name: weights[name] / self.spec.logit_scale for name in _LAST_LAYER}
-        for name in self._places:
+        weights |= {name: weights[name] / factor for name, factor in self._factors().items()}
+        for name in self._indices:
             self._learnt(name).copy_(weights[name])
         if self.pooling is not None:
             self.pooling.copy_from(weights)

@@ -32,18 +32,18 @@ def _room_for(rows: int, most_a_row: int) -> Sparse:
     )
 
 
-def sparse_observations(store: Array, places: Array, size: int) -> Sparse:
-    out = _room_for(len(places), size)
-    _list_observations(store, places, size, out)
+def sparse_observations(store: Array, indices: Array, size: int) -> Sparse:
+    out = _room_for(len(indices), size)
+    _list_observations(store, indices, size, out)
     return out
 
 
 @entry
-def _list_observations(store: Array, places: Array, size: int, out: Sparse) -> None:
+def _list_observations(store: Array, indices: Array, size: int, out: Sparse) -> None:
     end = 0
-    for row in range(len(places)):
+    for row in range(len(indices)):
         # The store is larger than the caches, and a minibatch reads it in a random order.
-        floats, following = store[places[row]], places[min(row + 1, len(places) - 1)]
+        floats, following = store[indices[row]], indices[min(row + 1, len(indices) - 1)]
         for half in range(2):
             prefetch_half(store, following, half)
             start, stop = half * size // 2, (half + 1) * size // 2
@@ -54,21 +54,21 @@ def _list_observations(store: Array, places: Array, size: int, out: Sparse) -> N
 
 
 def sparse_actions(
-    store: Array, places: Array, lists: Array, action_rows: Array, row_inputs: int
+    store: Array, indices: Array, lists: Array, action_rows: Array, row_inputs: int
 ) -> Sparse:
     """A row for each listed action: its floats, then its id and its decision, both one-hot."""
     out = _room_for(int(lists[:, 0].sum()), 2 + int(action_rows[..., 2].sum(axis=1).max()))
-    _list_actions(store, places, lists, action_rows, row_inputs, out)
+    _list_actions(store, indices, lists, action_rows, row_inputs, out)
     return out
 
 
 @entry
 def _list_actions(
-    store: Array, places: Array, lists: Array, action_rows: Array, row_inputs: int, out: Sparse
+    store: Array, indices: Array, lists: Array, action_rows: Array, row_inputs: int, out: Sparse
 ) -> None:
     row, end = 0, 0
-    for decision in range(len(places)):
-        observation = store[places[decision]]
+    for decision in range(len(indices)):
+        observation = store[indices[decision]]
         for listed in range(lists[decision, 0]):
             action = lists[decision, 1 + listed]
             for field in range(action_rows.shape[1]):

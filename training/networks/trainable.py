@@ -1,15 +1,17 @@
 """What a learner asks of a network, and the minibatches that it gives it."""
 
-import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.modules.batchnorm import _BatchNorm
 
 from vexzoo.agents.policy.modules import (
     FrozenModule,
+    copied,
     has_memory,
     initial_state,
     load_weights,
@@ -17,9 +19,11 @@ from vexzoo.agents.policy.modules import (
     run_module,
 )
 from vexzoo.agents.policy.network import Network, NetworkSpec, listed_actions
+from vexzoo.envs import Batch
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
 
+_RANDOM_GAMES = 256
 ILLEGAL = -1e8  # the logit of an illegal action; finite, so that 0 × it is 0
 
 
@@ -41,11 +45,10 @@ class Minibatch:
     """Some rows of a store of observations, which is not copied."""
 
     store: Array
-    places: Array
+    indices: Array
     legal_actions: Array  # a count, and then so many actions
     scored_actions: Array  # likewise: those whose logits are wanted
     sequences: Sequences | None = None
-    pulls: Tensor | None = None  # PPO adds the scored actions' log-probabilities with these weights
 
 
 class TrainableNetwork(nn.Module):
@@ -54,9 +57,16 @@ class TrainableNetwork(nn.Module):
     Subclasses give that `forward`. The rest works for any of them, and they may do it faster.
     """
 
+    value_scale: Tensor  # the size of a game's return, by which losses are divided
+
     def __init__(self, name: str, spec: NetworkSpec) -> None:
         super().__init__()
         self.name, self.spec = name, spec
+        self.register_buffer("value_scale", torch.ones(()))
+
+    def _load_from_state_dict(self, weights: Any, prefix: str, *rest: Any) -> None:
+        weights.setdefault(f"{prefix}value_scale", torch.ones(()))  # files before format 3 lack it
+        super()._load_from_state_dict(weights, prefix, *rest)
 
     @property
     def device(self) -> torch.device:
@@ -72,19 +82,30 @@ class TrainableNetwork(nn.Module):
 
     def score(self, batch: Minibatch) -> tuple[Tensor, Tensor]:
         """The logits of the scored actions, in their order and then `ILLEGAL`, and the values."""
-        observations = self.tensor(batch.store[batch.places, : self.spec.observation_size])
+        observations = self.tensor(batch.store[batch.indices, : self.spec.observation_size])
         masks = self.tensor(masks_for_module(batch.legal_actions))
         if batch.sequences is None:
-            logits, values = self(observations, masks)
+            logits, values, _ = self._run(observations, masks, masks)
         else:
             sizes, state, steps = batch.sequences.batch_sizes, self.first_state(batch.sequences), []
             by_step = torch.split(observations, sizes), torch.split(masks, sizes)
             for seen, legal in zip(*by_step, strict=True):
-                *outputs, state = run_module(self, seen, legal, state[: len(seen)])
+                *outputs, state = self._run(seen, legal, state[: len(seen)])
                 steps.append(outputs)
             logits, values = (torch.cat(each) for each in zip(*steps, strict=True))
         actions, filled = map(self.tensor, listed_actions(batch.scored_actions))
         return logits.gather(1, actions).masked_fill(~filled, ILLEGAL), values
+
+    def _run(self, observations: Tensor, masks: Tensor, state: Tensor) -> tuple[Tensor, ...]:
+        """Batch normalisation cannot learn from a single row, so there it uses its averages."""
+        lone = self.modules() if len(observations) == 1 else ()
+        paused = [each for each in lone if isinstance(each, _BatchNorm) and each.training]
+        for each in paused:
+            each.eval()
+        outputs = run_module(self, observations, masks, state)
+        for each in paused:
+            each.train()
+        return outputs
 
     def first_state(self, sequences: Sequences) -> Tensor:
         """The stored memory, but a fresh initial one where a game begins, as that may be learnt."""
@@ -93,11 +114,20 @@ class TrainableNetwork(nn.Module):
         return torch.where(is_new, initial_state(self, len(memory)).to(self.device), memory)
 
     def calibrate(self, game_spec: GameSpec, seed: int) -> None:
-        """Called once, before any learning."""
+        """Measure the game in random play. It is called once, on the CPU, before any learning."""
+        if game_spec.options.reward != "score":  # the others pay about 1 for a win
+            return
+        batch, squares = Batch(game_spec, _RANDOM_GAMES, skip_forced=True), np.zeros(0)
+        batch.reset(seed)
+        while len(squares) < _RANDOM_GAMES:
+            step = batch.step(batch.random_actions())
+            ended = step.terminated | step.truncated
+            squares = np.append(squares, np.square(step.rewards[ended]).mean(axis=1))
+        self.value_scale.fill_(float(np.sqrt(squares.mean())) or 1.0)
 
     def frozen(self, weights: Mapping[str, Array] | None = None) -> Network:
         """A copy that plays: with today's weights, or with those of one of its policy files."""
-        module = copy.deepcopy(self.stored).eval()
+        module = copied(self.stored).eval()
         if weights is not None:
             load_weights(module, weights, "a checkpoint")
         return FrozenModule(self.name, self.spec, module, str(self.device))
@@ -130,11 +160,3 @@ class UserNetworkWithMemory(UserNetwork):
 
 def wrapped(name: str, spec: NetworkSpec, module: nn.Module) -> TrainableNetwork:
     return (UserNetworkWithMemory if has_memory(module) else UserNetwork)(name, spec, module)
-
-
-def lists_of(masks: Array) -> Array:
-    """Masks as lists of actions: a count, and then so many."""
-    lists = np.zeros((len(masks), 1 + masks.shape[1]), np.int16)
-    lists[:, 0] = masks.sum(axis=1)
-    lists[:, 1:][np.arange(masks.shape[1]) < lists[:, :1]] = np.nonzero(masks)[1]
-    return lists

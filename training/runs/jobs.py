@@ -1,25 +1,32 @@
 """`train`, `selfplay` and `exploit`."""
 
-import itertools
+import pickle
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import cloudpickle
 
 from vexzoo.agents.loading import AgentLike
 from vexzoo.agents.policy.files import seed_folders
-from vexzoo.envs.common.errors import import_extra
+from vexzoo.envs.common.errors import InputError, import_extra
 from vexzoo.envs.common.files import format_header, write_json
 from vexzoo.envs.common.outputs import locked
 from vexzoo.envs.common.progress import ProgressBar
 from vexzoo.envs.common.validation import PathLike, checked_flag, require
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.training.runs.charts import draw_curves
-from vexzoo.training.runs.plan import Plan, Request, require_unused
+from vexzoo.training.runs.plan import (
+    Plan,
+    folder_to_resume,
+    new_plans,
+    require_unused,
+    resumed_plans,
+)
+from vexzoo.training.runs.request import Request
 from vexzoo.training.runs.summary import SUMMARY_FORMAT, Summary, summary_of
-
-if TYPE_CHECKING:
-    from vexzoo.training.runs.run import Run
+from vexzoo.training.runs.workers import LocalWorkers, joined_under_torchrun, torchrun_rank
 
 
 def train(
@@ -37,11 +44,12 @@ def train(
     """Train a policy against fixed `opponents`, into the folder `out`.
 
     `options` are the game's. The `settings` are those of `settings.py`, such as `steps`, `seed`,
-    `algo` and `network`; they replace those of `config`, which is a TOML file, "quick" or "full".
+    `algo` and `workers`; they replace those of `config`, which is a TOML file, "quick" or "full".
+    Without `algo`, it takes the strongest learner that takes the other settings.
     With `seeds=N`, N runs go to `out/seed_<n>`. `callback` takes SB3 callbacks.
     """
     request = Request.of("train", game, options, config, settings)
-    return _work(request, out, seeds, resume, progress, callback)
+    return work(request, out, seeds, resume, progress, callback)
 
 
 def selfplay(
@@ -58,7 +66,7 @@ def selfplay(
 ) -> Summary:
     """Train against a league of the current policy, its snapshots and any other `opponents`."""
     request = Request.of("selfplay", game, options, config, settings)
-    return _work(request, out, seeds, resume, progress, callback)
+    return work(request, out, seeds, resume, progress, callback)
 
 
 def exploit(
@@ -80,57 +88,96 @@ def exploit(
     """
     require("opponents" not in settings, "an exploiter's only opponent is its agent")
     request = Request.of("exploit", game, options, config, {"opponents": [agent], **settings})
-    return _work(request, out, seeds, resume, progress, callback)
+    return work(request, out, seeds, resume, progress, callback)
 
 
-def _work(
+def work(
     request: Request,
     out: PathLike | None,
     seeds: int | None,
     resume: bool,
     progress: bool,
-    callback: Any,
+    callback: Any = None,
+    cores: bool = False,
 ) -> Summary:
+    """Carry out a request. With `cores`, it has a worker for each unless it says otherwise."""
     resume, progress = checked_flag("resume", resume), checked_flag("progress", progress)
-    folder = request.folder(out, resume)
+    workers = None
+    if torchrun_rank() is not None:
+        _import_extras(request)
+        workers = joined_under_torchrun()
+        if workers.rank > 0:
+            from vexzoo.training.runs.run import serve
+
+            sent: Summary = serve(workers)
+            return sent
     with ExitStack() as held:
-        locked_already = [folder, *seed_folders(folder)] if resume else []
-        for each in locked_already:
-            held.enter_context(locked(each))
-        plans = request.resumed_plans(folder, seeds) if resume else request.new_plans(folder, seeds)
-        waiting = [plan for plan in plans if plan.record.results is None]
-        for module in ("sb3_contrib", "tensorboard", "matplotlib"):  # slow, so after the checks
-            import_extra(module, "train", f"vexzoo {request.command}")
-        bar = held.enter_context(ProgressBar(progress))
-        runs = (_run_of(plan, bar, len(plans) > 1, callback) for plan in waiting)
-        first = list(itertools.islice(runs, 1))  # so that bad settings are refused before writing
-        for each in dict.fromkeys([folder, *(plan.folder for plan in plans)]):
-            if each not in locked_already:
+        if resume:
+            folder = folder_to_resume(request, out)
+            for each in folder, *seed_folders(folder):
                 held.enter_context(locked(each))
-                require_unused(each)
-        for plan in waiting:
-            plan.record.save(plan.folder)
-        for run in itertools.chain(first, runs):
-            run.complete()
-            if run.record.results is None:  # a callback has stopped it
-                break
-        return _summary(folder, plans)
+            plans = resumed_plans(request, folder, seeds, cores)
+        else:
+            plans = new_plans(request, out, seeds, cores)
+            folder = plans[0].folder.parent if len(plans) > 1 else plans[0].folder
+        if waiting := [plan for plan in plans if plan.record.results is None]:
+            here = held.enter_context(LocalWorkers(1 if workers else waiting[0].settings.workers))
+            here.start()
+            _import_extras(request)  # slow, so after the checks
+            from vexzoo.training.callbacks.users import UsersCallbacks
+            from vexzoo.training.runs.run import Run
+
+            users, run = UsersCallbacks(callback), Run(waiting[0])  # before anything is written
+            _require_sendable(waiting[0])
+            old = [folder, *seed_folders(folder)] if resume else []
+            for each in dict.fromkeys([folder, *(plan.folder for plan in plans)]):
+                if each not in old:
+                    held.enter_context(locked(each))
+                    require_unused(each)
+            for plan in plans:
+                plan.record.save(plan.folder)
+            bar, workers = held.enter_context(ProgressBar(progress)), workers or here.join()
+            bar.say(_announcement(waiting[0], folder))
+            for plan in waiting:
+                prefix = f"seed {plan.settings.seed}: " * (len(plans) > 1)
+                run = run if run.plan is plan else Run(plan)
+                workers.broadcast(plan)
+                run.share(workers)
+                users.rewind()
+                run.complete(users, lambda doing, *done, p=prefix: bar.report(p + doing, *done))
+                if users.has_stopped:
+                    plans = [plan]
+                    break
+        summary = _summary(folder, plans)
+        return summary if workers is None else workers.broadcast(summary)
 
 
-def _run_of(plan: Plan, bar: ProgressBar, names_seed: bool, callback: Any) -> "Run":
-    from vexzoo.training.runs.league import LeagueRun
-    from vexzoo.training.runs.run import Run
+def _import_extras(request: Request) -> None:
+    for module in ("sb3_contrib", "tensorboard", "matplotlib"):
+        import_extra(module, "train", f"vexzoo {request.command}")
 
-    def report(doing: str, done: int, total: int) -> None:
-        bar.report(f"seed {plan.settings.seed}: " * names_seed + doing, done, total)
 
-    return (LeagueRun if plan.record.command == "selfplay" else Run)(plan, report, callback)
+def _require_sendable(plan: Plan) -> None:
+    try:
+        if plan.settings.workers > 1:
+            cloudpickle.dumps(plan)
+    except (pickle.PicklingError, TypeError, RuntimeError) as error:
+        problem = f"other workers need copies of the objects that were passed, but {error}"
+        raise InputError(f"{problem}: name them as module:Class, or use workers=1") from error
+
+
+def _announcement(plan: Plan, folder: Path) -> str:
+    settings, reason = plan.settings, f" ({plan.reason})" * bool(plan.reason)
+    workers = f"{settings.workers} worker{'s' * (settings.workers > 1)}"
+    return (
+        f"Training with {settings.algo}{reason}: {settings.steps:,} steps on {workers}, in {folder}"
+    )
 
 
 def _summary(folder: Path, plans: list[Plan]) -> Summary:
-    records = [plan.record for plan in plans if plan.record.curve]
+    records = [plan.record for plan in plans]
     summary = summary_of(folder, records)
-    if len(plans) > 1 and not summary.stopped:
+    if len(plans) > 1:
         draw_curves(folder / "curve.png", records)
         header = format_header("summary", SUMMARY_FORMAT) | {"rules": records[0].rules}
         write_json(folder / "summary.json", header | summary.model_dump())

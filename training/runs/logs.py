@@ -14,22 +14,20 @@ from vexzoo.envs.common.files import write_bytes
 _STEPS = "time/total_timesteps"
 
 
-class _Board(TensorBoardOutputFormat):
+class TensorBoardLog(TensorBoardOutputFormat):
     """SB3's, which can also hide the events from `first_step` on that an earlier process wrote."""
 
     def __init__(self, folder: Path, first_step: int) -> None:
-        self.writer = SummaryWriter(str(folder), purge_step=first_step)
+        self.writer = SummaryWriter(str(folder / "tensorboard"), purge_step=first_step)
         self._is_closed = False
 
 
-class RunLog(KVWriter):
-    """What was logged after the checkpoint at `steps` is dropped, as it will be done again."""
+class CsvLog(KVWriter):
+    """What was logged from `first_step` on is dropped, as it will be done again."""
 
-    def __init__(self, folder: Path, steps: int | None) -> None:
-        first_step = 0 if steps is None else steps + 1
+    def __init__(self, folder: Path, first_step: int) -> None:
         self._path = folder / "progress.csv"
         self._rows = [row for row in self._stored_rows() if row[_STEPS] < first_step]
-        self._board = _Board(folder / "tensorboard", first_step)
 
     def _stored_rows(self) -> list[dict[str, Any]]:
         if not self._path.exists():
@@ -46,7 +44,6 @@ class RunLog(KVWriter):
         self, key_values: dict[str, Any], key_excluded: dict[str, tuple[str, ...]], step: int = 0
     ) -> None:
         self._rows.append({_STEPS: step, **filter_excluded_keys(key_values, key_excluded, "csv")})
-        self._board.write(key_values, key_excluded, step)
 
     def save(self) -> None:
         text = io.StringIO()
@@ -56,4 +53,4 @@ class RunLog(KVWriter):
         write_bytes(self._path, text.getvalue().encode())
 
     def close(self) -> None:
-        self._board.close()
+        """Its rows are written by `save`, with each checkpoint."""

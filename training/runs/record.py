@@ -10,9 +10,23 @@ from vexzoo.benchmarks import WinShare
 from vexzoo.envs.common.files import read_json, write_json
 from vexzoo.envs.common.validation import Model
 
-RUN_FORMAT = 2
+RUN_FORMAT = 3
 RUN_FILE = "run.json"
 _PACKAGES = ("vexzoo", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
+
+# What older formats left unsaid, and the settings that they had beside `sb3`, with their defaults.
+PRETRAINED_OF_FORMAT = {1: 1, 2: 2}
+_UNSAID = {"pooled": 0, "logit_scale": 1.0, "optimizer": "adam", "weight_decay": 0.0}
+_NOW_IN_SB3 = {
+    "max_grad_norm": 0.5,
+    "n_epochs": 1,
+    "clip_range": 0.2,
+    "gradient_steps": 1,
+    "target_update_interval": 10_000,
+    "exploration_fraction": 0.2,
+    "exploration_initial_eps": 1.0,
+    "exploration_final_eps": 0.05,
+}
 
 
 class Result(Model, WinShare):  # type: ignore[misc]
@@ -58,9 +72,23 @@ class RunRecord(Model):
     league: dict[str, float] = {}  # noqa: RUF012  the learner's recent share against each member
     results: list[Result] | None = None  # once the run has finished
     cross_table: CrossTable | None = None
+    # Since format 3:
+    remarks: list[str] = []  # noqa: RUF012  on a final policy that has learnt nothing
+    warmup_steps: int | None = None  # where self-play's warm-up ends
+    checksums: dict[str, str] = {}  # noqa: RUF012  of the opponents that are policies
 
     def save(self, folder: Path) -> None:
-        write_json(folder / RUN_FILE, self.model_dump() | {"format_version": RUN_FORMAT})
+        write_json(folder / RUN_FILE, self.model_dump())
+
+    def todays_settings(self) -> dict[str, Any]:
+        if self.format_version >= 3:
+            return self.settings
+        settings: dict[str, Any] = _UNSAID | {"sb3": {}} | self.settings
+        if settings.get("algo") == "lookahead":  # it ignored what `sb3` held
+            settings = {"policy_weight": 0.05} | settings | {"sb3": {}}
+        moved = {name: settings.pop(name, usual) for name, usual in _NOW_IN_SB3.items()}
+        settings["sb3"] = settings["sb3"] | {k: v for k, v in moved.items() if v != _NOW_IN_SB3[k]}
+        return {name: settings[name] for name in settings.keys() - {"threads", "trial_share"}}
 
 
 def read_record(folder: Path) -> RunRecord:

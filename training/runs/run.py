@@ -1,259 +1,202 @@
 """One run, from its first step or its last checkpoint to its final table."""
 
-import dataclasses
-import functools
-import shutil
-import time
-from collections.abc import Callable
-from contextlib import closing
+import io
+import os
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import Any
 
-from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.logger import Logger
+import pydantic
+import torch
+from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
+from stable_baselines3.common.logger import HumanOutputFormat, KVWriter, Logger
+from threadpoolctl import threadpool_limits
 
-from vexzoo.agents.loading import AgentLike, load
+from vexzoo.agents.loading import load
 from vexzoo.agents.policy.agent import PolicyAgent
-from vexzoo.agents.policy.files import POLICY_FILE, has_diverged, save_policy
-from vexzoo.agents.policy.loading import as_teacher
-from vexzoo.benchmarks import versus
+from vexzoo.agents.policy.files import checksum_of
+from vexzoo.agents.policy.loading import teacher_label
 from vexzoo.envs.common.errors import InputError
-from vexzoo.envs.common.files import is_unfinished_write, replacing
-from vexzoo.envs.common.importing import import_object
-from vexzoo.envs.common.validation import quoted, require
-from vexzoo.envs.core.rules.chance import spread_seed
+from vexzoo.envs.common.files import is_unfinished_write
+from vexzoo.envs.common.validation import quoted, require, unknown
+from vexzoo.training.algorithms.base import DivergedError, SeatAlgorithm
+from vexzoo.training.algorithms.distributed import WorkerLostError, Workers
+from vexzoo.training.algorithms.dqn import MaskedDQN
 from vexzoo.training.algorithms.imitation import imitate
-from vexzoo.training.algorithms.learner import Learner, Task
+from vexzoo.training.algorithms.policies import learning_rates
+from vexzoo.training.callbacks.checkpoints import Checkpoints, Clock, publish
+from vexzoo.training.callbacks.league import League
+from vexzoo.training.callbacks.signals import Signals
+from vexzoo.training.callbacks.users import UsersCallbacks
+from vexzoo.training.envs.vec_env import SeatVecEnv
 from vexzoo.training.runs.charts import draw_curves
-from vexzoo.training.runs.logs import RunLog
+from vexzoo.training.runs.evaluating import Report, finish
+from vexzoo.training.runs.logs import CsvLog, TensorBoardLog
 from vexzoo.training.runs.plan import Plan
-from vexzoo.training.runs.process import deferring_ctrl_c, limiting_threads
-from vexzoo.training.runs.record import Point, Result, checkpoint_path
-from vexzoo.training.wrappers.pools import baselines_of
-from vexzoo.training.wrappers.vec_env import SeatVecEnv
-
-Report = Callable[[str, int, int], None]  # what is going on, how much is done, and of how much
-_LOG_ROWS = 200
-# These are large, and a loaded model deals new games anyway.
-_NOT_SAVED = ("_last_obs", "_last_original_obs", "ep_info_buffer")
-_TOLD_IN_A_POLICY = {"command_line", "steps", "seconds", "cpu_seconds", "settings", "versions"}
+from vexzoo.training.runs.record import checkpoint_path
+from vexzoo.training.runs.request import algorithm_class, network_class, sb3_arguments
+from vexzoo.training.settings import POLICY_SETTINGS, LeagueSettings
 
 
 class Run:
-    """Making one checks the plan and writes nothing."""
+    """One worker's part of a run. Making one checks the plan, and writes nothing."""
 
-    def __init__(self, plan: Plan, report: Report, callback: Any = None) -> None:
-        self.plan, self.report, self._callback = plan, report, _checked_callback(callback)
-        self.folder, self.game_spec = plan.folder, plan.game_spec
-        self.settings, self.record = plan.settings, plan.record
-        self._clock = time.perf_counter(), time.process_time()
-        self._logged = self.record.steps or 0
-        pool = plan.pool()
-        self.env = SeatVecEnv(self.game_spec, self.settings.num_envs, pool, None)
+    def __init__(self, plan: Plan, rank: int = 0) -> None:
+        self.plan, self._clock = plan, Clock()
+        settings, record = plan.settings, plan.record
         # A resumed run gets deals of its own, or it would play the first ones again.
-        task = Task(self.env, self.seed_for(f"from {self._logged}"), plan.network_class())
-        self.learner: Learner = import_object(self.settings.learner, "learner")(task, self.settings)
-        self.model, self.rollout = self.learner.model, self.learner.rollout
-        self.model.set_logger(Logger(None, []))  # or SB3 would make a folder for its own
-        self.env.seed(self.seed_for(f"deals from {self._logged}"))
-        self._teacher = None
-        if self.record.steps is not None:
-            self._load_checkpoint(self.record.steps)
-        elif self.settings.imitate is not None:
-            teacher = plan.agent(self.settings.imitate)
-            self._teacher = load(teacher, self.game_spec, self.seed_for("teacher"))
-            self.record.warm_start = as_teacher(self._teacher.label)
-
-    def evaluation_opponents(self) -> list[AgentLike]:
-        if self.record.command == "exploit":
-            return [each.agent for each in self.plan.pool()]
-        return [*baselines_of(self.game_spec.game)]
-
-    def seed_for(self, purpose: str) -> int:
-        return int(spread_seed(self.settings.seed, 1, purpose)[0])
-
-    def complete(self) -> None:
-        """Unless a callback stops it, the record then has its results."""
-        for left_by_a_kill in filter(is_unfinished_write, list(self.folder.rglob(".*"))):
-            left_by_a_kill.unlink()
-        with limiting_threads(self.settings.threads):
-            if self.record.steps is None:
-                self.prepare_network()
-            with closing(RunLog(self.folder, self.record.steps)) as self._log:
-                self.model.set_logger(Logger(str(self.folder), [self._log]))
-                finished = self._learn()
-            self._publish(self.model.num_timesteps)
-            if finished:
-                self.report("evaluating", 0, 1)
-                self.record.results = self.final_results()
-            draw_curves(self.folder / "curve.png", [self.record])
-            self._stop_the_clock()
-            self.record.save(self.folder)
-
-    def prepare_network(self) -> None:
-        self.learner.network.calibrate(self.game_spec, self.seed_for("calibration"))
-        if self._teacher is not None:
-            steps, seed = self.settings.imitate_steps, self.seed_for("imitation")
-            report = functools.partial(self.report, "imitating")
-            imitate(self.learner, self._teacher, steps, seed, report)
-
-    def _learn(self) -> bool:
-        """Whether it reached the last step."""
-        model, callback = self.model, self.start()
-        with deferring_ctrl_c() as interrupted:
-            while goes_on := self._between_updates(callback):
-                if interrupted.is_set():
-                    self._save()
-                    where = f"step {model.num_timesteps:,} in {self.folder}"
-                    raise KeyboardInterrupt(f"saved {where}: go on with --resume")
-                if model.num_timesteps >= self.settings.steps:
-                    break
-                if not (goes_on := self.learn_from_a_rollout(callback)):
-                    self.add_checkpoint(callback)
-                    break
-        callback.on_training_end()
-        return goes_on
-
-    def start(self) -> BaseCallback:
-        """Deal the first games, and return the user's callbacks as one. It writes nothing."""
-        model: BaseAlgorithm = self.model
-        steps = self.settings.steps
-        model._last_obs = True  # type: ignore[assignment]  # the rollout deals the games, not SB3
-        left = steps - model.num_timesteps
-        _, callback = model._setup_learn(left, self._callback, reset_num_timesteps=False)
-        self.learner.start()
-        self._adopt_weights()
-        self.rollout.restart()
-        callback.on_training_start({"self": model, "total_timesteps": steps}, {})
-        return callback
-
-    def learn_from_a_rollout(self, callback: BaseCallback) -> bool:
-        """Play and then update, unless the callback stops the run. Return whether it goes on."""
-        if not self._collect(callback):
-            return False
-        self.model._update_current_progress_remaining(self.model.num_timesteps, self.settings.steps)
-        self.learner.update()
-        self._adopt_weights()
-        return True
-
-    def _collect(self, callback: BaseCallback) -> bool:
-        """Fill the rollout, and return whether the callback lets the run go on."""
-        callback.on_rollout_start()
-        for _ in range(self.rollout.steps):
-            decisions = self.rollout.next_decisions()
-            step = self.rollout.play(decisions, self.learner.choose(decisions))
-            self.model.num_timesteps += self.env.num_envs
-            self.on_games_ended([step["infos"][row] for row in step["dones"].nonzero()[0]])
-            callback.update_locals(step | {"evaluation": None})
-            if not callback.on_step():
-                return False
-        callback.on_rollout_end()
-        return True
-
-    def on_games_ended(self, infos: list[dict[str, Any]]) -> None:
-        self.model._update_info_buffer(infos)
-
-    def _adopt_weights(self) -> None:
-        network = self.learner.network.frozen()
-        kept = "" if self.record.steps is None else f"; step {self.record.steps:,} is kept"
-        require(
-            not has_diverged(network.name, network.weights),
-            f"learning diverged by step {self.model.num_timesteps:,}{kept}: "
-            "try a lower learning_rate",
+        mine = f"of worker {rank} from {record.steps}"
+        env = SeatVecEnv(
+            plan.game_spec, -(-settings.num_envs // settings.workers), plan.pool(), None
         )
-        self.rollout.player.network = network
+        with one_thread():
+            self.model = _model(plan, env, plan.seed_for(f"learning {mine}") % 2**32)
+        env.seed(plan.seed_for(f"deals {mine}"))
+        for agent in (each for each in env.games.agents if isinstance(each, PolicyAgent)):
+            checksum = checksum_of(agent.network.weights)
+            key = f"{env.games.agents.index(agent) + 1}: {agent.label}"
+            require(
+                record.checksums.setdefault(key, checksum) == checksum,
+                f"the opponent {agent.label} has other weights than when {plan.folder} began",
+            )
+        self._teacher = None
+        if record.steps is None and settings.imitate is not None:
+            seed = plan.seed_for(f"teacher {mine}")
+            self._teacher = load(plan.agent(settings.imitate), plan.game_spec, seed)
+            record.warm_start = teacher_label(self._teacher)
+        if record.steps is not None and rank == 0:
+            path = checkpoint_path(plan.folder, record.steps, ".zip")
+            try:
+                self.model.set_parameters(str(path), device=self.model.device)  # it runs no pickle
+            except Exception as error:  # zipfile, torch and SB3 each have their own
+                problem = " ".join(str(error).split())
+                raise InputError(f"cannot resume from {path}: {problem}") from error
 
-    def _between_updates(self, callback: BaseCallback) -> bool:
-        """Write what is due, and return whether the callback lets the run go on."""
-        settings, curve, steps = self.settings, self.record.curve, self.model.num_timesteps
-        goes_on, reached = True, self._part(steps, settings.checkpoints)
-        if not curve or reached > self._part(curve[-1].steps, settings.checkpoints):
-            goes_on = self.add_checkpoint(callback)
-        elif self._part(steps, _LOG_ROWS) > self._part(self._logged, _LOG_ROWS):
-            self._write_logs()
-        last = ", ".join(f"{each.share:.0%} against {each.opponent}" for each in curve[-1].results)
-        self.report(last, min(steps, settings.steps), settings.steps)
-        return goes_on
+    def share(self, workers: Workers) -> None:
+        """Give all workers the first one's weights and optimiser."""
+        self.model.workers = workers
+        if workers.count > 1:
+            torch.save(self.model.get_parameters(), file := io.BytesIO())
+            file = io.BytesIO(workers.broadcast(file.getvalue()))
+            self.model.set_parameters(torch.load(file, self.model.device, weights_only=True))
 
-    def _part(self, steps: int, parts: int) -> int:
-        """How many of the run's equal `parts` are done after so many steps."""
-        return min(parts, steps * parts // self.settings.steps)
-
-    def _write_logs(self) -> None:
-        self.model.dump_logs()
-        self._logged = self.model.num_timesteps
-
-    def add_checkpoint(self, callback: BaseCallback) -> bool:
-        """Evaluate, tell the callback, and save. Return whether the callback lets the run go on."""
-        steps, opponents = self.model.num_timesteps, self.evaluation_opponents()
-        results = self.evaluate(opponents, self.settings.eval_games, f"curve {steps}")
-        self._stop_the_clock()
-        point = Point(steps=steps, results=results, cpu_seconds=self.record.cpu_seconds)
-        self.record.curve.append(point)
-        for result in results:
-            self.model.logger.record(f"eval/{result.opponent}", result.share)
+    def complete(self, users: UsersCallbacks, report: Report) -> None:
+        """For the first worker. Unless a callback stops it, the record then has its results."""
+        plan, record = self.plan, self.plan.record
+        for left_by_a_kill in filter(is_unfinished_write, list(plan.folder.rglob(".*"))):
+            left_by_a_kill.unlink()
+        first_step = 0 if record.steps is None else record.steps + 1
+        logs: list[KVWriter] = [CsvLog(plan.folder, first_step)]
+        logs += [TensorBoardLog(plan.folder, first_step)]
+        logs += [HumanOutputFormat(sys.stderr)] if self.model.verbose else []
         try:
-            callback.update_locals(self.rollout.no_step() | {"evaluation": point})
-            return callback.on_step()
-        finally:  # a callback may stop the run by raising
-            self._write_logs()
-            self._save()
+            with closing(Logger(str(plan.folder), logs)) as logger:
+                self.learn(logger, users, report)
+        except (DivergedError, WorkerLostError) as error:
+            kept = "" if record.steps is None else f"; step {record.steps:,} is kept"
+            remedy = f"go on with --resume {shlex.quote(str(plan.folder))}"
+            remedy = "try a lower learning_rate" if isinstance(error, DivergedError) else remedy
+            raise type(error)(f"{error}{kept}: {remedy}") from error
+        publish(plan)
+        if not users.has_stopped:
+            with one_thread():
+                finish(plan, self.model.network, report)
+        draw_curves(plan.folder / "curve.png", [record])
+        seconds, cpu_seconds = self._clock.lap()
+        record.seconds += seconds
+        record.cpu_seconds += cpu_seconds
+        record.save(plan.folder)
 
-    def final_results(self) -> list[Result]:
-        return self.evaluate(self.evaluation_opponents(), self.settings.final_games, "final")
+    def learn(self, logger: Logger, users: UsersCallbacks, report: Report) -> None:
+        plan, model, settings = self.plan, self.model, self.plan.settings
+        model.set_logger(logger)
+        model.num_timesteps = plan.record.steps or 0
+        if isinstance(model, MaskedDQN):
+            model.learning_starts += model.num_timesteps  # the replay buffer is not stored
+        checkpoints = Checkpoints(plan, users, self._clock, report)
+        league: list[BaseCallback] = [League(plan)] if isinstance(settings, LeagueSettings) else []
 
-    def evaluate(self, opponents: list[AgentLike], games: int, purpose: str) -> list[Result]:
-        """The policy's results, on deals that only this `purpose` has."""
-        seed, spec = self.seed_for(f"{purpose} evaluation"), self.game_spec
-        network, temperature = self.rollout.player.network, self.settings.temperature
-        policy = PolicyAgent(spec, "policy", self.seed_for(purpose), network, temperature)
-        agents = [load(each, spec, seed) for each in opponents]
-        shares = [versus(spec, policy, agent, games=games, seed=seed) for agent in agents]
-        pairs = zip(agents, shares, strict=True)
-        return [Result(opponent=agent.label, **dataclasses.asdict(won)) for agent, won in pairs]
+        def report_imitation(variables: dict[str, Any], _: object) -> bool:
+            report("imitating", variables["self"].num_timesteps, settings.imitate_steps)
+            return True
 
-    def _stop_the_clock(self) -> None:
-        before, self._clock = self._clock, (time.perf_counter(), time.process_time())
-        self.record.seconds += self._clock[0] - before[0]
-        self.record.cpu_seconds += self._clock[1] - before[1]
-        self.record.env_seconds += self.env.seconds
-        self.env.seconds = 0.0
-
-    def _save(self) -> None:
-        """Writing the record is what makes a checkpoint count, so a kill at any point is safe."""
-        record, network = self.record, self.rollout.player.network
-        self._stop_the_clock()
-        record.steps = steps = self.model.num_timesteps
-        with replacing(checkpoint_path(self.folder, steps, ".zip")) as temporary:
-            self.model.save(temporary, exclude=_NOT_SAVED)
-        origin = record.warm_start, record.model_dump(include=_TOLD_IN_A_POLICY)
-        path = checkpoint_path(self.folder, steps, ".safetensors")
-        save_policy(path, self.game_spec, network, *origin, self.settings.temperature)
-        self._log.save()
-        record.save(self.folder)
-        self._publish(steps)
-
-    def _publish(self, steps: int) -> None:
-        """Make a checkpoint the run's policy and model."""
-        for suffix, name in ((".safetensors", POLICY_FILE), (".zip", "model.zip")):
-            with replacing(self.folder / name) as temporary:
-                shutil.copyfile(checkpoint_path(self.folder, steps, suffix), temporary)
-
-    def _load_checkpoint(self, steps: int) -> None:
-        path = checkpoint_path(self.folder, steps, ".zip")
-        try:
-            self.model.set_parameters(str(path), device=self.model.device)  # it runs no pickle
-        except Exception as error:  # zipfile, torch and SB3 each have their own
-            problem = " ".join(str(error).split())
-            raise InputError(f"cannot resume from {path}: {problem}") from error
-        self.model.num_timesteps = steps
-        self.model._update_current_progress_remaining(steps, self.settings.steps)
+        with one_thread():
+            if self._teacher is not None:
+                imitate(
+                    model, self._teacher, settings.imitate_steps, ConvertCallback(report_imitation)
+                )
+            with Signals(checkpoints) as signals:
+                callbacks = [checkpoints, signals, *league, users]
+                left = settings.steps - model.num_timesteps
+                model.learn(left, callbacks, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
 
 
-def _checked_callback(callback: Any) -> Any:
-    listed = [*callback] if isinstance(callback, list | tuple) else [callback]
-    require(
-        callback is None or all(isinstance(each, BaseCallback) for each in listed),
-        f"callback takes an SB3 callback or a list of them, not {quoted(callback)}",
-    )
-    return listed if isinstance(callback, tuple) else callback
+def serve(workers: Workers) -> Any:
+    """For each worker but the first: learn the plans that it sends. Return what it sends last."""
+    while isinstance(plan := workers.broadcast(), Plan):
+        run = Run(plan, workers.rank)
+        run.share(workers)
+        run.learn(Logger(None, []), UsersCallbacks(None), lambda *_: None)
+    return plan
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Other cores are for other workers: at these sizes, threads only get in each other's way."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with threadpool_limits(1, "blas"):
+            yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def _model(plan: Plan, env: SeatVecEnv, seed: int) -> SeatAlgorithm:
+    """Settings with the name of one of the algorithm's arguments are passed on."""
+    settings = plan.settings
+    algorithm = algorithm_class(settings.algo, plan.objects)
+    of_policy = settings.model_dump(include=set(POLICY_SETTINGS))
+    of_policy["network"] = network_class(settings.network, plan.objects) or settings.network
+    types = sb3_arguments(algorithm)
+    arguments = {name: value for name, value in settings if name in types}
+    arguments |= {"policy": "RowsPolicy", "env": env, "policy_kwargs": of_policy, "seed": seed}
+    arguments |= {"learning_rate": learning_rates(settings), "device": _device(settings.device)}
+    if "buffer_size" in arguments:
+        arguments["buffer_size"] = -(-arguments["buffer_size"] // settings.workers)
+    chosen: dict[str, Any] = {"stats_window_size": 1000}
+    for name, value in settings.sb3.items():
+        require(name not in arguments, f"sb3: {name} is set by the run or by its own setting")
+        if name not in types:
+            raise unknown(f"argument of {settings.algo}", name, sorted(types.keys() - arguments))
+        chosen[name] = _checked_argument(name, value, types[name])
+    try:
+        model: SeatAlgorithm = algorithm(**chosen, **arguments)
+    except InputError:
+        raise
+    except (AssertionError, TypeError, ValueError, MemoryError) as error:
+        raise InputError(f"{settings.algo} refuses the settings: {error}") from error
+    return model
+
+
+def _checked_argument(name: str, value: Any, hint: Any) -> Any:
+    config = pydantic.ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
+    try:
+        return pydantic.TypeAdapter(hint, config=config).validate_python(value)
+    except pydantic.ValidationError as error:
+        problem = error.errors()[0]["msg"].removeprefix("Input ")
+        raise InputError(f"sb3: {name} {problem}, not {quoted(value)}") from None
+
+
+def _device(name: str) -> torch.device:
+    """SB3 would take the CPU in silence where a GPU is missing."""
+    if name == "cuda" and "LOCAL_RANK" in os.environ:  # torchrun's workers share a host's GPUs
+        name = f"cuda:{int(os.environ['LOCAL_RANK']) % max(1, torch.cuda.device_count())}"
+    try:
+        torch.zeros(1, device=name).item()
+    except (AssertionError, ImportError, RuntimeError) as error:
+        problem = str(error).partition("\n")[0]
+        raise InputError(f"torch cannot use the device {quoted(name)} here: {problem}") from None
+    return torch.device(name)

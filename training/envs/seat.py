@@ -15,8 +15,8 @@ from vexzoo.envs.core.rendering.modes import render
 from vexzoo.envs.core.rules.chance import spread_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.options import checked_reset_options
-from vexzoo.envs.core.spec.records import NOTHING, Array
-from vexzoo.training.wrappers.pools import Opponents, odds_of, weighted_pool
+from vexzoo.envs.core.spec.records import Array
+from vexzoo.training.envs.pools import Opponents, probabilities_of, weighted_pool
 
 
 def writable(state: dict[str, Any]) -> dict[str, Any]:
@@ -33,10 +33,11 @@ def position_in(options: Mapping[str, Any] | None) -> Any:
 class Turn:
     """What a step brought, for each game."""
 
-    rewards: Array
-    seats_rewards: Array  # [game, seat]
+    rewards: Array  # of the learner's own seat; a game's first step includes all earlier ones
+    seats_rewards: Array  # [game, seat]: those that followed this step's action
     ended: Array
     truncated: Array
+    final_observations: Array  # [truncated game, seat, float]
 
 
 class SeatGames:
@@ -54,9 +55,10 @@ class SeatGames:
         self.state_batch = StateBatch(game_spec, size, history=True)  # users' agents may ask for it
         self.rows = self.state_batch.rows
         self.seats = np.zeros(size, np.int64)
-        self.drawn = np.zeros(size, np.int64)  # each game's opponent, by its place in `agents`
-        self.odds = odds_of(pool)  # of each of `agents`; even if None
-        self.learner = NOTHING  # its own place in `agents`: where that is drawn, it has all seats
+        # Each game's opponent: an index into `agents`, or `CALLER` where the learner has all seats.
+        self.drawn = np.zeros(size, np.int64)
+        self.draw_by(probabilities_of(pool), self_share=0.0 if pool else 1.0)
+        self._early_rewards = np.zeros((size, game_spec.num_players))  # before the first decision
         self.seating = np.zeros((size, game_spec.num_players), np.int64)
         self._in_play = np.zeros(size, np.bool_)  # dealt, and its end not yet reported
         self.seed(None, spread_seed(None, size))
@@ -73,9 +75,19 @@ class SeatGames:
         self.state_batch.seed(deals)
 
     def admit(self, agent: Agent) -> None:
-        """Add an opponent to the pool."""
+        """Add an opponent to the pool. It is not drawn until `draw_by` says so."""
         self._pool.append(agent)
         self.agents.append(agent)
+        self.probabilities: Array = np.insert(self.probabilities, -1, 0.0)
+
+    def draw_by(self, probabilities: Array, self_share: float) -> None:
+        """Set how often new games meet each of `agents`, and how often the learner itself."""
+        self.probabilities = np.append(probabilities, self_share)
+
+    @property
+    def acting(self) -> Array:
+        """The learner's seat to act in each game, or its own seat where the game is over."""
+        return np.where(self.state_batch.running, self.state_batch.players, self.seats)
 
     def deal(self, rows: Array, positions: Sequence[Any] = ()) -> None:
         """Start new games: from these positions, where they are not None."""
@@ -90,13 +102,14 @@ class SeatGames:
         """Draw a seat and an opponent for new games, and play up to the learner's first choice."""
         seats = self._rng.integers(self.game_spec.num_players, size=len(rows))
         self.seats[rows] = seats if self._fixed_seat is None else self._fixed_seat
-        self.drawn[rows] = self._rng.choice(len(self.agents), len(rows), p=self.odds)
+        choices = np.append(np.arange(len(self.agents)), CALLER)
+        self.drawn[rows] = self._rng.choice(choices, len(rows), p=self.probabilities)
         self.seating[rows] = self.drawn[rows, None]
         self.seating[rows, self.seats[rows]] = CALLER
-        self.seating[rows[self.drawn[rows] == self.learner]] = CALLER
         self._in_play[rows] = False  # until the opponents have played without an error
         play_seats(self.state_batch, self.agents, self.seating, rows)
         self.state_batch.allow_a_last_step(rows)
+        self._early_rewards[rows] = self.state_batch.rewards[rows]
         self._in_play[rows] = True
 
     def step(self, actions: Any) -> Turn:
@@ -107,7 +120,16 @@ class SeatGames:
         games.play(self.rows, checked, skip_forced=True)
         play_seats(games, self.agents, self.seating, self.rows)
         rewards, self._in_play = games.take_rewards(), games.running
-        return Turn(rewards[self.rows, self.seats], rewards, ~games.running, games.truncated)
+        seats_rewards = rewards - self._early_rewards
+        self._early_rewards[:] = 0.0
+        own, final = rewards[self.rows, self.seats], self._all_seats_see(games.truncated)
+        return Turn(own, seats_rewards, ~games.running, games.truncated, final)
+
+    def _all_seats_see(self, chosen: Array) -> Array:
+        shape = int(chosen.sum()), self.game_spec.num_players
+        rows, seats = np.repeat(self.rows[chosen], shape[1]), np.tile(range(shape[1]), shape[0])
+        observations, _ = self.state_batch.observe(rows, seats)
+        return observations.reshape(*shape, observations.shape[1])
 
     def _checked(self, actions: Any) -> Array:
         array = checked_integers("actions", actions, len(self.rows), IllegalActionError)
@@ -118,7 +140,7 @@ class SeatGames:
 
     def observe(self, rows: Array) -> tuple[Array, Array]:
         """Fresh observations and boolean masks for the learner."""
-        observations, masks = self.state_batch.observe(rows, self.seats[rows])
+        observations, masks = self.state_batch.observe(rows, self.acting[rows])
         return observations, masks.view(np.bool_)
 
     def last_infos(self, rows: Array) -> list[dict[str, Any]]:
@@ -128,12 +150,12 @@ class SeatGames:
         shares = self.state_batch.adjudicated_shares(rows).tolist()
         return [
             {
-                "seat": seats[place],
-                "share": shares[place][seats[place]],
-                "opponent": self.agents[drawn[place]].label,
-                "results": {name: column[place] for name, column in results.items()},
+                "seat": seats[index],
+                "share": shares[index][seats[index]],
+                "opponent": "self" if drawn[index] == CALLER else self.agents[drawn[index]].label,
+                "results": {name: column[index] for name, column in results.items()},
             }
-            for place in range(len(rows))
+            for index in range(len(rows))
         ]
 
     def render(self, row: int) -> Any:

@@ -12,8 +12,8 @@ from vexzoo.envs.core.rendering.modes import RENDER_FPS, close_window
 from vexzoo.envs.core.rules.chance import checked_seed, spread_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
-from vexzoo.training.wrappers.pools import Opponents
-from vexzoo.training.wrappers.seat import SeatGames, Turn, position_in, writable
+from vexzoo.training.envs.pools import Opponents
+from vexzoo.training.envs.seat import SeatGames, Turn, position_in, writable
 
 
 class SeatVecEnv(VecEnv):
@@ -30,6 +30,7 @@ class SeatVecEnv(VecEnv):
         self._returns, self._lengths = np.zeros(size), np.zeros(size, np.int64)
         self._next_seed: int | None = None
         self._actions: Any = None
+        self.last_turn: Turn | None = None
         self.seconds = 0.0  # spent in steps, by the games and the opponents
         space = game_spec.layout.box(game_spec.layout.observation_size)
         super().__init__(size, space, game_spec.action_space())
@@ -37,10 +38,6 @@ class SeatVecEnv(VecEnv):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(writable(state))
-
-    @property
-    def setup(self) -> GameSpec:
-        return self.game_spec
 
     def seed(self, seed: int | None = None) -> list[int]:
         """Seed the next reset. Unlike SB3's `seed + i`, neighbouring seeds share no deals."""
@@ -64,22 +61,18 @@ class SeatVecEnv(VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         with self.games.state_batch.lock:
-            turn = self.advance(self._actions)
-            infos = self.replace_ended_games(turn)
-            return self._show(), turn.rewards.astype(np.float32), turn.ended, infos
+            start = time.perf_counter()
+            self.last_turn = turn = self.games.step(self._actions)
+            self._returns += turn.rewards
+            self._lengths += 1
+            infos = self._replace_ended_games(turn)
+            observations = self._show()
+            self.seconds += time.perf_counter() - start
+            return observations, turn.rewards.astype(np.float32), turn.ended, infos
 
-    def advance(self, actions: Array) -> Turn:
-        """The first half of a step. It leaves the games that end as they are."""
-        start = time.perf_counter()
-        turn = self.games.step(actions)
-        self._returns += turn.rewards
-        self._lengths += 1
-        self.seconds += time.perf_counter() - start
-        return turn
-
-    def replace_ended_games(self, turn: Turn) -> list[dict[str, Any]]:
-        """The second half, which gives the step's infos."""
-        start, rows = time.perf_counter(), np.flatnonzero(turn.ended)
+    def _replace_ended_games(self, turn: Turn) -> list[dict[str, Any]]:
+        """Deal the next games, and return the step's infos."""
+        rows = np.flatnonzero(turn.ended)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if len(rows) == 0:
             return infos
@@ -92,12 +85,11 @@ class SeatVecEnv(VecEnv):
             infos[row] = info
         self._returns[rows], self._lengths[rows] = 0.0, 0
         self.games.deal(rows)
-        self.seconds += time.perf_counter() - start
         return infos
 
     def _show(self) -> Array:
-        observations, self._masks = self.games.observe(self.games.rows)
-        return observations
+        self.observations, self._masks = self.games.observe(self.games.rows)
+        return self.observations
 
     def action_masks(self) -> Array:
         """True for each legal action: [envs, actions]."""

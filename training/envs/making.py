@@ -8,24 +8,25 @@ from vexzoo.envs.common.errors import import_extra
 from vexzoo.envs.common.validation import require
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.registry import for_each_game, make_game_spec
-from vexzoo.training.wrappers.gym_env import SeatEnv
-from vexzoo.training.wrappers.pools import DEFAULT_POOL, Opponents, baselines_of, weighted_pool
+from vexzoo.training.envs.gym_env import SeatEnv
+from vexzoo.training.envs.pools import Opponents, baselines_of, weighted_pool
 
 if TYPE_CHECKING:
-    from vexzoo.training.wrappers.vec_env import SeatVecEnv
+    from vexzoo.training.envs.vec_env import SeatVecEnv
 
 
 def make_gym(
     game: str | Game,
     *,
-    opponents: Opponents = DEFAULT_POOL,
+    opponents: Opponents | None = None,
     seat: int | None = None,
     **options: Any,
 ) -> SeatEnv:
     """One seat of a game as a Gymnasium env with `action_masks()`.
 
     A list of opponents, or a dict with their weights, is a pool: each game draws one entry for
-    all the other seats. The learner's seat is drawn afresh each game unless `seat` is set.
+    all the other seats. By default it is `random` and `heuristic`. The learner's seat is drawn
+    afresh each game unless `seat` is set.
     """
     game_spec = make_game_spec(game, **options)
     return SeatEnv(game_spec, _pool(game_spec.game, opponents), seat)
@@ -35,21 +36,21 @@ def make_vec(
     game: str | Game,
     num_envs: int = 256,
     *,
-    opponents: Opponents = DEFAULT_POOL,
+    opponents: Opponents | None = None,
     seat: int | None = None,
     **options: Any,
 ) -> "SeatVecEnv":
     """Many games of `make_gym` as one SB3 VecEnv, whose opponents play in batches."""
     game_spec = make_game_spec(game, **options)
     import_extra("stable_baselines3", "train", "make_vec")
-    from vexzoo.training.wrappers.vec_env import SeatVecEnv
+    from vexzoo.training.envs.vec_env import SeatVecEnv
 
     return SeatVecEnv(game_spec, num_envs, _pool(game_spec.game, opponents), seat)
 
 
-def _pool(game: Game, opponents: Opponents) -> Opponents:
-    require(weighted_pool(opponents), "give at least one opponent")
-    return baselines_of(game) if opponents is DEFAULT_POOL else opponents
+def _pool(game: Game, opponents: Opponents | None) -> Opponents:
+    require(opponents is None or weighted_pool(opponents), "give at least one opponent")
+    return baselines_of(game) if opponents is None else opponents
 
 
 def _register(name: str, env_id: str) -> None:

@@ -10,8 +10,8 @@ from vexzoo.envs.core.rendering.modes import RENDER_FPS, RENDER_MODES, close_win
 from vexzoo.envs.core.rules.chance import checked_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
-from vexzoo.training.wrappers.pools import Opponents
-from vexzoo.training.wrappers.seat import SeatGames, position_in
+from vexzoo.training.envs.pools import Opponents
+from vexzoo.training.envs.seat import SeatGames, position_in
 
 
 class SeatEnv(gymnasium.Env[Array, np.int64]):
@@ -27,10 +27,6 @@ class SeatEnv(gymnasium.Env[Array, np.int64]):
         self.observation_space = game_spec.layout.box(game_spec.layout.observation_size)
         self.action_space = game_spec.action_space()
         self._mask = np.zeros(game_spec.num_actions, np.bool_)
-
-    @property
-    def setup(self) -> GameSpec:
-        return self.game_spec
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from vexzoo.agents.agent import Agent
+from vexzoo.agents.custom import CustomAgent
 from vexzoo.agents.loading import AgentLike, Description, read_value
 from vexzoo.envs.common.validation import plain, quoted, require
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.core.spec.records import Array
 
-DEFAULT_POOL = ("random", "heuristic")
 MAX_OPPONENTS = 1000
 _MAX_WEIGHT = 1e12
 
@@ -28,7 +29,13 @@ Opponents = AgentLike | Sequence[AgentLike | Opponent] | Mapping[Any, float]
 
 
 def baselines_of(game: Game) -> list[str]:
-    return list(DEFAULT_POOL) if game.has_heuristic else ["random"]
+    return ["random", "heuristic"] if game.has_heuristic else ["random"]
+
+
+def may_remember(agent: Agent) -> bool:
+    """Whether it is a user's own agent, or a policy with a memory."""
+    network = getattr(agent, "network", None)
+    return isinstance(agent, CustomAgent) or bool(network and network.initial_memory(1).size)
 
 
 def weighted_pool(opponents: Opponents) -> list[Opponent]:
@@ -67,10 +74,7 @@ def _weight_key(description: str) -> str:
     return "pool_weight" if Description.parse(description).class_takes("weight") else "weight"
 
 
-def odds_of(pool: Sequence[Opponent]) -> Array | None:
-    """The chance of each opponent, or None if none has a weight."""
-    if all(each.weight is None for each in pool):
-        return None
-    odds = np.array([1.0 if each.weight is None else each.weight for each in pool], np.float64)
-    odds /= odds.sum()
-    return odds
+def probabilities_of(pool: Sequence[Opponent]) -> Array:
+    weights = np.array([1.0 if each.weight is None else each.weight for each in pool], np.float64)
+    probabilities: Array = weights / weights.sum()
+    return probabilities

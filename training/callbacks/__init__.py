@@ -1,0 +1,1 @@
+"""What a run does between updates, as SB3 callbacks."""

@@ -1,1 +1,0 @@
-"""One seat of a game as a Gymnasium env or an SB3 VecEnv."""
