@@ -30,6 +30,7 @@ from tests.tiny.game import GAME
 from vexzoo import agents, benchmarks, cli, envs, training, web
 from vexzoo.benchmarks.throughput import workloads
 from vexzoo.envs import registry
+from vexzoo.training.settings import LEARNERS, settings_class
 
 TRIES_ALL = os.environ.get("VEXZOO_ODD_ARGUMENTS") == "all"
 LIBRARIES = sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")
@@ -260,6 +261,10 @@ def call(name, function_of, changes):
 def kinds_of(flag):
     """The type of a flag's value, in words. None leaves a setting at its default."""
     kind = "bool" if flag.nargs == 0 else getattr(flag.type, "__name__", "str")
+    for learner in LEARNERS:
+        fields = settings_class("selfplay", learner).model_fields
+        if field := fields.get(flag.dest.partition("setting_")[2]):
+            kind = str(field.annotation)
     return f"{kind} None" + " list dict" * (flag.nargs in ("*", "+") or flag.default == [])
 
 
