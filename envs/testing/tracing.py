@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from vexzoo.envs.common.importing import package_of
-from vexzoo.envs.core.compiler.jit import record_name
+from vexzoo.envs.core.compiler.owners import owner_of_value
 from vexzoo.envs.core.rules.chance import seed_behind
 from vexzoo.envs.core.spec import kernels
 from vexzoo.envs.core.spec.actions import action_of
@@ -49,8 +49,9 @@ class Routes:
         self._game, self._routes = game, dict[bytes, _Route]()
         self._dtype = new_records(game.state).dtype
         self._under_way: _Route | None = None  # while a rule is changing a state
+        owner = owner_of_value(new_records(game.state)[0])
         for kernel in (kernels.reset, kernels.step, kernels.redeal):
-            functions, owner = vars(kernel)["implementations"], record_name(game.state)
+            functions = vars(kernel)["implementations"]
             functions[owner] = self._watching(kernel, functions[owner])
 
     def _key(self, state: Any) -> bytes:
