@@ -134,6 +134,8 @@ USUAL = {
     "env": new_env,
     **dict.fromkeys(("agent", "opponent"), "random"),
     "game": GAME,
+    "split": "test",
+    "generated_sets game": "havic",
     "model": lambda: training.SeatPPO("RowsPolicy", training.make_vec(GAME, 2)),
     "function": lambda: lambda prompt: "[1]",
     **dict.fromkeys(("GameEnv game_spec", "Batch game_spec"), lambda: new_env().game_spec),
