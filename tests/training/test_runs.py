@@ -191,6 +191,7 @@ def test_a_full_disk_loses_no_checkpoint(run, monkeypatch):
         ({"options": {"reward": "win"}}, "has reward='shaped'"),
         ({"steps": 1000}, "at step 2048 already"),
         ({"seeds": 2}, "has 1 seeds"),
+        ({"config": "full"}, "is no full run"),
     ],
 )
 def test_resuming_refuses_other_settings(run, changes, problem):
@@ -374,6 +375,9 @@ def test_seeds_that_were_trained_apart_are_pooled_only_if_they_are_alike(tmp_pat
         training.train(GAME, out=tmp_path, resume=True)
     shutil.rmtree(tmp_path / "seed_2")
     assert training.train(GAME, out=tmp_path, resume=True).seeds == [0, 1]
+    training.train(GAME, out=tmp_path / "seed_1", resume=True, steps=2048)
+    with pytest.raises(InputError, match="seed_1 has steps=2048, unlike the first seed"):
+        training.train(GAME, out=tmp_path, resume=True)
 
 
 @pytest.mark.parametrize("game", envs.GAMES)

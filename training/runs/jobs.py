@@ -158,9 +158,15 @@ def _import_extras(request: Request) -> None:
 
 
 def _require_sendable(plan: Plan) -> None:
+    if plan.settings.workers == 1:
+        return
+    require(
+        torchrun_rank() is not None
+        or not plan.game_spec.game.require_import_path().startswith("__main__:"),
+        "other workers cannot import a game from a script: move it to a module, or use workers=1",
+    )
     try:
-        if plan.settings.workers > 1:
-            cloudpickle.dumps(plan)
+        cloudpickle.dumps(plan)
     except (pickle.PicklingError, TypeError, RuntimeError) as error:
         problem = f"other workers need copies of the objects that were passed, but {error}"
         raise InputError(f"{problem}: name them as module:Class, or use workers=1") from error

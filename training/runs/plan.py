@@ -174,8 +174,14 @@ def _resumed(
     for name, ours in ("network", OUR_NETWORKS), ("algo", LEARNERS):
         if then[name] not in ours and values.get(name) not in ours:
             then[name] = values.get(name)  # a user's class may have moved; its weights must fit
-    least_steps = first_seed.settings.steps if first_seed else 0
-    values = {"steps": max(least_steps, before.steps), **values}
+    # A kill may have come before the later seeds were given as many more steps as the first.
+    values = {"steps": (first_seed.settings if first_seed else before).steps, **values}
+    require(
+        not first_seed or values["steps"] >= before.steps,
+        f"{source} has steps={before.steps}, unlike the first seed",
+    )
+    budget = "full" if " --config full" in record.command_line else "quick"
+    require(request.budget in (None, budget), f"{source} is no {request.budget} run: give --steps")
     given = {name: each for name, each in values.items() if name in ("opponents", "imitate")}
     values |= pinned(before.model_copy(update=given), game_spec).model_dump(include=set(given))
     for name, value in {**values, **game_spec.identity()["options"]}.items():

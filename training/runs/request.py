@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from vexzoo.agents.agent import Agent
 from vexzoo.agents.loading import Description, load
 from vexzoo.agents.policy.files import read_policy
 from vexzoo.agents.policy.loading import SHIPPED_MODULES, pretrained_path
@@ -40,7 +41,7 @@ class Request:
     options: Mapping[str, Any]
     values: Mapping[str, Any]  # the settings that were given, with objects as text
     objects: Mapping[str, Any]  # by that text
-    budget: str
+    budget: str | None
     command_line: str
 
     @classmethod
@@ -56,7 +57,7 @@ class Request:
             options is None or isinstance(options, Mapping),
             f"options are a dict, not {quoted(options)}",
         )
-        found, options, budget = find_game(game), plain(options or {}), BUDGETS[0]
+        found, options, budget = find_game(game), plain(options or {}), None
         objects: dict[str, Any] = {}
         values = _as_text(given, objects)
         line = _command_line(command, found, options, {"config": config, **values})
@@ -79,7 +80,7 @@ class Request:
         """A new run's game and settings, and why it has this learner, if it was left to us."""
         algo, reason = (self.values["algo"], "") if "algo" in self.values else self._strongest()
         learner = learner_of(algo, self.objects)
-        values = preset(self.game.name, learner, self.command, self.budget)
+        values = preset(self.game.name, learner, self.command, self.budget or BUDGETS[0])
         game_spec = GameSpec.of(self.game, values.pop("options") | dict(self.options))
         values |= self._usual_agents(game_spec) | dict(self.values) | {"algo": algo}
         settings = checked_settings(self.command, learner, values)
@@ -122,13 +123,11 @@ class Request:
     def _sb3_names(self) -> set[str]:
         return set(sb3) if isinstance(sb3 := self.values.get("sb3"), Mapping) else set()
 
-    def _may_remember(self, agent: str) -> bool:
-        name = Description.parse(agent).name
-        if agent not in self.objects and is_import_path(name) and not name.startswith("search:"):
-            return True  # a user's class, which may be slow to make
-        return may_remember(
-            load(self.objects.get(agent, agent), GameSpec.of(self.game, self.options))
-        )
+    def _may_remember(self, text: str) -> bool:
+        agent, name = self.objects.get(text), Description.parse(text).name
+        if agent is None and (not is_import_path(name) or name.startswith("search:")):
+            agent = load(text, GameSpec.of(self.game, self.options))
+        return not isinstance(agent, Agent) or may_remember(agent)  # a user's may be slow to make
 
     def _usual_agents(self, game_spec: GameSpec) -> dict[str, Any]:
         """The defaults that depend on the game or on other settings."""

@@ -69,7 +69,7 @@ class Run:
         if record.steps is not None and rank == 0:
             path = checkpoint_path(plan.folder, record.steps, ".zip")
             try:
-                self.model.set_parameters(str(path), device=self.model.device)  # it runs no pickle
+                self.model.set_parameters(str(path), device="cpu")  # it runs no pickle
             except Exception as error:  # zipfile, torch and SB3 each have their own
                 problem = " ".join(str(error).split())
                 raise InputError(f"cannot resume from {path}: {problem}") from error
@@ -80,7 +80,7 @@ class Run:
         if workers.count > 1:
             torch.save(self.model.get_parameters(), file := io.BytesIO())
             file = io.BytesIO(workers.broadcast(file.getvalue()))
-            self.model.set_parameters(torch.load(file, self.model.device, weights_only=True))
+            self.model.set_parameters(torch.load(file, "cpu", weights_only=True))
 
     def complete(self, users: UsersCallbacks, report: Report) -> None:
         """For the first worker. Unless a callback stops it, the record then has its results."""

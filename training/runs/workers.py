@@ -10,7 +10,6 @@ import tempfile
 from contextlib import ExitStack, suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
-from unittest import mock
 
 from vexzoo.envs.common.errors import import_extra
 from vexzoo.envs.common.validation import require
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
 
 _FEWEST_GAMES = 32  # of a worker, by default; with fewer, its time goes to Python's overhead
 _BYTES_A_WORKER = 500 * 10**6  # for torch and the compiled game
+_INTERFACE = "GLOO_SOCKET_IFNAME"
 _PATIENCE = timedelta(days=1)  # the others wait while the first worker evaluates
 _jobs_under_torchrun = itertools.count()
 
@@ -65,8 +65,12 @@ def _joined(store: Any, rank: int, count: int) -> "Workers":
 
 def _joined_here(path: str, rank: int, count: int) -> "Workers":
     # By default gloo would listen on the machine's network. The first interface is the loopback.
-    with mock.patch.dict(os.environ, GLOO_SOCKET_IFNAME=socket.if_nameindex()[0][1]):
+    before, os.environ[_INTERFACE] = os.environ.get(_INTERFACE), socket.if_nameindex()[0][1]
+    try:
         return _joined(_torch_distributed().FileStore(path, count), rank, count)
+    finally:
+        del os.environ[_INTERFACE]
+        os.environ.update({_INTERFACE: before} if before else {})
 
 
 class LocalWorkers(ExitStack):
