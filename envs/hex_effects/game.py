@@ -44,7 +44,8 @@ GAME = Game(
         EventKind.ASKED: {"b": 1},
         EventKind.ACCEPTED: {"c": 1},
     },
-    forgets_at=[EventKind.RESHUFFLED],
+    # Of who knows what about a hand that a card was taken from, a redeal keeps a lower bound.
+    forgets_at=[EventKind.RESHUFFLED, EventKind.TOOK],
     default_set=Path(__file__).with_name("default_set.toml"),
     generate_set=generated.generate_set,
     configure=card_set.configure,
