@@ -63,6 +63,8 @@ class CopyableLock:
 class Agent(ABC):
     """An agent for one game, set and options. Make it with `agents.load`."""
 
+    needs_history = False  # whether its games must keep one
+
     def __init__(self, game_spec: GameSpec, label: str) -> None:
         self.game_spec = game_spec
         self.label = self.own_label = label
@@ -76,6 +78,11 @@ class Agent(ABC):
     def add_notes(self, *notes: str) -> None:
         self.notes += notes
         self.label = labelled(self.own_label, self.notes)
+
+    @property
+    def has_memory(self) -> bool:
+        """Whether it keeps a memory with its games."""
+        return False
 
     @property
     def runs_users_code(self) -> bool:

@@ -72,7 +72,7 @@ _games_met: WeakValueDictionary[int, _GamesMet] = WeakValueDictionary()  # by th
 class CustomAgent(Agent):
     """Plays a user's agent."""
 
-    runs_users_code = True
+    runs_users_code = needs_history = True
 
     def __init__(self, game_spec: GameSpec, label: str, player: Player) -> None:
         super().__init__(game_spec, label)

@@ -83,13 +83,23 @@ def game_spec_of(env: Any) -> GameSpec:
     return game_spec
 
 
-def load(agent: AgentLike | Description, env: Any, seed: int | None = None) -> Agent:
+def load(
+    agent: AgentLike | Description,
+    env: Any,
+    seed: int | None = None,
+    *,
+    policy: AgentLike | None = None,
+) -> Agent:
     """An agent for the game of `env`, which is an env of any kind or a batch.
 
     `agent` is "random", "heuristic", "search:500", "pretrained", the path of a policy or a run,
-    "my_module:MyAgent,key=value", or an object with `act(view)`.
+    "my_module:MyAgent,key=value", or an object with `act(view)`. `policy` is the guide of a search,
+    for one that has no description.
     """
     game_spec = game_spec_of(env)
+    if policy is not None:
+        require(isinstance(agent, str) and agent.startswith("search:"), "policy= is for a search")
+        return _load_search(Description.parse(str(agent)), game_spec, seed, policy)
     if isinstance(agent, Agent):
         agent.require_fit(game_spec)
         return agent
@@ -109,14 +119,7 @@ def _load_described(described: Description, game_spec: GameSpec, seed: int | Non
     if name == "heuristic":
         return _build(HeuristicAgent, described, game_spec, label)
     if name.partition(":")[0] == "search":
-        from vexzoo.agents.search.agent import SearchAgent
-
-        simulations = name.partition(":")[2]
-        require(
-            simulations.isdecimal() and len(simulations) < 20,
-            f"give the simulations, as in search:500, not {quoted(name)}",
-        )
-        return _build(SearchAgent, described, game_spec, label, seed, int(simulations))
+        return _load_search(described, game_spec, seed)
     if name == "pretrained" or os.path.exists(name):  # noqa: PTH110  (Path's raises on long names)
         from vexzoo.agents.policy.loading import load_policy, load_pretrained
 
@@ -128,11 +131,39 @@ def _load_described(described: Description, game_spec: GameSpec, seed: int | Non
     raise unknown("agent", name, _FORMS)
 
 
-def _build(maker: Any, described: Description, *arguments: Any) -> Agent:
+def _load_search(
+    described: Description, game_spec: GameSpec, seed: int | None, given: AgentLike | None = None
+) -> Agent:
+    """The settings that the search does not have are those of its `policy=`."""
+    from vexzoo.agents.search.agent import SearchAgent
+
+    simulations, settings = described.name.partition(":")[2], dict(described.settings)
+    require(
+        simulations.isdecimal() and len(simulations) < 20,
+        f"give the simulations, as in search:500, not {quoted(described.name)}",
+    )
+    guide = None if given is None else load(given, game_spec, seed)
+    if guide is None and (name := settings.pop("policy", None)) is not None:
+        require(isinstance(name, str), f"policy must be an agent, not {quoted(name)}")
+        theirs = {key: settings.pop(key) for key in settings.keys() - _settings_of(SearchAgent)}
+        guide = load(Description(name, name, name, theirs), game_spec, seed)
+    if isinstance(guide, CustomAgent):
+        problem = f"the guide of a search needs a method evaluate(view); {guide.label} has none"
+        require(hasattr(guide.player, "evaluate"), problem)
+    arguments = game_spec, described.label, seed, int(simulations)
+    guide = None if type(guide) is HeuristicAgent else guide  # which is compiled in
+    return _build(SearchAgent, replace(described, settings=settings), *arguments, guide)
+
+
+def _settings_of(maker: Any) -> list[str]:
     parameters = inspect.signature(maker).parameters.values()
-    valid = [each.name for each in parameters if each.kind == each.KEYWORD_ONLY]
+    return [each.name for each in parameters if each.kind == each.KEYWORD_ONLY]
+
+
+def _build(maker: Any, described: Description, *arguments: Any) -> Agent:
+    valid = _settings_of(maker) + ["policy"] * described.name.startswith("search:")
     for key in described.settings:
-        if key not in valid:
+        if key not in _settings_of(maker):
             raise unknown(f"setting of {described.name}", key, [*valid, "label"])
     agent: Agent = maker(*arguments, **described.settings)
     return agent

@@ -48,6 +48,11 @@ def test_ppo_for_all_seats_runs(capsys):
     assert f"Wins {share:.1%}" in capsys.readouterr().out
 
 
+def test_expert_iteration_trains_its_guide():
+    before, after = example("expert_iteration")["main"](rounds=1, games=4, test_games=40)
+    assert before != after
+
+
 def test_psro_adds_a_response_to_the_mix(tmp_path, monkeypatch):
     monkeypatch.setattr("vexzoo.training.runs.charts.save_figure", lambda *_: None)
     sizes = {"steps": 256, "num_envs": 16, "checkpoints": 1, "eval_games": 2, "final_games": 2}

@@ -51,6 +51,10 @@ class PolicyAgent(Agent):
         self._rng = rng_states(state["_rng"])
 
     @property
+    def has_memory(self) -> bool:
+        return self.network.initial_memory(1).size > 0
+
+    @property
     def runs_users_code(self) -> bool:
         return is_import_path(self.network.name)
 
@@ -59,8 +63,7 @@ class PolicyAgent(Agent):
 
     def _games_of(self, view: View) -> AbstractContextManager[tuple[StateBatch, Array]]:
         # The memory is with the true games, of which a network gets only the seat's observation.
-        has_memory = self.network.initial_memory(1).size
-        return nullcontext(true_games(view)) if has_memory else super()._games_of(view)
+        return nullcontext(true_games(view)) if self.has_memory else super()._games_of(view)
 
     def _outputs(self, games: StateBatch, rows: Array) -> tuple[Array, Outputs]:
         """The memory of each seat to act, and what the network makes of its decision."""
@@ -74,10 +77,19 @@ class PolicyAgent(Agent):
         sample_actions(legal_actions, logits, self.temperature, self._rng, actions)
         return actions
 
+    def _logits(self, games: StateBatch, rows: Array) -> Array:
+        """For a decision that it is to remember."""
+        before, outputs = self._outputs(games, rows)
+        self._memories.keep(games, rows, before, outputs.memory)
+        return outputs.logits
+
     def choose(self, state_batch: StateBatch, rows: Array) -> Array:
-        before, outputs = self._outputs(state_batch, rows)
-        self._memories.keep(state_batch, rows, before, outputs.memory)
-        return self.sample(state_batch.legal_actions[rows], outputs.logits)
+        return self.sample(state_batch.legal_actions[rows], self._logits(state_batch, rows))
+
+    def best_actions(self, games: StateBatch, rows: Array) -> Array:
+        """What it would choose at temperature 0."""
+        best: Array = games.legal_actions[rows, 1 + self._logits(games, rows).argmax(axis=1)]
+        return best.astype(np.int64)
 
     def play(self, state_batch: StateBatch, rows: Array, seats: Array) -> None:
         if isinstance(self.network, RowsWeights):

@@ -1,25 +1,25 @@
-"""`search:N`: information-set Monte Carlo tree search, guided by the heuristic or by a policy."""
+"""`search:N`: information-set Monte Carlo tree search, guided by the heuristic or by any agent."""
 
-import os
 import sys
-from pathlib import Path
-from typing import Any, cast
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
 import numpy as np
 
 from vexzoo.agents.agent import Agent
-from vexzoo.agents.evaluation import Evaluation, one_hot
+from vexzoo.agents.baselines import HeuristicAgent
+from vexzoo.agents.evaluation import Evaluation
 from vexzoo.agents.heuristics.kernels import RANDOM_PLAYOUTS, heuristic_of
 from vexzoo.agents.policy.agent import PolicyAgent
-from vexzoo.agents.policy.files import read_policy
-from vexzoo.agents.policy.loading import load_policy, load_pretrained
-from vexzoo.agents.policy.rows import ROWS, RowsWeights
+from vexzoo.agents.policy.rows import RowsWeights
 from vexzoo.agents.policy.win_shares import curve_of
+from vexzoo.agents.search.batched import batched_search
 from vexzoo.agents.search.guides import Guide
 from vexzoo.agents.search.heuristic_guide import HeuristicGuide
 from vexzoo.agents.search.policy_guide import PolicyGuide
-from vexzoo.agents.search.root import Race, Rival, Tries, action_values, search
+from vexzoo.agents.search.root import Race, Rival, Tries, action_values, improved_policy, search
 from vexzoo.agents.search.tree import new_tree
+from vexzoo.agents.view import View, true_games
 from vexzoo.envs.common.validation import checked_count, quoted, require
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.rules.chance import rng_states, spread_seed
@@ -47,24 +47,6 @@ def _checked_weight(what: str, value: Any) -> float:
     return float(value)
 
 
-def _load_policy(
-    game_spec: GameSpec, name: Any, version: int | None, transfer: bool
-) -> PolicyAgent:
-    """The policy to search with."""
-    if name == "pretrained":
-        return load_pretrained(game_spec, "", 0, version=version, transfer=transfer)
-    require(
-        isinstance(name, str) and os.path.exists(name),  # noqa: PTH110  (Path's raises on long names)
-        f"policy must be pretrained or the path of a policy or a run, not {quoted(name)}",
-    )
-    require(version is None, "version is a setting of policy=pretrained")
-    network = read_policy(Path(name))[0].network
-    require(
-        network == ROWS, f"the search runs no torch, and {name} has the network {quoted(network)}"
-    )
-    return load_policy(game_spec, "", 0, Path(name), transfer=transfer)
-
-
 class SearchAgent(Agent):
     """Searches redeals of what its seat knows. One seed and one view always give one action."""
 
@@ -76,51 +58,55 @@ class SearchAgent(Agent):
         label: str,
         seed: int | None,
         simulations: int,
+        policy: Agent | None = None,
         *,
         turns: int | None = None,
         caution: float = 1.0,
         exploration: float = 0.3,
-        policy: str | None = None,
-        version: int | None = None,
-        transfer: bool = False,
     ) -> None:
         super().__init__(game_spec, label)
         self.simulations = checked_count("simulations", simulations, most=MOST_SIMULATIONS)
         self.caution = _checked_weight("caution", caution)
         self.exploration = _checked_weight("exploration", exploration)
         self._seeds = spread_seed(seed, 1, "search")
-        self.policy: PolicyAgent | None = None
-        game = game_spec.game
-        if policy is None:
-            require(
-                version is None and not transfer, "version and transfer are settings of a policy="
-            )
-        else:
-            self.policy = _load_policy(game_spec, policy, version, transfer)
-            self.add_notes(*self.policy.notes)
+        self.policy, game = policy, game_spec.game
+        if policy is not None:
+            self.needs_history = policy.needs_history
+            self.add_notes(*policy.notes)
         rounds = (
             heuristic_of(game, RANDOM_PLAYOUTS).playout_rounds if policy is None else _POLICY_ROUNDS
         )
         turns = rounds * game_spec.num_players if turns is None else turns
         self.turns = checked_count("turns", turns, most=MOST_TURNS)
 
-    def _guide(self) -> tuple[Guide, dict[str, Any]]:
-        """The guide, with working memory of its own, and the settings that suit it."""
-        if self.policy is None:
-            game = self.game_spec.game
-            heuristic_of(game, RANDOM_PLAYOUTS)  # an unpickled agent's process has yet to load it
-            # Without a heuristic the favourite is a random move, which deserves no trust.
-            return HeuristicGuide(), _HEURISTIC_RACE | (
-                {} if game.has_heuristic else {"threshold": 0.0}
-            )
-        network = cast(RowsWeights, self.policy.network)
-        curve = curve_of(network, self.policy.trained_reward, self.game_spec)
-        return PolicyGuide(network.packed(), curve), _POLICY_RACE
+    @property
+    def runs_users_code(self) -> bool:
+        return self.policy is not None and self.policy.runs_users_code
 
-    def _search(self, state_batch: StateBatch, rows: Array) -> Array:
-        """`[game, action]`: the `Tries` of each action."""
-        game_spec, (guide, settings) = state_batch.game_spec, self._guide()
+    def _games_of(self, view: View) -> AbstractContextManager[tuple[StateBatch, Array]]:
+        # A guide's memory and history are with the true games. It gets only the seat's view.
+        if self.policy is not None and (self.policy.has_memory or self.needs_history):
+            return nullcontext(true_games(view))
+        return super()._games_of(view)
+
+    def _search(self, state_batch: StateBatch, rows: Array) -> tuple[Array, Array | None]:
+        """`[game, action]`: the `Tries` of each action, and the priors if they are at hand."""
+        game_spec, policy = state_batch.game_spec, self.policy
+        settings: dict[str, Any] = _POLICY_RACE if policy is not None else _HEURISTIC_RACE
+        if policy is None and not game_spec.game.has_heuristic:
+            settings = settings | {"threshold": 0.0}  # the favourite is only a random move
         race = Race(self.simulations, self.caution, redeals=self._REDEALS, **settings)
+        guide: Guide
+        if policy is None:
+            heuristic_of(game_spec.game, RANDOM_PLAYOUTS)  # a new process has yet to load it
+            guide = HeuristicGuide()
+        elif isinstance(policy, PolicyAgent) and isinstance(policy.network, RowsWeights):
+            curve = curve_of(policy.network, policy.trained_reward, self.game_spec)
+            guide = PolicyGuide(policy.network.packed(), curve)
+        else:
+            with policy.lock:
+                seed = int(self._seeds[0])
+                return batched_search(state_batch, rows, policy, race, self.turns, seed)
         sizes = game_spec.num_actions, game_spec.layout.observation_size
         tree = new_tree(self.simulations, self.turns, self.exploration, *sizes)
         rivals, seeds = new_records(Rival, game_spec.num_actions), rng_states(self._seeds)
@@ -130,20 +116,33 @@ class SearchAgent(Agent):
         for first in range(0, len(rows), at_once):
             part = slice(first, first + at_once)
             search(*games, rows[part], race, tree, guide, rivals, seeds, tries[part])
-        return tries
+        return tries, None
+
+    def _priors(self, state_batch: StateBatch, rows: Array) -> Array:
+        """Of a compiled guide."""
+        if self.policy is not None:
+            return self.policy.assess(state_batch, rows).probabilities
+        priors: Array = state_batch.observe(rows)[1].astype(np.float64)
+        if self.game_spec.game.has_heuristic:
+            favourites = HeuristicAgent(self.game_spec, "").choose(state_batch, rows)
+            priors *= (1 - HeuristicGuide().prior) / (priors.sum(axis=1, keepdims=True) - 1).clip(1)
+            priors[np.arange(len(rows)), favourites] = HeuristicGuide().prior
+        return priors
 
     def visits(self, state_batch: StateBatch, rows: Array) -> Array:
         """`[game, action]`: the simulations spent on it. The action to play has the most."""
-        return self._search(state_batch, rows)["visits"].astype(np.int64)
+        return self._search(state_batch, rows)[0]["visits"].astype(np.int64)
 
     def choose(self, state_batch: StateBatch, rows: Array) -> Array:
         actions: Array = state_batch.legal_actions[rows, 1].astype(np.int64)
         has_choice = state_batch.legal_actions[rows, 0] > 1
-        actions[has_choice] = self.visits(state_batch, rows[has_choice]).argmax(axis=1)
+        if has_choice.any():
+            actions[has_choice] = self.visits(state_batch, rows[has_choice]).argmax(axis=1)
         return actions
 
     def assess(self, state_batch: StateBatch, rows: Array) -> Evaluation:
-        tries = self._search(state_batch, rows)
+        tries, priors = self._search(state_batch, rows)
+        priors = self._priors(state_batch, rows) if priors is None else priors
         actions, values = tries["visits"].argmax(axis=1), action_values(tries)
         chosen = values[np.arange(len(rows)), actions]
-        return Evaluation(one_hot(actions, self.game_spec.num_actions), chosen, values)
+        return Evaluation(improved_policy(tries, priors), chosen, values)

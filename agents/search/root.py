@@ -21,7 +21,8 @@ from vexzoo.envs.core.spec.actions import LegalActions
 from vexzoo.envs.core.spec.records import Array, GameConfig, GameState, Record
 
 # A few worlds that agree by luck must not pass for certainty.
-_ASSUMED_WORLDS, _ASSUMED_VARIANCE = 2, 0.01
+ASSUMED_WORLDS, ASSUMED_VARIANCE = 2, 0.01
+_LOG_ODDS_PER_DEVIATION = 1.7  # with which the logistic curve is nearest to the normal one
 
 
 class Race(NamedTuple):
@@ -76,6 +77,22 @@ def action_values(tries: Array) -> Array:
     return values
 
 
+def improved_policy(tries: Array, priors: Array) -> Array:
+    """`[game, action]`: each prior, times the odds that its action is better than the favourite."""
+    count, gains = tries["count"].clip(1), tries["shares"] - tries["baseline"]
+    # Of the gains, if an action's shares vary as much as the favourite's do.
+    scatter = 2 * (
+        tries["baseline_squares"] - tries["products"] + gains * tries["baseline"] / count
+    )
+    variance = (scatter.clip(0) + ASSUMED_WORLDS * ASSUMED_VARIANCE) / (count - 1 + ASSUMED_WORLDS)
+    log_odds = _LOG_ODDS_PER_DEVIATION * gains / np.sqrt(count * variance)
+    weights: Array = priors * np.exp(log_odds.clip(-50, 50))
+    # The race is more cautious than that, and the action that it plays must stay the likeliest.
+    played = tries["visits"].argmax(axis=1)[:, None] == np.arange(tries.shape[1])
+    weights[played] = np.maximum(weights[played], 1.1 * (weights * ~played).max(axis=1))
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
 @compiled
 def _note(tries: Tries, share: float, baseline: float) -> None:
     tries.visits += 1
@@ -120,7 +137,7 @@ def _sort_by_threshold(rivals: Array, count: int) -> None:
 def _variance(rival: Rival, worlds: int) -> float:
     """Of the rival's gain in one world."""
     scatter = max(0.0, rival.squared_gains - rival.gains**2 / max(1, worlds))
-    return (scatter + _ASSUMED_WORLDS * _ASSUMED_VARIANCE) / (worlds - 1 + _ASSUMED_WORLDS)
+    return (scatter + ASSUMED_WORLDS * ASSUMED_VARIANCE) / (worlds - 1 + ASSUMED_WORLDS)
 
 
 @compiled

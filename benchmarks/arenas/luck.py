@@ -17,10 +17,11 @@ from vexzoo.agents.agent import Agent
 from vexzoo.agents.baselines import HeuristicAgent, RandomAgent
 from vexzoo.agents.policy.agent import PolicyAgent
 from vexzoo.agents.policy.rows import RowsWeights
+from vexzoo.agents.rollouts import GAMES_AT_ONCE
 from vexzoo.agents.search.agent import SearchAgent
 from vexzoo.benchmarks.arenas.entrants import entrant_of
 from vexzoo.benchmarks.arenas.matches import dealt_games
-from vexzoo.benchmarks.arenas.playouts import GAMES_AT_ONCE, Playouts
+from vexzoo.benchmarks.arenas.playouts import Playouts
 from vexzoo.envs.common.validation import checked_count, checked_flag, quoted, require
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.rules.chance import seed_behind, spread_seed
@@ -92,8 +93,9 @@ class LuckMeter:
 
     def _stand_in(self, agent: Agent, seed: int) -> Agent:
         """For an agent that is too expensive, or too unknown, to play itself out."""
-        if isinstance(agent, SearchAgent) and agent.policy is not None and not self._is_named:
-            return PolicyAgent(self._game_spec, agent.label, seed, agent.policy.network)
+        guide = agent.policy if isinstance(agent, SearchAgent) and not self._is_named else None
+        if isinstance(guide, PolicyAgent) and isinstance(guide.network, RowsWeights):
+            return PolicyAgent(self._game_spec, agent.label, seed, guide.network)
         return self.member.load(self._game_spec, seed)
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from vexzoo.agents.agent import Agent, play_seats
-from vexzoo.agents.custom import CustomAgent
 from vexzoo.agents.loading import AgentLike, game_spec_of, load
 from vexzoo.benchmarks.stats.intervals import Sample, WinShare
 from vexzoo.envs.common.validation import checked_count
@@ -61,7 +60,7 @@ def dealt_games(game_spec: GameSpec, seeds: Array, history: bool) -> StateBatch:
 
 
 def need_history(agents: Sequence[Agent]) -> bool:
-    return any(isinstance(agent, CustomAgent) for agent in agents)
+    return any(agent.needs_history for agent in agents)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from vexzoo.agents.agent import Agent
+from vexzoo.agents.rollouts import GAMES_AT_ONCE, roll_out
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.rules.chance import spread_seed
 from vexzoo.envs.core.spec.records import Array
-
-GAMES_AT_ONCE = 4096
 
 
 class Playouts:
@@ -53,17 +52,7 @@ class Playouts:
             yield games, np.repeat(lines, self.count), worlds
 
     def _play_out(self, games: StateBatch, seating: Array, worlds: Array, movers: Array) -> Array:
-        rows, dice = games.rows, worlds.copy()
-        while len(rows := rows[games.running[rows]]):
-            # New dice for each turn keep two lines in step, however many each has rolled.
-            seats = games.players[rows].astype(np.int64)
-            begun = rows[seats != movers[rows]]
-            dice[begun] += np.uint64(1)
-            games.reseed_chance(begun, dice[begun])
-            movers[rows], to_act = seats, seating[rows, seats]
-            for place in np.flatnonzero(np.bincount(to_act)).tolist():
-                own = to_act == place
-                self._stand_ins[place].play(games, rows[own], 1 << seats[own])
+        roll_out(games, self._stand_ins, seating, worlds, movers)
         shares = games.adjudicated_shares(games.rows)
         values: Array = shares.reshape(-1, self.count, shares.shape[1]).mean(axis=1)
         return values

@@ -33,7 +33,7 @@ def test_search_gives_each_actions_win_share():
     }
     env = table_at(GAME, position)
     found = agents.load("search:20", env, seed=0).evaluate(env)
-    assert found.probabilities.tolist() == [[0, 1, 0, 0]]
+    assert found.probabilities[0] == pytest.approx([0, 1, 0, 0], abs=1e-6)  # no doubt is left
     assert found.values.tolist() == [1]
     np.testing.assert_array_equal(found.action_values, [[NAN, 1, NAN, 0]])
 

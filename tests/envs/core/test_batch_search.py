@@ -1,5 +1,4 @@
 import pickle
-import runpy
 
 import numpy as np
 import pytest
@@ -98,8 +97,3 @@ def test_bad_input_is_refused_and_changes_nothing():
         with pytest.raises(envs.InputError, match=problem):
             call()
         assert np.array_equal(batch.state(), before)
-
-
-def test_the_guided_search_of_the_examples_beats_random():
-    result = runpy.run_path("examples/guided_search.py", run_name="__main__")["result"]
-    assert result.low > result.fair
