@@ -52,7 +52,7 @@ def searched_games(expert: agents.Agent, games: int, seed: int) -> list[Tensor]:
     return [torch.tensor(each, dtype=torch.float32) for each in (*inputs, shares)]
 
 
-def main(rounds: int = 3, games: int = 32, test_games: int = 400) -> list[benchmarks.WinShare]:
+def main(rounds: int = 3, games: int = 32, test_games: int = 100) -> list[benchmarks.WinShare]:
     torch.manual_seed(0)
     torch.set_num_threads(1)
     env = envs.make_batch(GAME, 1, **OPTIONS)
@@ -73,7 +73,9 @@ def main(rounds: int = 3, games: int = 32, test_games: int = 400) -> list[benchm
         results.append(benchmarks.versus(env, guide, "random", games=test_games))
     print("the network against random, by round:", *(each.percent() for each in results), sep="\n")
     expert = agents.load("search:24,turns=1000", env, seed=0, policy=guide)
-    print("its search against it:", benchmarks.versus(env, expert, guide, games=games).percent())
+    print(
+        "its search against it:", benchmarks.versus(env, expert, guide, games=test_games).percent()
+    )
     return results
 
 

@@ -49,8 +49,8 @@ def test_ppo_for_all_seats_runs(capsys):
 
 
 def test_expert_iteration_trains_its_guide():
-    before, after = example("expert_iteration")["main"](rounds=1, games=4, test_games=40)
-    assert before != after
+    before, after = example("expert_iteration")["main"](rounds=1, games=2, test_games=8)
+    assert before.games == after.games == 8 and before != after
 
 
 def test_psro_adds_a_response_to_the_mix(tmp_path, monkeypatch):

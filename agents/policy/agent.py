@@ -58,9 +58,6 @@ class PolicyAgent(Agent):
     def runs_users_code(self) -> bool:
         return is_import_path(self.network.name)
 
-    def memories_of(self, games: StateBatch) -> Memories:
-        return self._memories
-
     def _games_of(self, view: View) -> AbstractContextManager[tuple[StateBatch, Array]]:
         # The memory is with the true games, of which a network gets only the seat's observation.
         return nullcontext(true_games(view)) if self.has_memory else super()._games_of(view)

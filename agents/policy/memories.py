@@ -26,7 +26,7 @@ class Memories:
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return Memories, (self._key,)
 
-    def is_new(self, games: StateBatch, rows: Array, seats: Array) -> Array:
+    def _is_new(self, games: StateBatch, rows: Array, seats: Array) -> Array:
         if self._key not in games.memories:
             return np.ones(len(rows), np.bool_)
         new: Array = games.memories[self._key]["game_id"][rows, seats] != games.game_ids[rows]
@@ -39,7 +39,7 @@ class Memories:
         self, games: StateBatch, rows: Array, seats: Array, steps: Array, network: Network
     ) -> Array:
         memory = np.array(network.initial_memory(len(rows)))
-        if memory.size and (known := ~self.is_new(games, rows, seats)).any():
+        if memory.size and (known := ~self._is_new(games, rows, seats)).any():
             kept = games.memories[self._key][rows[known], seats[known]]
             again = kept["step"] == steps[known]
             kept["after"][again] = kept["before"][again]
@@ -80,7 +80,7 @@ class Memories:
         if (new := ids[own] != games.game_ids[rows]).any():
             past.start_as(own[new], as_bytes(games.initial_states)[rows[new]])
             ids[own] = games.game_ids[rows]
-        last, known = np.full(len(rows), NOTHING), ~self.is_new(games, rows, seats)
+        last, known = np.full(len(rows), NOTHING), ~self._is_new(games, rows, seats)
         if known.any():
             last[known] = games.memories[self._key]["step"][rows[known], seats[known]]
         while (behind := (steps := past.steps[own]) < games.steps[rows]).any():

@@ -90,7 +90,8 @@ def improved_policy(tries: Array, priors: Array) -> Array:
     # The race is more cautious than that, and the action that it plays must stay the likeliest.
     played = tries["visits"].argmax(axis=1)[:, None] == np.arange(tries.shape[1])
     weights[played] = np.maximum(weights[played], 1.1 * (weights * ~played).max(axis=1))
-    return weights / weights.sum(axis=1, keepdims=True)
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights
 
 
 @compiled

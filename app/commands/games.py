@@ -20,7 +20,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="write the default set, or that of -o card_set=NAME, to edit",
     )
-    sets.add_argument("--check-set", metavar="FILE", help="validate a set and play games with it")
+    sets.add_argument(
+        "--check-set",
+        metavar="FILE",
+        help="validate a set, by its file or its name, and play games with it",
+    )
     add_seed(parser)
     add_json(parser)
 

@@ -1,0 +1,23 @@
+"""Decisions per CPU second of a search in Verflixxt, by its guide: python -m docs.guide_speed"""
+
+import time
+
+import torch
+
+from examples.expert_iteration import Guide
+from vexzoo import agents, envs
+
+GAMES = 64
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    batch = envs.make_batch("verflixxt", GAMES, skip_forced=True, history=True)
+    step = batch.reset(seed=0)
+    for _ in range(30):
+        step = batch.step(batch.random_actions())
+    network = Guide(step.observation.shape[1], step.action_mask.shape[1])
+    for name, guide in {"torch": network, "compiled": "pretrained,version=2"}.items():
+        agents.load("search:1", batch, policy=(guide := agents.load(guide, batch))).act(batch)
+        start = time.process_time()
+        agents.load("search:200", batch, seed=0, policy=guide).act(batch)
+        print(f"{name}: {GAMES / (time.process_time() - start):.0f} decisions per second")
