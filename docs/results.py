@@ -25,8 +25,7 @@ PAGES = _DOCS / "results.md", _DOCS.parent / "README.md"
 
 _SEARCH, _FIRST_POLICY = "search:1000", "pretrained,version=1"
 _TRAINED = {
-    "ppo": "`vexzoo train`",
-    "quick": "`vexzoo train --config quick`",
+    "quick": "`vexzoo train`",
     "full": "`vexzoo selfplay --config full`",
 }
 _AGENTS = ("random", "heuristic", _SEARCH, *_TRAINED, _FIRST_POLICY, "pretrained,version=2")
@@ -74,13 +73,15 @@ def collect(game: str, folder: Path, skipped: Sequence[str]) -> None:
         if records and all(record["results"] for record in records):
             if figures["runs"].get(name) != records:
                 figures["runs"][name] = records
-                figures["matches"].pop(name, None)
+                own = records[0]["results"][:2] if name in _TRAINED else []  # on fresh deals
+                figures["matches"][name] = {each["opponent"]: each for each in own}
             if name in _AGENTS:
                 agents[name] = str(runs[0]) if name in _TRAINED else name
     for name, agent in agents.items():
         known = figures["matches"].setdefault(name, {})
-        opponents = [*GAMES_AGAINST, *[_LONE_HEURISTIC] * (name in _AGENTS[3:])]
-        opponents += [_FIRST_POLICY] * (name in _TRAINED or name == _AGENTS[-1])
+        opponents = [] if name in _TRAINED else [*GAMES_AGAINST]
+        opponents += [_LONE_HEURISTIC] * (name in _AGENTS[3:])
+        opponents += [_FIRST_POLICY] * (name == _AGENTS[-1])
         for opponent in opponents:
             if opponent not in known and not {name, opponent} & set(skipped):
                 known[opponent] = _play(game, agent, opponent)
@@ -133,12 +134,12 @@ def _headline_rows() -> Iterator[Row]:
     processor = speeds["processor"][0].partition(",")[0]
     for label, row, form in (
         (
-            "AEC steps a second, against PettingZoo's `connect_four_v3`",
+            "AEC steps per second, against PettingZoo's `connect_four_v3`",
             "AEC to `connect_four_v3`",
             "{}×",
         ),
         (
-            f"batch steps a second with observations, one {processor} core",
+            f"batch steps per second with observations, one {processor} core",
             "batch of 1,024",
             "{}",
         ),
@@ -164,12 +165,6 @@ def _by_game(rows_of: Callable[[dict[str, list[RunRecord]]], Iterator[Row]]) -> 
     for game, title in zip(envs.GAMES, TITLES, strict=True):
         for place, row in enumerate(rows_of(_runs(game))):
             yield [title if place == 0 else "", *row]
-
-
-def _seed_rows() -> Iterator[Row]:
-    for record in _runs("verflixxt")["full"]:
-        (won,) = (each for each in record.results if each.opponent == "heuristic")
-        yield [str(record.settings["seed"]), _share(won.model_dump())]
 
 
 def _exploiter_rows(runs: dict[str, list[RunRecord]]) -> Iterator[Row]:
@@ -198,7 +193,6 @@ _TABLES: dict[str, tuple[Row, Callable[[], Iterator[Row]]]] = {
     "headline": (["", *TITLES], _headline_rows),
     "glance": (["agent", *TITLES], _glance_rows),
     "others": (["a table of", "agent", *TITLES], _other_rows),
-    "seeds": (["seed of Verflixxt's `full`", "against `heuristic`"], _seed_rows),
     "exploiters": (
         ["game", "target", "learner", "points above the fair share"],
         lambda: _by_game(_exploiter_rows),

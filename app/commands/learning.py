@@ -140,7 +140,7 @@ def run_job(arguments: argparse.Namespace, **given: Any) -> None:
     request = Request.of(arguments.command, arguments.game, options, arguments.config, given)
     resume = arguments.resume is not None
     if arguments.print_config:
-        print(config_text(config_in_force(request, out, resume)))
+        print(config_text(config_in_force(request, out, resume)), end="")
         return
     summary = work(request, out, arguments.seeds, resume, progress=True, cores=True)
     if torchrun_rank():

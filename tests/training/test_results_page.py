@@ -6,7 +6,8 @@ from docs import results, search_matches
 from vexzoo import envs
 from vexzoo.agents.policy.files import read_policy
 from vexzoo.agents.policy.loading import pretrained_path
-from vexzoo.training.runs.configs import SHIPPED, read_config
+from vexzoo.training.runs.request import Request
+from vexzoo.training.settings import BUDGETS
 
 
 def stored_runs(game):
@@ -33,12 +34,18 @@ def test_the_stored_runs_are_those_that_made_the_packaged_policies(game):
         assert all(header.training[k] == run[k] for k in ("command_line", "steps", "settings"))
 
 
-@pytest.mark.parametrize(
-    ("game", "config"),
-    [(game, name) for game in envs.GAMES for name in SHIPPED if name in stored_runs(game)],
-)
-def test_the_figures_are_those_of_the_shipped_configs(game, config):
-    run = stored_runs(game)[config][0]
-    shipped = read_config(config, game, run["command"], None)
-    assert shipped.pop("options").items() <= run["rules"]["options"].items()
-    assert shipped.items() <= run["settings"].items()
+@pytest.mark.parametrize("game", envs.GAMES)
+@pytest.mark.parametrize("budget", BUDGETS)
+def test_the_figures_are_those_of_todays_presets(game, budget):
+    run = stored_runs(game)[budget][0]
+    game_spec, settings, _ = Request.of(run["command"], game, None, budget, {}).resolve()
+    assert game_spec.identity() == run["rules"]
+    assert settings.model_dump() == run["settings"] | {"workers": 1}
+
+
+def test_the_first_table_has_a_figure_for_each_agent_and_game():
+    table = results.PAGES[0].read_text(encoding="utf-8").split("glance -->")[1].split("<!--")[0]
+    rows = [line.strip("| ").split(" | ")[1:] for line in table.strip().splitlines()[3:]]
+    shares = [[float(cell.strip("*").split()[0]) for cell in row] for row in rows]
+    assert [len(row) for row in shares] == [4] * 5
+    assert all(20 < share < 70 for row in shares for share in row)

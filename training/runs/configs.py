@@ -1,6 +1,5 @@
 """A user's config file, and settings written out as one."""
 
-import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 from vexzoo.envs.common.reading import read_toml
 from vexzoo.envs.common.validation import quoted, require
+from vexzoo.envs.core.formats.sets import as_toml
 from vexzoo.training.settings import layered
 
 COMMANDS = ("train", "selfplay", "exploit")
@@ -52,11 +52,7 @@ def whole_if_whole(value: Any) -> Any:
 
 def config_text(values: Mapping[str, Any]) -> str:
     """A config file that `read_config` reads back."""
-    return "\n".join(f"{name} = {_toml(value)}" for name, value in values.items())
-
-
-def _toml(value: Any) -> str:
-    if isinstance(value, Mapping):
-        pairs = [f"{name} = {_toml(each)}" for name, each in value.items() if each is not None]
-        return f"{{ {', '.join(pairs)} }}" if pairs else "{}"
-    return json.dumps("none" if value is None else value, ensure_ascii=False)
+    data = {name: "none" if value is None else value for name, value in values.items()}
+    for table in "options", "sb3":
+        data[table] = {name: value for name, value in data[table].items() if value is not None}
+    return as_toml(data)
