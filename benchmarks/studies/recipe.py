@@ -42,7 +42,7 @@ TABLES: dict[str, tuple[Any, dict[str, Any], dict[str, Any]]] = {
     "two": ("verflixxt", {"num_players": 2}, {}),
     "six": ("verflixxt", {"num_players": 6}, {}),
     "no_thanks": (NO_THANKS, {}, {"legs": 4}),
-    "leduc": ("leduc", {}, {"legs": 4}),
+    "leduc": ("leduc.game:GAME", {}, {"legs": 4}),
 }
 
 
