@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from vexzoo.agents.agent import Agent
-from vexzoo.agents.custom import CustomAgent
 from vexzoo.agents.loading import AgentLike, Description, read_value
 from vexzoo.envs.common.validation import plain, quoted, require
 from vexzoo.envs.core.spec.game import Game
@@ -33,9 +32,8 @@ def baselines_of(game: Game) -> list[str]:
 
 
 def may_remember(agent: Agent) -> bool:
-    """Whether it is a user's own agent, or a policy with a memory."""
-    network = getattr(agent, "network", None)
-    return isinstance(agent, CustomAgent) or bool(network and network.initial_memory(1).size)
+    """Whether it runs a user's own agent, or has a memory."""
+    return agent.needs_history or agent.has_memory
 
 
 def weighted_pool(opponents: Opponents) -> list[Opponent]:
