@@ -27,7 +27,9 @@ _VALUE_ONLY_SHARE = 0.5  # of the positions without trials; neighbours in a game
 _EXPLORED_SHARE = 0.02
 # A logit of 1 stands for this part of the mean distance of a trial from its position's mean.
 _UNIT_PER_SPREAD = 0.11
-_UNIT_RATE = 0.2  # of the moving average of that distance, for each rollout
+# Of a win. A table that stalls has little spread, and a sharper policy would keep that habit.
+_LEAST_UNIT = 0.004
+_UNIT_RATE = 0.2  # of its moving average, for each rollout
 
 
 class Lookahead(OnPolicySeatAlgorithm):
@@ -129,8 +131,9 @@ class Lookahead(OnPolicySeatAlgorithm):
         means = (estimates * is_tried).sum(axis=1, keepdims=True) / np.maximum(counts, 1)
         mine = np.abs(estimates - means)[is_tried].sum(), is_tried.sum(), len(closed)
         distance, trials, steps = self.workers.gather(mine).sum(axis=0).tolist()
-        if now := self.score_unit or _UNIT_PER_SPREAD * distance / max(trials, 1):
-            self.unit += (now - self.unit) * (_UNIT_RATE if self.unit else 1)
+        least = _LEAST_UNIT * self.network.value_scale.item()
+        now = self.score_unit or max(least, _UNIT_PER_SPREAD * distance / max(trials, 1))
+        self.unit += (now - self.unit) * (_UNIT_RATE if self.unit else 1)
         self.logger.record("train/score_unit", self.unit)
         self.logger.record("train/trials_a_step", trials / max(steps, 1))
 
@@ -150,7 +153,7 @@ class Lookahead(OnPolicySeatAlgorithm):
         # Within a position, the logits should differ as the trials' Q estimates do.
         counts, slots = self.tried[indices, :1], logits.shape[1]
         is_tried = tensor(np.arange(slots) < counts)
-        wanted = tensor(self.q_estimates[indices, :slots] / (self.unit or 1))
+        wanted = tensor(self.q_estimates[indices, :slots] / self.unit)
         errors = (logits[: len(indices)] - wanted) * is_tried
         means = errors.sum(dim=1, keepdim=True) / tensor(np.maximum(counts, 1))
         squares = ((errors - means) * is_tried).square().sum()
