@@ -52,7 +52,9 @@ def whole_if_whole(value: Any) -> Any:
 
 def config_text(values: Mapping[str, Any]) -> str:
     """A config file that `read_config` reads back."""
-    data = {name: "none" if value is None else value for name, value in values.items()}
+    data: dict[str, Any] = {
+        name: "none" if value is None else value for name, value in values.items()
+    }
     for table in "options", "sb3":
         data[table] = {name: value for name, value in data[table].items() if value is not None}
     return as_toml(data)
