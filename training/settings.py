@@ -148,7 +148,7 @@ class LookaheadSettings(OnPolicySettings):
         0.012, "weight of the policy loss beside the value loss"
     )
     score_unit: Annotated[float, between(1e-6, 1000)] | None = _setting(
-        None, "the return that a logit of 1 stands for; none derives it from the trials"
+        None, "the part of a win that a logit of 1 stands for; none derives it from the trials"
     )
 
     def memory_needed(self, game_spec: GameSpec) -> int:

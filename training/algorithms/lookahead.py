@@ -40,7 +40,7 @@ class Lookahead(OnPolicySeatAlgorithm):
 
     defaults = _DEFAULTS
     snapshot_temperature = 0.0  # sampling would pull the trials of a position apart
-    unit = 0.0  # the `score_unit` in force
+    unit = 0.0  # the return that a logit of 1 stands for
 
     def __init__(
         self,
@@ -131,8 +131,9 @@ class Lookahead(OnPolicySeatAlgorithm):
         means = (estimates * is_tried).sum(axis=1, keepdims=True) / np.maximum(counts, 1)
         mine = np.abs(estimates - means)[is_tried].sum(), is_tried.sum(), len(closed)
         distance, trials, steps = self.workers.gather(mine).sum(axis=0).tolist()
-        least = _LEAST_UNIT * self.network.value_scale.item()
-        now = self.score_unit or max(least, _UNIT_PER_SPREAD * distance / max(trials, 1))
+        win = self.network.value_scale.item()
+        derived = max(_LEAST_UNIT * win, _UNIT_PER_SPREAD * distance / max(trials, 1))
+        now = self.score_unit * win if self.score_unit else derived
         self.unit += (now - self.unit) * (_UNIT_RATE if self.unit else 1)
         self.logger.record("train/score_unit", self.unit)
         self.logger.record("train/trials_a_step", trials / max(steps, 1))
