@@ -16,7 +16,7 @@ _LEAST_PROBABILITY = 0.005  # a smaller one would read as 0%
 
 class Advice(NamedTuple):
     action: int
-    figure: str  # its estimated win share and its probability, where the agent has them
+    figure: str  # its estimated win share, or else its probability
 
 
 class Hint(NamedTuple):
@@ -39,9 +39,9 @@ def hint_from(adviser: Agent, env: GameEnv) -> Hint:
     is_likely = (probabilities > _LEAST_PROBABILITY) & (np.count_nonzero(probabilities) > 1)
 
     def figure(action: int) -> str:
-        parts = [] if np.isnan(shares[action]) else [f"wins {shares[action]:.0%}"]
-        parts += [f"plays it {probabilities[action]:.0%}"] if is_likely[action] else []
-        return ", ".join(parts)
+        if evaluation.action_values is None:  # a search's probabilities are not how it plays
+            return f"plays it {probabilities[action]:.0%}" if is_likely[action] else ""
+        return "" if np.isnan(shares[action]) else f"wins {shares[action]:.0%}"
 
     def merit(action: int) -> tuple[bool, float, float]:
         return action == favourite, np.nan_to_num(shares[action], nan=-1), probabilities[action]

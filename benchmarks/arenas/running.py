@@ -111,10 +111,9 @@ def _opened(contests: Sequence[Contest], config: RunConfig) -> Iterator[Folder]:
     has_stopped = True
     try:
         with locked(path), ExitStack() as after:
-            is_main_thread = threading.current_thread() is threading.main_thread()
-            if is_main_thread and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
-                after.callback(signal.signal, signal.SIGTERM, signal.SIG_DFL)
-                signal.signal(signal.SIGTERM, _terminate)
+            if threading.current_thread() is threading.main_thread():
+                before = signal.signal(signal.SIGTERM, _terminate)  # Ray's, if that is in use
+                after.callback(signal.signal, signal.SIGTERM, before or signal.SIG_DFL)
             yield Folder(path, contests, record=bool(config.record), forfeits=config.forfeits)
         has_stopped = False
     except KeyboardInterrupt:

@@ -159,7 +159,10 @@ def test_a_wrapped_agent_plays_and_thinks_as_on_the_true_games(description):
         batch.step(np.where(np.arange(8) % 3, -1, batch.random_actions()))
     bare, wrapped = agents.load(description, batch, 1), agents.load(Wrapper(description), batch)
     for _ in range(6):
-        np.testing.assert_equal(vars(wrapped.evaluate(batch)), vars(bare.evaluate(batch)))
+        theirs, own = dict(vars(wrapped.evaluate(batch))), dict(vars(bare.evaluate(batch)))
+        # A user's probabilities are normalised once more, which can move their last bit.
+        np.testing.assert_allclose(theirs.pop("probabilities"), own.pop("probabilities"), 1e-14)
+        np.testing.assert_equal(theirs, own)
         actions = bare.act(batch)
         assert wrapped.act(batch).tolist() == actions.tolist()
         batch.step(actions)

@@ -205,11 +205,12 @@ def test_sigterm_names_the_folder_as_a_shell_takes_it(tmp_path, monkeypatch, cap
 
     (temporary := tmp_path / "my files; $HOME").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    handler = signal.getsignal(signal.SIGTERM)
     with pytest.raises(SystemExit, match="143"):
         arena([Terminating(), "random"])
     words = shlex.split(capsys.readouterr().err.partition("--out")[2])
     assert [words[0]] == list(map(str, temporary.iterdir()))
-    assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    assert signal.getsignal(signal.SIGTERM) == handler
 
 
 def test_a_worker_leaves_with_its_parent_where_getppid_never_changes():

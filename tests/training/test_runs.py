@@ -334,11 +334,12 @@ def test_selfplay_without_a_heuristic_rates_against_random(tmp_path, no_pictures
 
 
 def test_sigterm_saves_and_exits_as_a_shell_expects(tmp_path, no_pictures, capsys):
+    handler = signal.getsignal(signal.SIGTERM)
     with pytest.raises(SystemExit) as stop:
         train(tmp_path / "a b", checkpoints=1, callback=ctrl_c_at(640, signal.SIGTERM))
     assert (stop.value.code, read_record(tmp_path / "a b").steps) == (143, 1024)
     assert f"--resume '{tmp_path}/a b'" in capsys.readouterr().err
-    assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    assert signal.getsignal(signal.SIGTERM) == handler
 
 
 @pytest.mark.parametrize("algo", LEARNERS)
