@@ -123,9 +123,11 @@ def test_a_pickle_finds_its_game_without_the_registry(my_module):
 def test_a_game_need_not_have_a_heuristic():
     assert TINY.has_heuristic and not WITHOUT_HEURISTIC.has_heuristic
     agents.load("heuristic", envs.make(TINY))
-    for name in ("heuristic", "search:4"):
-        with pytest.raises(envs.InputError, match="tiny has no heuristic"):
-            agents.load(name, envs.make(WITHOUT_HEURISTIC))
+    with pytest.raises(envs.InputError, match="tiny has no heuristic"):
+        agents.load("heuristic", envs.make(WITHOUT_HEURISTIC))
+    # Its search plays at random, and must not get the heuristic of its twin.
+    with pytest.raises(envs.InputError, match="give this game a subclass"):
+        agents.load("search:4", envs.make(WITHOUT_HEURISTIC))
 
 
 def test_two_games_with_other_rules_cannot_share_a_state_record():
