@@ -9,13 +9,17 @@ from vexzoo.training.runs.record import read_record
 
 STEPS, GAMES = 800_000, 2000
 _TRIAL_STEPS = 65_536
+_PPO = {"algo": "ppo", "optimizer": "adam", "learning_rate": 2e-3, "weight_decay": 0}
+_PPO |= {"context": [64, 64], "pooled": 0, "logit_scale": 1, "opponents": ["random", "heuristic"]}
 
 
 def _train(game: str, observation: str, steps: int, games: int) -> tuple[float, str]:
     """The CPU seconds of learning, and the share against heuristics."""
     with tempfile.TemporaryDirectory() as folder:
         settings = {"steps": steps, "checkpoints": 1, "eval_games": 1, "final_games": games}
-        summary = training.train(game, options={"observation": observation}, out=folder, **settings)
+        summary = training.train(
+            game, options={"observation": observation}, out=folder, **_PPO, **settings
+        )
         first, last = read_record(Path(folder)).curve
     won = summary.results[1]
     share = f"{100 * won.share:.1f} ({100 * won.low:.1f}–{100 * won.high:.1f})"

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack
+from typing import Any
 
 from stable_baselines3.common.callbacks import BaseCallback
 
@@ -31,7 +32,7 @@ class Timing(BaseCallback):
 def steps_per_second(game: str, workers: int) -> float:
     steps, timing = 512 * 32 * (WARM_UP + ROLLOUTS + 1), Timing()
     with tempfile.TemporaryDirectory() as out:
-        brief = {"checkpoints": 1, "eval_games": 1, "final_games": 1}
+        brief: dict[str, Any] = {"checkpoints": 1, "eval_games": 1, "final_games": 1}
         training.train(game, out=out, steps=steps, workers=workers, callback=timing, **brief)
     (start, before), (end, after) = timing.marks[WARM_UP], timing.marks[-1]
     return (after - before) / (end - start)

@@ -47,13 +47,11 @@ class ProgressBar:
             # Afresh, so that what was done before does not count towards the time remaining.
             self._bar.reset(self._task, total=total, completed=done)
             self._began = time.monotonic(), done
-        if self._prints_lines:
-            if doing != task.description:
-                self._print(doing, done, total)
-            elif time.monotonic() > self._printed_at + _SECONDS_BETWEEN_LINES:
-                self._print(
-                    f"{doing} ({done:,} of {total:,}{self._left(done, total)})", done, total
-                )
+        is_due = time.monotonic() > self._printed_at + _SECONDS_BETWEEN_LINES
+        if self._prints_lines and (is_due or doing != task.description):
+            left = self._left(done, total)
+            counts = f" ({done:,} of {total:,}{left})" if left or is_due else ""
+            self._print(doing + counts, done, total)
         self._bar.update(self._task, description=doing, completed=done)
 
     def say(self, text: str) -> None:

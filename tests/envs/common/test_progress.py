@@ -19,11 +19,13 @@ def test_without_a_terminal_it_prints_changes_and_a_line_now_and_then(capsys, mo
         now = 31
         bar.report("games", 2000, 4000)
         bar.report("games", 3000, 4000)
+        bar.report("last games", 3000, 4000)
         bar.report("rating", 0, 0)
         bar.say("rated")
     assert capsys.readouterr() == (
         "",
-        " 50% games (2,000 of 4,000, 0:01:02 left)\n  0% rating\nrated\n",
+        " 50% games (2,000 of 4,000, 0:01:02 left)\n"
+        " 75% last games (3,000 of 4,000, 0:00:16 left)\n  0% rating\nrated\n",
     )
 
 
