@@ -63,7 +63,7 @@ def main(rounds: int = 3, games: int = 32, test_games: int = 100) -> list[benchm
     for number in range(rounds):
         expert = agents.load("search:24,turns=1000", env, seed=number, policy=guide)
         data = searched_games(expert, games, number)
-        for indices in torch.cat([torch.randperm(len(data[0])) for _ in range(4)]).split(64):
+        for indices in torch.split(torch.cat([torch.randperm(len(data[0])) for _ in range(4)]), 64):
             observations, masks, targets, shares = (each[indices] for each in data)
             log_policy, values = guide(observations, masks)
             loss = -(targets * log_policy).sum(1).mean() + (values - shares).square().mean()
