@@ -136,9 +136,11 @@ class GameEnv(AgentCycle):
 
     def draw_another_future(self, seed: int) -> None:
         """Draw the dice to come and the order of the piles afresh. The history starts anew."""
-        games, seats = self.state_batch, self._seats.values()
-        self._recalls = {s: self._recalls.get(s, Recall(s)).for_redeal(games) for s in seats}
-        games.reshuffle(ROW, np.array([seed], np.uint64))
+        seeds = np.array([checked_seed(seed)], np.uint64)
+        with self._games.lock:
+            games, seats = self.state_batch, self._seats.values()
+            self._recalls = {s: self._recalls.get(s, Recall(s)).for_redeal(games) for s in seats}
+            games.reshuffle(ROW, seeds)
 
     def text(self, agent: str | None = None) -> str:
         """The table in words, as the agent sees it; with all hands open for None."""

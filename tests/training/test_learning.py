@@ -77,8 +77,8 @@ def test_imitation_learns_the_teachers_choices_and_is_named_in_tables(tmp_path):
 
 @pytest.mark.parametrize("algo", ["ppo", "dqn"])
 def test_a_teacher_of_the_same_shape_is_copied(algo, tmp_path):
-    train(tmp_path / "teacher")
-    frozen = {"learning_rate": 0, "final_learning_rate": 0, "seed": 1, "algo": algo}
+    train(tmp_path / "teacher", pooled=4)
+    frozen = {"learning_rate": 0, "seed": 1, "algo": algo, "pooled": 4}
     train(tmp_path / "pupil", imitate=tmp_path / "teacher", **frozen)
     batch = envs.make_batch(GAME, 50)
     batch.reset(seed=1)

@@ -82,7 +82,7 @@ def test_every_call_that_touches_the_games_waits_for_its_turn(make):
     free = {"action_space", "observation_space", "agent_iter", "event_text", "sit_at", "picture"}
     free |= {"close"} if make is started_env else set()
     arguments = {"agent": "player_0", "seats": 0, "k": 1, "action": 0, "path": os.devnull}
-    arguments |= {"actions": [-1] * 3, "snapshots": games.snapshot()}
+    arguments |= {"seed": 0, "actions": [-1] * 3, "snapshots": games.snapshot()}
     calls = [lambda: pickle.dumps(games), lambda: copy.deepcopy(games)]
     for name, method in public_methods(games):
         if name not in free:

@@ -133,7 +133,7 @@ def test_a_set_that_moved_can_be_named_and_another_is_refused(tmp_path):
     env = played(card_set=cards)
     assert through_a_file(env, tmp_path).results == env.results()
     moved = cards.rename(tmp_path / "moved.toml")
-    with pytest.raises(envs.InputError, match="cannot read the set"):
+    with pytest.raises(envs.InputError, match=r"cards\.toml is gone"):
         envs.load_replay(tmp_path / "game.json", game=GAME)
     assert len(envs.load_replay(tmp_path / "game.json", game=GAME, card_set=moved)) == 6
     with pytest.raises(envs.InputError, match="other cards"):
