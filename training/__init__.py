@@ -7,7 +7,8 @@ from vexzoo.envs.common.errors import import_extra
 from vexzoo.envs.common.importing import import_object
 from vexzoo.training.envs.making import make_gym, make_vec
 from vexzoo.training.envs.text import make_text
-from vexzoo.training.runs.jobs import exploit, selfplay, train
+from vexzoo.training.runs.exploiting import exploit
+from vexzoo.training.runs.jobs import selfplay, train
 from vexzoo.training.runs.summary import Summary
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""`train`, `selfplay` and `exploit`."""
+"""`train` and `selfplay`."""
 
 import pickle
 from collections.abc import Mapping
@@ -8,7 +8,6 @@ from typing import Any
 
 import cloudpickle
 
-from vexzoo.agents.loading import AgentLike
 from vexzoo.agents.policy.files import seed_folders
 from vexzoo.envs.common.errors import InputError, import_extra
 from vexzoo.envs.common.files import format_header, write_json
@@ -66,28 +65,6 @@ def selfplay(
 ) -> Summary:
     """Train against a league of the current policy, its snapshots and any other `opponents`."""
     request = Request.of("selfplay", game, options, config, settings)
-    return work(request, out, seeds, resume, progress, callback)
-
-
-def exploit(
-    game: str | Game,
-    agent: AgentLike,
-    *,
-    options: Mapping[str, Any] | None = None,
-    out: PathLike | None = None,
-    seeds: int | None = None,
-    resume: bool = False,
-    progress: bool = False,
-    config: PathLike | None = None,
-    callback: Any = None,
-    **settings: Any,
-) -> Summary:
-    """Train a best response to a table of `agent`. Unless `imitate=None`, it starts as a copy.
-
-    What it wins above the fair share is a lower bound on how far the agent can be exploited.
-    """
-    require("opponents" not in settings, "an exploiter's only opponent is its agent")
-    request = Request.of("exploit", game, options, config, {"opponents": [agent], **settings})
     return work(request, out, seeds, resume, progress, callback)
 
 
