@@ -2,18 +2,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed-dev
+PYTEST := $(BIN)/pytest -n auto --dist loadgroup $(if $(SHUFFLE),--shuffle $(SHUFFLE))
 
-.PHONY: train test test-wheel test-lowest soak lint links
+.PHONY: train test test-all test-wheel test-lowest soak lint links
 
 train: .venv/installed-train
 	$(BIN)/vexzoo train verflixxt
 
 # A cache of the tests' own, which each game's own process fills: the engine test relies on that.
-test test-wheel: export VEXZOO_CACHE_DIR := $(CURDIR)/build/test-cache
+test test-all test-wheel: export VEXZOO_CACHE_DIR := $(CURDIR)/build/test-cache
 
 test: $(INSTALLED) links
 	$(BIN)/python -m tests.warm_up
-	$(BIN)/pytest -n auto --dist loadgroup
+	$(PYTEST) -m "not slow"
+
+test-all: test
+	$(PYTEST) -m slow
 
 test-wheel: $(INSTALLED)
 	PYTHON=$(PYTHON) tests/try_install.sh wheel

@@ -1,4 +1,5 @@
 import os
+import random
 
 # Tests run side by side, so libraries' own threads would only get in each other's way.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -15,6 +16,24 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--shuffle", type=int, metavar="SEED", help="run the tests in a random order")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: left out of `make test`, and run by `make test-all`")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """A file's tests stay together, or its shared fixtures would be built again and again."""
+    if (seed := config.getoption("shuffle")) is not None:
+        chance = random.Random(seed)
+        chance.shuffle(items)
+        rank_of_file = {item.path: chance.random() for item in items}
+        items.sort(key=lambda item: rank_of_file[item.path])
 
 
 @pytest.fixture(scope="session", autouse=True)
