@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from docs.pages import TITLES, with_parts
+from benchmarks.studies.pages import TITLES, with_parts
 from vexzoo import benchmarks, envs
 from vexzoo.agents.policy.files import seed_folders
 from vexzoo.benchmarks.arenas.standard import GAMES_AGAINST

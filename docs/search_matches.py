@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from docs.pages import TITLES, with_parts
+from benchmarks.studies.pages import TITLES, with_parts
 from vexzoo import agents, benchmarks, envs
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.policy.loading import pretrained_path

@@ -1,13 +1,13 @@
 """The docs' snippets run, their links lead somewhere, and their generated parts are current."""
 
 import re
-import runpy
 import typing
 from pathlib import Path
 
 import pytest
 from pydantic import BaseModel
 
+from benchmarks.studies import game_pages
 from vexzoo import __version__, agents, benchmarks, envs, training, web
 from vexzoo.envs.authoring import GamePosition
 from vexzoo.envs.registry import find_game
@@ -64,8 +64,7 @@ def test_links_lead_somewhere(page):
 
 @every_game
 def test_generated_parts_are_current(game):
-    tables = runpy.run_path(str(ROOT / "docs" / "tables.py"))
-    assert text_of(tables["page_of"](game)) == tables["filled_in"](game)
+    assert text_of(game_pages.page_of(game)) == game_pages.filled_in(game)
 
 
 def test_the_games_have_the_same_sections_and_files():

@@ -50,7 +50,7 @@ def _checked_weight(what: str, value: Any) -> float:
 class SearchAgent(Agent):
     """Searches redeals of what its seat knows. One seed and one view always give one action."""
 
-    _REDEALS = True  # docs/difficulty.py measures what secrets are worth with a search that cheats
+    _REDEALS = True  # the difficulty study measures what secrets are worth with a cheating search
 
     def __init__(
         self,

@@ -1,4 +1,7 @@
-"""Print the table of tokens in docs/language-models.md (after pip install tokenizers)."""
+"""Print the table of tokens in docs/language-models.md (after pip install tokenizers).
+
+python -m benchmarks.studies.prompt_tokens
+"""
 
 from collections import Counter
 

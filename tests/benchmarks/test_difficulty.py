@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from docs import difficulty
+from benchmarks.studies import difficulty
 from tests.envs.tables import table_at
 from tests.tiny.game import GAME
 from vexzoo.agents.search.agent import SearchAgent

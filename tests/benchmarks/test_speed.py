@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from docs import speed_tables
+from benchmarks.studies import speed_tables
 from tests.benchmarks.arenas import TINY
 from vexzoo import benchmarks, envs
 from vexzoo.benchmarks.throughput import report as speed_report

@@ -1,4 +1,7 @@
-"""Measures the table of generated sets in sets.md: python -m docs.generated_sets [GAME...]"""
+"""Print the table of generated sets in docs/sets.md.
+
+python -m benchmarks.studies.generated_sets [GAME...]
+"""
 
 import sys
 
@@ -37,12 +40,12 @@ def row(game: str) -> list[str]:
         benchmarks.versus(envs.make(game, card_set=name), "heuristic", "random", games=200).share
         for name in train[:25] + test[:25]
     ]
-    usual_steps = _by_heuristics(game, "default", 1000)[1]
+    default_steps = _by_heuristics(game, "default", 1000)[1]
     return [
         game,
         f"{passed:,} of {len(played):,}",
         f"{truncated.sum():.0f} of {20 * len(played):,}",
-        f"{usual_steps:.0f}; {steps.mean():.0f}, {steps.max():.0f}",
+        f"{default_steps:.0f}; {steps.mean():.0f}, {steps.max():.0f}",
         f"{np.mean(shares):.1%}, {min(shares):.1%}",
     ]
 

@@ -1,6 +1,6 @@
-"""Measures the figures of difficulty.md, stores them in results/, and fills in the page.
+"""Measure the figures of docs/difficulty.md, store them in difficulty.json, and fill in the page.
 
-python -m docs.difficulty [PART...] measures those parts anew; with none, it only fills in the page.
+python -m benchmarks.studies.difficulty [PART...]    (with no part, it only fills in the page)
 """
 
 import argparse
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from docs.pages import with_parts
+from benchmarks.studies.pages import DOCS, with_parts
 from vexzoo import benchmarks, envs
 from vexzoo.agents.agent import Agent, play_seats
 from vexzoo.agents.baselines import HeuristicAgent, RandomAgent
@@ -28,8 +28,8 @@ from vexzoo.envs.havic.actions import Move
 from vexzoo.envs.havic.state import Phase
 from vexzoo.envs.registry import make_game_spec
 
-PAGE = Path(__file__).with_name("difficulty.md")
-STORE = Path(__file__).parent / "results" / "difficulty.json"
+PAGE = DOCS / "difficulty.md"
+STORE = Path(__file__).with_suffix(".json")
 
 _GAMES, _SEARCH_GAMES, _DUELS = 2000, 400, 12_000
 _REPLAYS, _SLIPS = 4, 0.05

@@ -1,11 +1,12 @@
-"""What the scripts share that fill in the generated parts of these pages."""
+"""Shared by the studies that write their figures into a page of the docs."""
 
 import re
 from collections.abc import Callable
 from pathlib import Path
 
+DOCS = Path(__file__).parents[2] / "docs"
 TITLES = ["Verflixxt", "Hex Effects", "Havic", "Vudù"]  # in the order of `envs.GAMES`
-_PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_PART = re.compile(r"(<!-- generated: ([\w ]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def with_parts(page: Path, part_named: Callable[[str], str]) -> str:

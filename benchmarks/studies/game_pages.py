@@ -1,10 +1,15 @@
-"""Fills in the generated parts of the games' pages: `python docs/tables.py [GAME...]`."""
+"""Fill in the generated parts of the games' pages in docs/games/.
+
+python -m benchmarks.studies.game_pages [GAME...]
+"""
 
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
+from benchmarks.studies.pages import DOCS, with_parts
 from vexzoo import envs
 from vexzoo.envs.core.formats.markdown import markdown_table
 from vexzoo.envs.core.spec.game_spec import GameSpec
@@ -12,7 +17,6 @@ from vexzoo.envs.core.spec.observation import ColumnGroup
 from vexzoo.envs.descriptions import ONLY_IF, layout_of
 from vexzoo.envs.registry import make_game_spec
 
-_PART = re.compile(r"(<!-- generated: (\w+)(?: added by (\w+))? -->\n).*?(<!-- end -->)", re.DOTALL)
 _BEFORE_AN_ENTRY = re.compile(r"(?<=\n)(?=\| \S)")  # a row without a first cell goes on with one
 
 
@@ -73,9 +77,9 @@ def _columns(game_spec: GameSpec) -> str:
         if any(group.meaning for group in field.column_groups) or isinstance(field.shape, type):
             sharing.setdefault(tuple(field.column_groups), []).append(f"`{name.name.lower()}`")
     rows = [
-        ["" if place else ", ".join(names), *row]
+        ["" if index else ", ".join(names), *row]
         for groups, names in sharing.items()
-        for place, row in enumerate(_column_rows(groups))
+        for index, row in enumerate(_column_rows(groups))
     ]
     return _table(["field", "column", "name", "meaning"], rows)
 
@@ -103,23 +107,23 @@ _PARTS = {
 }
 
 
-def _part(game_spec: GameSpec, name: str, flag: str | None) -> str:
-    """With a flag, only the entries of the table that this option adds or changes."""
-    if flag is None:
+def _part(game_spec: GameSpec, marker: str) -> str:
+    """The part NAME, or for "NAME added by FLAG" only the entries that this option changes."""
+    name, _, flag = marker.partition(" added by ")
+    if not flag:
         return _PARTS[name](game_spec)
-    usual = _BEFORE_AN_ENTRY.split(_PARTS[name](game_spec))
+    default = _BEFORE_AN_ENTRY.split(_PARTS[name](game_spec))
     entries = _BEFORE_AN_ENTRY.split(_PARTS[name](game_spec.with_options(**{flag: True})))
-    return "".join([*entries[:2], *(entry for entry in entries if entry not in usual)])
+    return "".join([*entries[:2], *(entry for entry in entries if entry not in default)])
 
 
 def page_of(game: str) -> Path:
-    return Path(__file__).parent / "games" / f"{game}.md"
+    return DOCS / "games" / f"{game}.md"
 
 
 def filled_in(game: str) -> str:
     """The game's page, with its generated parts as the code has them now."""
-    game_spec, page = make_game_spec(game), page_of(game).read_text(encoding="utf-8")
-    return _PART.sub(lambda found: found[1] + _part(game_spec, found[2], found[3]) + found[4], page)
+    return with_parts(page_of(game), partial(_part, make_game_spec(game)))
 
 
 def main(games: Sequence[str]) -> None:

@@ -1,4 +1,7 @@
-"""Puts the figures of a whole `vexzoo speed` report on speed.md, and draws its chart."""
+"""Put the figures of a whole `vexzoo speed` report into docs/speed.md, and draw its chart.
+
+python -m benchmarks.studies.speed_tables speed/speed.json
+"""
 
 import argparse
 import math
@@ -6,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from docs.pages import TITLES, with_parts
+from benchmarks.studies.pages import DOCS, TITLES, with_parts
 from vexzoo import envs
 from vexzoo.benchmarks.throughput.chart import draw_speed
 from vexzoo.benchmarks.throughput.report import processor_of
@@ -16,7 +19,7 @@ from vexzoo.envs.core.formats.markdown import markdown_table
 Report = dict[str, Any]
 Row = list[str]
 
-_PAGE = Path(__file__).with_name("speed.md")
+_PAGE = DOCS / "speed.md"
 
 _CONNECT_FOUR = "PettingZoo connect_four_v3"
 _PGX = "Pgx {}, batch of 1,024".format
@@ -136,7 +139,7 @@ def main() -> None:
     parser.add_argument("report", type=Path, help="the speed.json of `vexzoo speed --out`")
     report = read_json(parser.parse_args().report, "speed", 1)
     write_bytes(_PAGE, filled_in(report).encode())
-    draw_speed(report, _PAGE.parent / "images" / "speed.png")
+    draw_speed(report, DOCS / "images" / "speed.png")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""What Vudù's "NO!" is worth in each shipped set: `python docs/shouting_no.py [GAMES]`."""
+"""Print what Vudù's "NO!" is worth in each shipped set, for docs/games/vudu.md.
+
+python -m benchmarks.studies.shouting_no [GAMES]
+"""
 
 import sys
 
