@@ -121,7 +121,10 @@ def test_every_kind_of_event_is_explained(game):
 @pytest.mark.parametrize("package", [envs, agents, benchmarks, training, web])
 def test_the_api_reference_names_all_that_is_public(package):
     section = section_of(text_of("docs/api.md"), f"`{package.__name__}`")
-    assert set(re.findall(r"^\| `(\w+)", section, re.MULTILINE)) == set(package.__all__)
+    listed = re.findall(r"^::: (\S+)", section, re.MULTILINE)
+    assert sorted(listed) == sorted(f"{package.__name__}.{name}" for name in package.__all__)
+    exported = [getattr(package, name) for name in package.__all__]
+    assert [each for each in exported if callable(each) and not each.__doc__] == []
 
 
 def test_the_version_is_the_same_everywhere():
