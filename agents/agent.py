@@ -39,7 +39,7 @@ class AgentError(InputError):
         actions: Array | None = None,
     ) -> None:
         super().__init__(message)
-        self.rows = list(rows)  # the games at fault, by their place in the batch
+        self.rows = list(rows)  # the games at fault, by their index in the batch
         self.problems = list(problems) or [message] * len(self.rows)  # a message for each
         self.actions = actions  # if only some were illegal: the answers in all the games asked
 
@@ -191,7 +191,7 @@ def play_seats(
 ) -> None:
     """Play these games until each is over, or a `CALLER` seat has a choice to make.
 
-    `seating[row, seat]` is a place in `agents`, or `CALLER`.
+    `seating[row, seat]` is an index of `agents`, or `CALLER`.
     """
     state_batch.skip_forced(rows)
     bits = 1 << np.arange(seating.shape[1])
@@ -201,7 +201,7 @@ def play_seats(
         rows, to_act = rows[to_act != CALLER], to_act[to_act != CALLER]
         if len(rows) == 0:
             return
-        for place in np.flatnonzero(np.bincount(to_act)).tolist():
-            theirs = rows[to_act == place]
-            with agents[place].lock:
-                agents[place].play(state_batch, theirs, (seating[theirs] == place) @ bits)
+        for index in np.flatnonzero(np.bincount(to_act)).tolist():
+            theirs = rows[to_act == index]
+            with agents[index].lock:
+                agents[index].play(state_batch, theirs, (seating[theirs] == index) @ bits)

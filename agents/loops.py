@@ -20,17 +20,17 @@ def goes_on(state: GameState, legal_actions: LegalActions, seats: int) -> bool:
 
 @entry
 def choose_randomly(legal_actions: Array, rows: Array, rng: Array, actions: Array) -> None:
-    for place in range(len(rows)):
-        actions[place] = random_legal_action(rng[0], legal_actions[rows[place]])
+    for index in range(len(rows)):
+        actions[index] = random_legal_action(rng[0], legal_actions[rows[index]])
 
 
 @entry
 def choose_by_heuristic(
     states: Array, configs: Array, legal_actions: Array, rows: Array, actions: Array
 ) -> None:
-    for place in range(len(rows)):
-        row = rows[place]
-        actions[place] = heuristic_action(states[row], configs[0], legal_actions[row])
+    for index in range(len(rows)):
+        row = rows[index]
+        actions[index] = heuristic_action(states[row], configs[0], legal_actions[row])
 
 
 @entry
@@ -44,10 +44,10 @@ def play_randomly(
     seats: Array,
     rng: Array,
 ) -> None:
-    for place in range(len(rows)):
-        row = rows[place]
+    for index in range(len(rows)):
+        row = rows[index]
         state, legal = states[row], legal_actions[row]
-        while goes_on(state, legal, seats[place]):
+        while goes_on(state, legal, seats[index]):
             action = random_legal_action(rng[0], legal)
             advance(state, configs[0], action, legal, action_histories[row], rewards[row])
 
@@ -62,9 +62,9 @@ def play_by_heuristic(
     rows: Array,
     seats: Array,
 ) -> None:
-    for place in range(len(rows)):
-        row = rows[place]
+    for index in range(len(rows)):
+        row = rows[index]
         state, legal = states[row], legal_actions[row]
-        while goes_on(state, legal, seats[place]):
+        while goes_on(state, legal, seats[index]):
             action = heuristic_action(state, configs[0], legal)
             advance(state, configs[0], action, legal, action_histories[row], rewards[row])

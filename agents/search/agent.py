@@ -29,11 +29,11 @@ from vexzoo.envs.core.spec.records import Array, new_records
 SEARCH_VERSION = 2  # rises whenever a choice changes
 MOST_SIMULATIONS = 1_000_000
 MOST_TURNS = 1000
-_SIMULATIONS_A_CALL = 5_000  # Python hears of Ctrl-C only between compiled calls
+_SIMULATIONS_PER_CALL = 5_000  # Python hears of Ctrl-C only between compiled calls
 
 # See `Race`. The heuristic's rivals lose 0.02 of a win on average, with as large a deviation.
-_HEURISTIC_RACE = {"fewest_tries": 3, "threshold": 50.0, "threshold_per_nat": 0.0}
-# A policy's rivals lose about 0.002 of a win a nat, with deviations of 0.015 to 0.06.
+HEURISTIC_RACE: dict[str, Any] = {"fewest_tries": 3, "threshold": 50.0, "threshold_per_nat": 0.0}
+# A policy's rivals lose about 0.002 of a win per nat, with deviations of 0.015 to 0.06.
 _POLICY_RACE = {"fewest_tries": 24, "threshold": 3.0, "threshold_per_nat": 1.0}
 _POLICY_ROUNDS = 2  # of a simulation, whose moves cost more than a heuristic's
 
@@ -48,9 +48,9 @@ def _checked_weight(what: str, value: Any) -> float:
 
 
 class SearchAgent(Agent):
-    """Searches redeals of what its seat knows. One seed and one view always give one action."""
+    """Searches determinizations of what its seat knows. A seed and a view decide its action."""
 
-    _REDEALS = True  # the difficulty study measures what secrets are worth with a cheating search
+    others: Agent | None = None  # plays the other seats in the simulations, in place of the guide
 
     def __init__(
         self,
@@ -89,30 +89,39 @@ class SearchAgent(Agent):
             return nullcontext(true_games(view))
         return super()._games_of(view)
 
+    def _race(self) -> Race:
+        settings = HEURISTIC_RACE if self.policy is None else _POLICY_RACE
+        if self.policy is None and not self.game_spec.game.has_heuristic:
+            settings = settings | {"threshold": 0.0}  # the favourite is only a random move
+        return Race(self.simulations, self.caution, **settings)
+
     def _search(self, state_batch: StateBatch, rows: Array) -> tuple[Array, Array | None]:
         """`[game, action]`: the `Tries` of each action, and the priors if they are at hand."""
         game_spec, policy = state_batch.game_spec, self.policy
-        settings: dict[str, Any] = _POLICY_RACE if policy is not None else _HEURISTIC_RACE
-        if policy is None and not game_spec.game.has_heuristic:
-            settings = settings | {"threshold": 0.0}  # the favourite is only a random move
-        race = Race(self.simulations, self.caution, redeals=self._REDEALS, **settings)
+        race = self._race()
         guide: Guide
         if policy is None:
             heuristic_of(game_spec.game, RANDOM_PLAYOUTS)  # a new process has yet to load it
             guide = HeuristicGuide()
-        elif isinstance(policy, PolicyAgent) and isinstance(policy.network, RowsWeights):
+        elif (
+            self.others is None
+            and isinstance(policy, PolicyAgent)
+            and isinstance(policy.network, RowsWeights)
+        ):
             curve = curve_of(policy.network, policy.trained_reward, self.game_spec)
             guide = PolicyGuide(policy.network.packed(), curve)
         else:
             with policy.lock:
                 seed = int(self._seeds[0])
-                return batched_search(state_batch, rows, policy, race, self.turns, seed)
+                return batched_search(
+                    state_batch, rows, policy, self.others, race, self.turns, seed
+                )
         sizes = game_spec.num_actions, game_spec.layout.observation_size
         tree = new_tree(self.simulations, self.turns, self.exploration, *sizes)
         rivals, seeds = new_records(Rival, game_spec.num_actions), rng_states(self._seeds)
         tries = new_records(Tries, len(rows) * len(rivals)).reshape(len(rows), len(rivals))
         games = state_batch.states, game_spec.configs, state_batch.legal_actions
-        at_once = max(1, _SIMULATIONS_A_CALL // self.simulations)
+        at_once = max(1, _SIMULATIONS_PER_CALL // self.simulations)
         for first in range(0, len(rows), at_once):
             part = slice(first, first + at_once)
             search(*games, rows[part], race, tree, guide, rivals, seeds, tries[part])

@@ -1,8 +1,8 @@
 """The search at its root: a race of the legal actions against the guide's move, the favourite.
 
-Every action that is still in the race is tried in the same *worlds*: redeals (determinizations)
-with their dice. Under these common random numbers, most of the noise drops out of the differences.
-The worse half is dropped at even intervals (sequential halving).
+Every action that is still in the race is tried in the same determinizations, each with its own
+dice. Under these common random numbers, most of the noise drops out of the differences. The worse
+half of the rivals is dropped at even intervals (sequential halving).
 """
 
 import math
@@ -13,15 +13,15 @@ import numpy as np
 from vexzoo.agents.search import guides
 from vexzoo.agents.search.guides import Guide
 from vexzoo.agents.search.tree import Tree, clear_tree, index_of, simulate, view_hash
-from vexzoo.envs.core.compiler.jit import compiled, entry
+from vexzoo.envs.core.compiler.jit import compiled, entry, implement, slot
 from vexzoo.envs.core.compiler.memory import copy_of, overwrite
 from vexzoo.envs.core.rules.chance import RngState, below, random_bits
 from vexzoo.envs.core.spec import kernels
 from vexzoo.envs.core.spec.actions import LegalActions
 from vexzoo.envs.core.spec.records import Array, GameConfig, GameState, Record
 
-# A few worlds that agree by luck must not pass for certainty.
-ASSUMED_WORLDS, ASSUMED_VARIANCE = 2, 0.01
+# A prior on the variance, so that a few tries that agree by luck do not pass for certainty.
+ASSUMED_TRIES, ASSUMED_VARIANCE = 2, 0.01
 _LOG_ODDS_PER_DEVIATION = 1.7  # with which the logistic curve is nearest to the normal one
 
 
@@ -38,7 +38,6 @@ class Race(NamedTuple):
     fewest_tries: int  # with too few simulations for that, only some of the actions are tried
     threshold: float  # of any rival
     threshold_per_nat: float  # and for each nat by which its prior is below the favourite's
-    redeals: bool = True  # or else every world has the real hands and piles
 
 
 class Rival(Record):
@@ -51,7 +50,7 @@ class Rival(Record):
 
 
 class Tries(Record):
-    """Sums over an action's simulations: of its win shares, and the favourite's in those worlds."""
+    """Sums over an action's simulations: of its win shares, and the favourite's beside them."""
 
     visits: int  # the count, and for the action to play also the simulations left over
     count: int
@@ -64,16 +63,16 @@ class Tries(Record):
 def action_values(tries: Array) -> Array:
     """`[game, action]`: the estimated win share, or NaN for an action that was never tried.
 
-    An action that was dropped early met only some of the worlds. The favourite met all, so it
-    serves as a control variate for the luck of those few.
+    An action that was dropped early met only some of the determinizations. The favourite met all,
+    so it serves as a control variate for the luck of those few.
     """
     with np.errstate(invalid="ignore", divide="ignore"):
         names = "shares", "baseline", "baseline_squares", "products"
         share, baseline, baseline_square, product = (tries[name] / tries["count"] for name in names)
         variance = baseline_square - baseline**2
         slope = np.where(variance > 1e-9, (product - share * baseline) / variance, 1.0).clip(0, 1)
-    in_all_worlds = np.take_along_axis(baseline, tries["count"].argmax(axis=1)[:, None], axis=1)
-    values: Array = (share + slope * (in_all_worlds - baseline)).clip(0, 1)
+    overall = np.take_along_axis(baseline, tries["count"].argmax(axis=1)[:, None], axis=1)
+    values: Array = (share + slope * (overall - baseline)).clip(0, 1)
     return values
 
 
@@ -84,7 +83,7 @@ def improved_policy(tries: Array, priors: Array) -> Array:
     scatter = 2 * (
         tries["baseline_squares"] - tries["products"] + gains * tries["baseline"] / count
     )
-    variance = (scatter.clip(0) + ASSUMED_WORLDS * ASSUMED_VARIANCE) / (count - 1 + ASSUMED_WORLDS)
+    variance = (scatter.clip(0) + ASSUMED_TRIES * ASSUMED_VARIANCE) / (count - 1 + ASSUMED_TRIES)
     log_odds = _LOG_ODDS_PER_DEVIATION * gains / np.sqrt(count * variance)
     weights: Array = priors * np.exp(log_odds.clip(-50, 50))
     # The race is more cautious than that, and the action that it plays must stay the likeliest.
@@ -135,41 +134,53 @@ def _sort_by_threshold(rivals: Array, count: int) -> None:
 
 
 @compiled
-def _variance(rival: Rival, worlds: int) -> float:
-    """Of the rival's gain in one world."""
-    scatter = max(0.0, rival.squared_gains - rival.gains**2 / max(1, worlds))
-    return (scatter + ASSUMED_WORLDS * ASSUMED_VARIANCE) / (worlds - 1 + ASSUMED_WORLDS)
+def _variance(rival: Rival, samples: int) -> float:
+    """Of the rival's gain in one determinization."""
+    scatter = max(0.0, rival.squared_gains - rival.gains**2 / max(1, samples))
+    return (scatter + ASSUMED_TRIES * ASSUMED_VARIANCE) / (samples - 1 + ASSUMED_TRIES)
 
 
 @compiled
-def _drop_worst(rivals: Array, count: int, worlds: int) -> None:
+def _drop_worst(rivals: Array, count: int, samples: int) -> None:
     worst = rivals[0]
     for index in range(1, count):
         rival = rivals[index]
-        variance = (_variance(rival, worlds) + _variance(worst, worlds)) / 2
+        variance = (_variance(rival, samples) + _variance(worst, samples)) / 2
         if rival.gains - worst.gains < (rival.threshold - worst.threshold) * variance:
             worst = rival
     overwrite(worst, rivals[count - 1])
 
 
 @compiled
-def _is_better(rival: Rival, worlds: int, caution: float) -> bool:
+def _is_better(rival: Rival, samples: int, caution: float) -> bool:
     """Whether the gain is still above zero, once it is weighed against the threshold."""
     return (
-        worlds >= 2 and rival.gains > caution * rival.threshold * _variance(rival, worlds) + 1e-12
+        samples >= 2 and rival.gains > caution * rival.threshold * _variance(rival, samples) + 1e-12
     )
 
 
+@slot
+def redeal_secrets(race: Race, state: GameState, config: GameConfig) -> None:
+    """Draw afresh all that the seat to act cannot know."""
+
+
 @compiled
-def _new_world(state: GameState, config: GameConfig, race: Race, rng: RngState) -> None:
+def _redeal_secrets(race: Race, state: GameState, config: GameConfig) -> None:
+    kernels.redeal(state, config, state.player)
+
+
+implement(redeal_secrets, Race, _redeal_secrets)
+
+
+@compiled
+def _determinize(state: GameState, config: GameConfig, race: Race, rng: RngState) -> None:
     state.generator = random_bits(rng)
-    if race.redeals:
-        kernels.redeal(state, config, state.player)
+    redeal_secrets(race, state, config)
 
 
 @compiled
 def _run_race(
-    world: GameState,
+    state: GameState,
     config: GameConfig,
     legal: LegalActions,
     race: Race,
@@ -179,33 +190,33 @@ def _run_race(
     rng: RngState,
     tries: Array,
 ) -> None:
-    favourite, count = guides.favourite_action(guide, world, config, legal), 0
+    favourite, count = guides.favourite_action(guide, state, config, legal), 0
     if legal[0] > 1:
         guides.write_priors(guide, legal[0], index_of(legal, favourite), tree.priors)
         count = _line_up(legal, index_of(legal, favourite), tree.priors, race, rivals, rng)
         _sort_by_threshold(rivals, count)
         count = min(count, max(1, race.simulations // race.fewest_tries - 1))
     stages = 1 + math.ceil(math.log2(max(1, count)))
-    left, worlds = race.simulations, 0
+    left, samples = race.simulations, 0
     for stage in range(1, stages + 1):
         # At least one simulation is kept back, so that the winner ends with the most visits.
         while left > count + 1 and left > race.simulations * (stages - stage) // stages:
-            _new_world(world, config, race, rng)
-            baseline = simulate(world, config, tree, guide, favourite, rng)
+            _determinize(state, config, race, rng)
+            baseline = simulate(state, config, tree, guide, favourite, rng)
             _note(tries[favourite], baseline, baseline)
             for index in range(count):
                 rival = rivals[index]
-                share = simulate(world, config, tree, guide, rival.action, rng)
+                share = simulate(state, config, tree, guide, rival.action, rng)
                 rival.gains += share - baseline
                 rival.squared_gains += (share - baseline) ** 2
                 _note(tries[rival.action], share, baseline)
-            for _ in range(tree.turns):  # past the dice that this world has used
+            for _ in range(tree.turns):  # past the dice that this determinization has used
                 random_bits(rng)
-            left, worlds = left - count - 1, worlds + 1
+            left, samples = left - count - 1, samples + 1
         for remaining in range(count, (count + 1) // 2, -1):
-            _drop_worst(rivals, remaining, worlds)
+            _drop_worst(rivals, remaining, samples)
         count = (count + 1) // 2
-    overruled = count > 0 and _is_better(rivals[0], worlds, race.caution)
+    overruled = count > 0 and _is_better(rivals[0], samples, race.caution)
     tries[rivals[0].action if overruled else favourite].visits += left
 
 
@@ -224,11 +235,11 @@ def search(
 ) -> None:
     """Fill in `tries[index, action]`. The action to play gets the most visits."""
     for index in range(len(rows)):
-        world, rng = copy_of(states[rows[index]]), copy_of(seeds[0])
+        state, rng = copy_of(states[rows[index]]), copy_of(seeds[0])
         # Chance comes from the seat's view, so a choice does not depend on the batch around it.
-        rng.generator ^= np.uint64(view_hash(world, configs[0], tree) + int(world.steps))
+        rng.generator ^= np.uint64(view_hash(state, configs[0], tree) + int(state.steps))
         rng.generator = random_bits(rng)
-        _new_world(world, configs[0], race, rng)
+        _determinize(state, configs[0], race, rng)
         clear_tree(tree)
         legal = legal_actions[rows[index]]
-        _run_race(world, configs[0], legal, race, tree, guide, rivals, rng, tries[index])
+        _run_race(state, configs[0], legal, race, tree, guide, rivals, rng, tries[index])

@@ -28,8 +28,8 @@ from vexzoo.envs.core.spec.records import (
 )
 
 _MOST_DEPTH = 32
-_MOST_STEPS_A_TURN = 30  # on average, in a playout: it ends even if one seat goes on for ever
-_EDGES_A_NODE = 16  # on average; a tree whose edges are used up grows no further
+_MOST_STEPS_PER_TURN = 30  # on average, in a playout: it ends even if one seat goes on for ever
+_EDGES_PER_NODE = 16  # on average; a tree whose edges are used up grows no further
 _VISITS_TO_OPEN = 24  # until then a node plays the guide's move: its means are mere noise
 _PRIME = 2**48 - 59
 
@@ -70,7 +70,7 @@ def new_tree(simulations: int, turns: int, exploration: float, actions: int, flo
         turns,
         exploration,
         nodes=new_records(Node, 2 * simulations),
-        edges=new_records(Edge, _EDGES_A_NODE * simulations),
+        edges=new_records(Edge, _EDGES_PER_NODE * simulations),
         edges_used=np.zeros(1, np.int64),
         path=new_records(Step, _MOST_DEPTH),
         legal_actions=np.zeros(1 + actions, np.int16),
@@ -154,12 +154,12 @@ def _descend(
     """Play `action`, go on through the tree and then by the guide. Return the path's length."""
     searcher, legal = state.player, tree.legal_actions
     depth, in_tree, turns = 0, True, 0
-    for _ in range(_MOST_STEPS_A_TURN * tree.turns):
+    for _ in range(_MOST_STEPS_PER_TURN * tree.turns):
         mover = state.player
         apply(state, config, action, int_scratch(0))
         if state.player != mover:
             turns += 1
-            # Keeps the dice of one world in step, however many of them each line has rolled.
+            # Keeps the dice of all lines of play in step, however many each has rolled.
             state.generator = random_bits(rng)
         if not is_running(state):
             break
@@ -184,10 +184,10 @@ def _descend(
 
 @compiled
 def simulate(
-    world: GameState, config: GameConfig, tree: Tree, guide: Guide, action: int, rng: RngState
+    root: GameState, config: GameConfig, tree: Tree, guide: Guide, action: int, rng: RngState
 ) -> float:
-    """The share of the win that an action brings the seat to act, in one future of a redeal."""
-    state, shares = copy_of(world), float_scratch(MAX_PLAYERS)
+    """The win share that an action brings the seat to act, in one future of a determinization."""
+    state, shares = copy_of(root), float_scratch(MAX_PLAYERS)
     depth = _descend(state, config, tree, guide, action, copy_of(rng))
     if is_running(state):
         guides.estimate_shares(guide, state, config, tree.legal_actions, shares)
@@ -200,4 +200,4 @@ def simulate(
         edge = tree.edges[tree.path[step].edge]
         edge.visits += 1
         edge.won += shares[tree.path[step].seat]
-    return shares[world.player]
+    return shares[root.player]

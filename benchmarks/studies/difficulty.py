@@ -18,12 +18,15 @@ from vexzoo import benchmarks, envs
 from vexzoo.agents.agent import Agent, play_seats
 from vexzoo.agents.baselines import HeuristicAgent, RandomAgent
 from vexzoo.agents.search.agent import SearchAgent
+from vexzoo.agents.search.root import Race, redeal_secrets
+from vexzoo.envs.authoring import GameConfig, compiled
 from vexzoo.envs.common.files import write_json
+from vexzoo.envs.core.compiler.jit import implement
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.formats.markdown import markdown_table
 from vexzoo.envs.core.rules.chance import spread_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
-from vexzoo.envs.core.spec.records import Array
+from vexzoo.envs.core.spec.records import Array, GameState
 from vexzoo.envs.havic.actions import Move
 from vexzoo.envs.havic.state import Phase
 from vexzoo.envs.registry import make_game_spec
@@ -60,10 +63,23 @@ SETTINGS = {
 }
 
 
+class AllSeeingRace(Race):
+    """It leaves the secrets where they are."""
+
+
+@compiled
+def _keep_secrets(race: Race, state: GameState, config: GameConfig) -> None:
+    pass
+
+
+implement(redeal_secrets, AllSeeingRace, _keep_secrets)
+
+
 class AllSeeingSearch(SearchAgent):
     """Sees every hand and the order of every pile, but no dice or shuffles to come."""
 
-    _REDEALS = False
+    def _race(self) -> Race:
+        return AllSeeingRace(*super()._race())
 
 
 class NeverBlocking(HeuristicAgent):
