@@ -26,7 +26,11 @@ GAME = Game(
     title="Hex Effects",
     version=1,
     id_version=0,
-    variants=[{"num_players": n, "deals": deals} for deals in (True, False) for n in range(2, 9)],
+    variants=[
+        *({"num_players": n, "deals": True} for n in range(2, 9)),
+        {"card_set": "sprint"},
+        *({"num_players": n, "deals": False} for n in range(2, 9)),
+    ],
     state=State,
     config=Config,
     options=Options,
@@ -47,6 +51,7 @@ GAME = Game(
     # Of who knows what about a hand that a card was taken from, a redeal keeps a lower bound.
     forgets_at=[EventKind.RESHUFFLED, EventKind.TOOK],
     default_set=Path(__file__).with_name("default_set.toml"),
+    shipped_sets={"sprint": Path(__file__).with_name("sprint.toml")},
     generate_set=generated.generate_set,
     configure=card_set.configure,
     blocks=actions.blocks,
