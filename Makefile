@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed-dev
 PYTEST := $(BIN)/pytest -n auto --dist loadgroup $(if $(SHUFFLE),--shuffle $(SHUFFLE))
 
-.PHONY: train test test-all test-wheel test-lowest soak lint links
+.PHONY: train test test-all test-wheel test-lowest soak lint docs links
 
 train: .venv/installed-train
 	$(BIN)/vexzoo train verflixxt
@@ -42,6 +42,10 @@ lint: $(INSTALLED) links
 	$(BIN)/mypy -p vexzoo
 	$(BIN)/mypy examples
 	PYTHONPATH=build/links $(BIN)/lint-imports
+
+# The site, in build/site. A broken link or anchor, or a page that is not in the nav, fails it.
+docs: $(INSTALLED) links
+	$(BIN)/mkdocs build --strict
 
 # mypy, Pyright and the import check cannot follow setuptools' package-dir, so links mirror it.
 links:

@@ -1,50 +1,24 @@
-"""The docs' snippets run, their links lead somewhere, and their generated parts are current."""
+"""The docs' links lead somewhere, and their generated parts are current."""
 
 import re
 import typing
-from pathlib import Path
 
 import pytest
 from pydantic import BaseModel
 
 from benchmarks.studies import game_pages
+from tests.pages import PAGES, ROOT, text_of
 from vexzoo import __version__, agents, benchmarks, envs, training, web
 from vexzoo.envs.authoring import GamePosition
 from vexzoo.envs.registry import find_game
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=[page.name for page in PAGES])
 
 every_game = pytest.mark.parametrize("game", envs.GAMES)
 
-# Libraries that the dev extra does not bring. `make test-libraries` runs our examples for some.
-OPTIONAL = {"agilerl", "minari", "textarena", "tianshou", "torchrl", "transformers"}
-
-
-def text_of(page):
-    return (ROOT / page).read_text(encoding="utf-8")
-
 
 def section_of(text, heading):
     return re.split(r"\n#{1,2} ", text.split(f"# {heading}\n")[1])[0]
-
-
-@every_page
-def test_python_snippets_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(web, "serve", lambda viewing: None)  # it would serve until Ctrl+C
-    names, missing = {}, set()
-    for snippet in re.findall(r"```python\n(.*?)```", text_of(page), re.DOTALL):
-        try:
-            exec(compile(snippet, str(page), "exec"), names)
-        except ImportError as error:
-            library = (getattr(error.__cause__, "name", None) or error.name or "").split(".")[0]
-            if library not in OPTIONAL:
-                raise
-            missing.add(library)
-    if missing:
-        pytest.skip(f"the other snippets ran, but some need {', '.join(sorted(missing))}")
 
 
 def anchors_of(page):
