@@ -7,6 +7,8 @@ hooks: [mkdocs_hooks.py]
 
 nav:
   - Home: index.md
+  - Tutorial:
+      - A first hour: tutorial.md
   - How-to:
       - Use the environments: environments.md
       - Use and write agents: agents.md
