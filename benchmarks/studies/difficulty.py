@@ -216,8 +216,8 @@ def _percent(figure: list[float] | None, sign: str = "") -> str:
 
 
 def _settings_table(stored: Figures) -> str:
-    header = ["game", "seats", "steps", "decisions", "choices a decision", "the deal explains, %"]
-    header += ["simulations", "the search wins, %", "seeing everything adds, points"]
+    header = ["game", "seats", "steps", "decisions", "legal actions", "decided by the deal, %"]
+    header += ["simulations", "search wins, %", "gain from seeing all, points"]
     rows = []
     for name, setting in SETTINGS.items():
         play, secrets = stored[name], stored.get(f"{name}-secrets")
@@ -239,9 +239,9 @@ def _finals_table(stored: Figures) -> str:
         "`search:1000` against `heuristic`": stored.get("finals-search", {}).get("share"),
         "`heuristic` against `random`": duels["random"],
         "the heuristic, but never blocking, against `heuristic`": duels["never_blocking"],
-        "the same with the default set": duels["never_blocking_by_default"],
+        "the same, with the default set": duels["never_blocking_by_default"],
         **duels["decks"],
-        "the first player": duels["first"],
+        "wins of the first player": duels["first"],
         "games that end on an empty deck": duels["empty_deck"],
     }
     rows = [[meaning, _percent(figure)] for meaning, figure in figures.items()]
