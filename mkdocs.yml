@@ -69,6 +69,7 @@ plugins:
         python:
           paths: [build/links]  # `make links` mirrors pyproject.toml's package-dir there
           options:
+            extensions: ["mkdocs_hooks.py:FieldComments"]
             heading_level: 3
             show_root_heading: true
             show_root_full_path: false
@@ -79,6 +80,6 @@ plugins:
             line_length: 88
             merge_init_into_class: true
             members_order: source
-            filters: ["!^_", "!^(game_spec|state_batch|draw_another_future|pooled_fields)$"]
+            filters: ["!^_", "!^(game_spec|state_batch|draw_another_future|pooled_fields|magnet)$"]
             show_labels: false
             docstring_section_style: list

@@ -1,19 +1,32 @@
-"""Bring the README, and the files that pages link to outside docs/, into the site.
+"""What MkDocs needs to know about this repository to build the site.
 
 Links are written so that they work in the repository. In the site, README.md is the home page, and
 any other file or folder outside docs/ is shown as a page under source/.
 """
 
+import ast
 import os
 import re
 from pathlib import Path
+from typing import Any
 
+import griffe
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 
 ROOT = Path(__file__).resolve().parent
 DOCS = ROOT / "docs"
 _CODE_OR_LINK = re.compile(r"```.*?```|(?<=\]\()(?!https?:)([^)#\s]+)", re.DOTALL)
+_COMMENT = re.compile(r"  # (?:noqa: \w+ +)?(.+)")
+
+
+class FieldComments(griffe.Extension):
+    """In the API reference, the comment after a field of a class is that field's docstring."""
+
+    def on_attribute_instance(self, *, node: Any, attr: griffe.Attribute, **_: Any) -> None:
+        is_field = isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name)
+        if is_field and (comment := _COMMENT.search(attr.lines[-1])):
+            attr.docstring = griffe.Docstring(comment[1], parent=attr)
 
 
 def _address(path: Path) -> str:
