@@ -3,6 +3,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed-dev
 PYTEST := $(BIN)/pytest -n auto --dist loadgroup $(if $(SHUFFLE),--shuffle $(SHUFFLE))
+# Containers often set this, and then each process that a test starts compiles the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: train test test-all test-wheel test-lowest soak lint docs links
 

@@ -4,14 +4,19 @@ import ast
 import importlib
 import re
 import runpy
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from vexzoo import agents, envs
+from vexzoo.training.envs.pools import weighted_pool
+from vexzoo.training.runs.record import read_record
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+TINY = "tests.tiny.game:GAME"
 SOURCES = sorted(EXAMPLES.rglob("*.py"))
 PUBLIC_PACKAGES = {
     "vexzoo",
@@ -40,15 +45,27 @@ def test_maskable_ppo_learns():
     assert won.low > won.fair
 
 
-def test_ppo_for_all_seats_runs(capsys):
+def test_ppo_for_all_seats_learns(capsys):
+    main = example("ppo_all_seats")["main"]
+    main.__globals__.update(GAMES=64, HORIZON=16, MINIBATCH=128)
+    before, after = main(TINY, iterations=0), main(TINY, iterations=15)
+    assert after > max(before, 0.5) + 0.05  # three standard errors of 1,000 games
+    assert f"Wins {after:.1%}" in capsys.readouterr().out
+
+
+def test_expert_iteration_improves_its_guide():
+    main = example("expert_iteration")["main"]
+    main.__globals__.update(GAME=TINY, OPTIONS={})
+    before, _, after = main(rounds=2, games=600, test_games=4000)
+    assert after.low > max(before.high, after.fair)
+
+
+@pytest.mark.slow
+def test_the_learning_examples_run_on_their_own_game():
+    """These sizes are too small to learn from, which the two tests above check."""
     main = example("ppo_all_seats")["main"]
     main.__globals__.update(GAMES=8, HORIZON=16)
-    share = main(iterations=2)
-    assert 0 < share < 1
-    assert f"Wins {share:.1%}" in capsys.readouterr().out
-
-
-def test_expert_iteration_trains_its_guide():
+    assert 0.05 < main(iterations=2) < 0.6  # near the fair share of a quarter
     before, after = example("expert_iteration")["main"](rounds=1, games=2, test_games=8)
     assert before.games == after.games == 8 and before != after
 
@@ -59,6 +76,26 @@ def test_psro_adds_a_response_to_the_mix(tmp_path, monkeypatch):
     mix = example("psro")["main"](tmp_path, rounds=2, games=8, **sizes)
     assert list(mix) == ["random", str(tmp_path / "round_0"), str(tmp_path / "round_1")]
     assert sum(mix.values()) == pytest.approx(1, abs=0.002)
+    first_mix = example("psro")["nash_mix"](list(mix)[:2], games=8)
+    met = weighted_pool(read_record(tmp_path / "round_1").settings["opponents"])
+    assert {each.agent for each in met} == {name for name, part in first_mix.items() if part}
+
+
+def test_psro_gives_no_weight_to_a_beaten_member():
+    mix = example("psro")["nash_mix"](["random", "heuristic"], games=20)
+    assert mix == {"random": 0, "heuristic": 1}
+
+
+def test_the_text_agent_plays_a_models_replies_and_counts_the_bad_ones(monkeypatch, capsys):
+    def pipeline(*_, **__):
+        reply = {"role": "assistant", "content": "I would rather not."}
+        return lambda chats, **_: [[{"generated_text": [*chat, reply]}] for chat in chats]
+
+    monkeypatch.setitem(sys.modules, "transformers", SimpleNamespace(pipeline=pipeline))
+    example("text_agent")["main"](TINY, games=4)
+    printed = capsys.readouterr().out
+    assert "It won 0% of 4 games, and forfeited 4." in printed
+    assert re.search(r"^([1-9]\d*) of \1 answers were bad", printed, re.MULTILINE)
 
 
 def test_the_episodes_for_minari_hold_each_seats_whole_game():

@@ -102,10 +102,15 @@ def test_the_plain_batch_is_timed_beside_the_default_one(monkeypatch):
     }
 
 
-def test_a_report_of_the_first_release_can_be_drawn(tmp_path):
+def test_a_report_of_the_first_release_can_be_drawn(tmp_path, monkeypatch):
     stored = Path(__file__).parents[1] / "release" / "0.1.0" / "speed.json"
-    draw_speed(json.loads(stored.read_text(encoding="utf-8")), tmp_path / "speed.png")
-    assert (tmp_path / "speed.png").stat().st_size > 0
+    report, drawn = json.loads(stored.read_text(encoding="utf-8")), []
+    monkeypatch.setattr("matplotlib.figure.Figure.draw", lambda figure, _: drawn.append(figure))
+    draw_speed(report, tmp_path / "speed.png")
+    assert (tmp_path / "speed.png").read_bytes().startswith(b"\x89PNG")
+    points = [point for axes in drawn[0].axes for line in axes.lines for point in line.get_xdata()]
+    medians = {row["median"] for row in report["rates"]}
+    assert medians and medians == set(points)
 
 
 @pytest.mark.parametrize(
