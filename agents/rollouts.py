@@ -6,9 +6,18 @@ import numpy as np
 
 from vexzoo.agents.agent import Agent
 from vexzoo.envs.core.engine.state_batch import StateBatch
+from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
 
 GAMES_AT_ONCE = 4096
+
+
+def dealt_games(game_spec: GameSpec, seeds: Array, history: bool = False) -> StateBatch:
+    """A new game for each uint64 seed."""
+    games = StateBatch(game_spec, len(seeds), history)
+    games.seed(seeds)
+    games.deal(games.rows)
+    return games
 
 
 def roll_out(

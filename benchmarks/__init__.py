@@ -1,7 +1,7 @@
 """Matches and their statistics."""
 
 from vexzoo.benchmarks.arenas.matches import versus
-from vexzoo.benchmarks.arenas.payoffs import payoff_matrix
+from vexzoo.benchmarks.arenas.results import payoff_matrix
 from vexzoo.benchmarks.arenas.standard import bench
 from vexzoo.benchmarks.arenas.tournament import arena
 from vexzoo.benchmarks.comparing import compare

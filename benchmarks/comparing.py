@@ -3,7 +3,6 @@
 import itertools
 import json
 import os
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -14,8 +13,10 @@ import numpy as np
 from vexzoo.agents.loading import Description
 from vexzoo.agents.policy.files import seed_folders
 from vexzoo.agents.policy.loading import with_warm_start
+from vexzoo.benchmarks.arenas.results import matches_in
 from vexzoo.benchmarks.arenas.running import RESULTS_FORMAT
 from vexzoo.benchmarks.arenas.seeds import RUN_FILE, read_run, require_one_method
+from vexzoo.benchmarks.plots import frame_curves, new_figure, plot_curve, save_figure
 from vexzoo.benchmarks.stats.intervals import (
     Spread,
     WinShare,
@@ -23,8 +24,8 @@ from vexzoo.benchmarks.stats.intervals import (
     over_seeds,
     spread_of,
 )
-from vexzoo.envs.common.errors import InputError, import_extra
-from vexzoo.envs.common.files import PathLike, check_format, read_json, replacing
+from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.files import PathLike, check_format, read_json
 from vexzoo.envs.common.outputs import checked_output
 from vexzoo.envs.common.validation import checked_flag, checked_path, find, quoted, require
 from vexzoo.envs.core.spec.options import HOUSEKEEPING
@@ -167,28 +168,25 @@ def _of_matches(label: str | None, results: Mapping[str, Any]) -> Iterator[_Resu
     is_benchmark = "benchmark" in results
     rules = {each["setting"]: _rules(each["rules"]) for each in results["settings"]}
     seen = set()
-    for row in results["matches"]:
-        opponent, *others = dict.fromkeys(row["opponents"])
+    for row in (rows := matches_in(results)):
+        opponent, *others = dict.fromkeys(row.opponents)
         require(not others, "a lineup has no common opponent to compare against")
-        match = row["setting"], row["agent"], opponent
-        if match in seen or (is_benchmark and row["agent"] != results["matches"][0]["agent"]):
+        match = row.setting, row.agent, opponent
+        if match in seen or (is_benchmark and row.agent != rows[0].agent):
             continue
         seen.add(match)
-        won, by_seed = _win_share(row), row["by_seed"] or [row["share"]]
+        won, by_seed = _win_share(vars(row)), row.by_seed or [row.share]
         spread = spread_of([won])
         if len(by_seed) > 1:
-            of_games = won.share * (1 - won.share) / won.games / (row["variance_ratio"] or 1)
-            of_games = max(of_games, won.games**-2)
-            spread = Spread.over(by_seed, of_games)
-        method = row["agent"]
+            of_games = won.share * (1 - won.share) / won.games / (row.variance_ratio or 1)
+            spread = Spread.over(by_seed, max(of_games, won.games**-2))
+        method = row.agent
         if label is not None:
-            notes = row["agent"].removeprefix(row.get("label", row["agent"]))
-            method = label + notes if is_benchmark else f"{label}: {row['agent']}"
-        paid_draws = row["truncated"] and results.get("truncation", "draw") == "draw"
+            notes = row.agent.removeprefix(row.label or row.agent)
+            method = label + notes if is_benchmark else f"{label}: {row.agent}"
+        paid_draws = row.truncated and results.get("truncation", "draw") == "draw"
         draws = {"truncation": "draw"} if paid_draws else {}
-        yield _Result(
-            method, rules[row["setting"]] | draws, opponent, len(by_seed), won, spread, []
-        )
+        yield _Result(method, rules[row.setting] | draws, opponent, len(by_seed), won, spread, [])
 
 
 def _settings(results: Sequence[_Result]) -> Iterator[str]:
@@ -211,29 +209,19 @@ def _draw_curves(file: Path, rows: Sequence[Mapping[str, Any]], x_axis: str) -> 
     matches = list(dict.fromkeys((row["setting"], row["opponent"]) for row in drawn))
     columns = min(3, len(matches))
     lines = -(-len(matches) // columns)
-    figures = import_extra("matplotlib.figure", "plot", "a plot")
-    figure = figures.Figure(figsize=(4.5 * columns, 3.3 * lines + 0.5), layout="constrained")
+    figure = new_figure(4.5 * columns, 3.3 * lines + 0.5)
     panels = {match: figure.add_subplot(lines, columns, n + 1) for n, match in enumerate(matches)}
     handles = {}
     for row in drawn:
         x, axes = [point[x_axis] for point in row["curve"]], panels[row["setting"], row["opponent"]]
         require(None not in x, f"the curve of {row['method']} is too old to have CPU times")
-        share, low, high = (
-            [100 * p[key] for p in row["curve"]] for key in ("share", "low", "high")
-        )
         number = methods.index(row["method"])
-        colour, dashes = f"C{number % 10}", ("-", "--", ":", "-.")[number // 10 % 4]
-        (handles[row["method"]],) = axes.plot(x, share, color=colour, linestyle=dashes, marker=".")
-        axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
-        axes.axhline(100 * row["fair"], color="grey", linewidth=0.6)
-        title = f"{row['setting']}, against {row['opponent']}"
-        axes.set_title(title, fontsize=10, parse_math=False)
-        axes.set(xlabel=X_AXES[x_axis], ylabel="win share, %")
+        style = {"color": f"C{number % 10}", "linestyle": ("-", "--", ":", "-.")[number // 10 % 4]}
+        shares = list(map(_win_share, row["curve"]))
+        handles[row["method"]] = plot_curve(axes, x, shares, marker=".", **style)
+    for match, fair in {(row["setting"], row["opponent"]): row["fair"] for row in drawn}.items():
+        frame_curves(panels[match], ", against ".join(match), fair, X_AXES[x_axis])
     # The space keeps Matplotlib from hiding a label that starts with an underscore.
     labels = [f" {method}" for method in handles]
-    legend = figure.legend(handles.values(), labels, loc="outside lower center", ncols=columns)
-    for text in legend.get_texts():
-        text.set_parse_math(False)
-    with replacing(file) as temporary, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # a label in another script
-        figure.savefig(temporary, dpi=150, bbox_inches="tight")
+    figure.legend(handles.values(), labels, loc="outside lower center", ncols=columns)
+    save_figure(figure, file, dpi=150)

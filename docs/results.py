@@ -14,9 +14,9 @@ from benchmarks.studies.pages import TITLES, with_parts
 from vexzoo import benchmarks, envs
 from vexzoo.agents.policy.files import seed_folders
 from vexzoo.benchmarks.arenas.standard import GAMES_AGAINST
+from vexzoo.benchmarks.plots import frame_curves, new_figure, save_figure
 from vexzoo.envs.common.files import write_bytes
 from vexzoo.envs.core.formats.markdown import markdown_table
-from vexzoo.training.runs.charts import frame_curves, new_figure, save_figure
 from vexzoo.training.runs.record import Result, RunRecord, read_record
 from vexzoo.training.runs.summary import label_of, pooled
 

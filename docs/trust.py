@@ -131,7 +131,7 @@ def covered_differences(studies: int, seeds: int, games: int, deviation: float) 
         with tempfile.TemporaryDirectory() as folder:
             for (method, mean), seed in itertools.product([("a", 0.55), ("b", 0.5)], range(seeds)):
                 won = rng.binomial(2, rng.normal(mean, deviation), games // 2) / 2
-                sample = Sample([(0, 0), (0, 1)], [1, 1], games_a_deal=2)
+                sample = Sample([(0, 0), (0, 1)], [1, 1], games_per_deal=2)
                 sample.add(np.c_[won, 1 - won])
                 results = [vars(sample.win_share(0, 0.5)) | {"opponent": "any"}]
                 record = {"rules": rules, "settings": {}, "curve": [], "results": results}

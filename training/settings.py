@@ -17,7 +17,7 @@ from vexzoo.agents.policy.files import MAX_LAYERS, PooledWidth, Width
 from vexzoo.agents.policy.loading import SHIPPED_MODULES
 from vexzoo.agents.policy.network import NetworkSpec
 from vexzoo.agents.policy.rows import ROWS, weight_shapes
-from vexzoo.benchmarks.arenas.matches import MOST_GAMES
+from vexzoo.benchmarks.arenas.contests import MOST_GAMES
 from vexzoo.envs.common.reading import read_toml
 from vexzoo.envs.common.validation import Model, between
 from vexzoo.envs.core.spec.game_spec import GameSpec

@@ -5,12 +5,13 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from typing import Any
 
 from vexzoo.benchmarks import arena
-from vexzoo.benchmarks.arenas.luck import USUAL_PLAYOUTS
+from vexzoo.benchmarks.arenas.luck import DEFAULT_PLAYOUTS
+from vexzoo.benchmarks.arenas.results import MatchResult, matches_in
 from vexzoo.benchmarks.arenas.running import ON_AGENT_ERROR, Results
 from vexzoo.benchmarks.tables import Table
 from vexzoo.commands.shared import (
@@ -48,7 +49,7 @@ def add_run_config(parser: argparse.ArgumentParser) -> None:
         help="subtract the luck, measured by playouts; in those, AGENT replaces expensive agents",
     )
     parser.add_argument(
-        "--playouts", type=int, help=f"playouts per evaluated move (default: {USUAL_PLAYOUTS})"
+        "--playouts", type=int, help=f"playouts per evaluated move (default: {DEFAULT_PLAYOUTS})"
     )
     parser.add_argument("--out", metavar="FOLDER", help="keep the results here, and resume from it")
     parser.add_argument(
@@ -104,52 +105,54 @@ def run(arguments: argparse.Namespace) -> None:
         show_json(results)
         return
     for setting in (each["setting"] for each in results["settings"]):
-        show(matches_table(results, setting).rich(), _ratings_table(results, setting).rich())
-        show(*first_errors(results, setting))
+        rows = [row for row in matches_in(results) if row.setting == setting]
+        table = matches_table(rows, f"{setting}: the fair share is {rows[0].fair:.1%}")
+        show(table.rich(), _ratings_table(results, setting).rich(), *first_errors(rows))
 
 
-def matches_table(results: Results, setting: str, remark: str = "") -> Table:
-    rows = [row for row in results["matches"] if row["setting"] == setting]
-    kinds = ["", "plain_"] if "plain_share" in rows[0] else [""]
-    figures = ["games", "win %", "95% interval", *["plain %", "95% interval"] * (len(kinds) - 1)]
-    figures += ["score", "steps", "truncated", "by turn order"]
-    has_forfeits = any(row.get("forfeits") or row.get("opponent_forfeits") for row in rows)
-    has_answers = any(row.get("answers") for row in rows)
-    figures += ["forfeits", "opponents' forfeits"] * has_forfeits + ["bad answers"] * has_answers
-    title = f"{setting}: the fair share is {rows[0]['fair']:.1%}{remark}"
-    table = Table(["agent", "against"], figures, [], title)
-    for row in rows:
-        seeds = f" ({len(row['by_seed'])} seeds)" if row["by_seed"] else ""
-        table.rows.append(
-            [
-                row["agent"] + seeds,
-                ", ".join(dict.fromkeys(row["opponents"])),
-                f"{row['games']:,}",
-                *(cell for kind in kinds for cell in _share_cells(row, kind)),
-                f"{row['mean_score']:.1f}",
-                f"{row['mean_steps']:.0f}",
-                f"{row['truncated']:,}",
-                " ".join(
-                    "-" if each is None else f"{100 * each:.0f}" for each in row["by_turn_order"]
-                ),
-                *(f"{row[key]:,}" for key in ("forfeits", "opponent_forfeits") if has_forfeits),
-                *[f"{row.get('bad_answers', 0):,} of {row.get('answers', 0):,}"] * has_answers,
-            ]
-        )
-    return table
+def matches_table(rows: Sequence[MatchResult], title: str) -> Table:
+    """A line for each row, and only the columns that have something to say."""
+    cells = [_cells(row) for row in rows]
+    optional = {
+        ("players", "fair %"): len({row.fair for row in rows}) > 1,
+        ("plain %", "plain interval"): rows[0].plain_share is not None,
+        ("forfeits", "opponents' forfeits"): any(r.forfeits or r.opponent_forfeits for r in rows),
+        ("bad answers",): any(row.answers for row in rows),
+    }
+    hidden = {name for names, is_shown in optional.items() if not is_shown for name in names}
+    names = [name for name in cells[0] if name not in hidden]
+    return Table(names[:2], names[2:], [[line[name] for name in names] for line in cells], title)
 
 
-def _share_cells(row: Mapping[str, Any], kind: str) -> tuple[str, str]:
-    share, low, high = (100 * row[kind + key] for key in ("share", "low", "high"))
-    return f"{share:.1f}", f"{low:.1f}–{high:.1f}"
+def _cells(row: MatchResult) -> dict[str, str]:
+    def percent(share: float | None, digits: int = 1) -> str:
+        return "-" if share is None else f"{100 * share:.{digits}f}"
+
+    return {
+        "agent": row.agent + (f" ({len(row.by_seed)} seeds)" if row.by_seed else ""),
+        "against": ", ".join(dict.fromkeys(row.opponents)),
+        "players": str(len(row.by_turn_order)),
+        "fair %": percent(row.fair),
+        "games": f"{row.games:,}",
+        "win %": percent(row.share),
+        "95% interval": f"{percent(row.low)}–{percent(row.high)}",
+        "plain %": percent(row.plain_share),
+        "plain interval": f"{percent(row.plain_low)}–{percent(row.plain_high)}",
+        "score": f"{row.mean_score:.1f}",
+        "steps": f"{row.mean_steps:.0f}",
+        "truncated": f"{row.truncated:,}",
+        "by turn order": " ".join(percent(each, 0) for each in row.by_turn_order),
+        "forfeits": f"{row.forfeits:,}",
+        "opponents' forfeits": f"{row.opponent_forfeits:,}",
+        "bad answers": f"{row.bad_answers:,} of {row.answers:,}",
+    }
 
 
-def first_errors(results: Results, setting: str) -> list[str]:
+def first_errors(rows: Sequence[MatchResult]) -> list[str]:
     """Why each agent first forfeited a game."""
     errors: dict[str, str] = {}
-    for row in results["matches"]:
-        if row["setting"] == setting and row.get("first_error") is not None:
-            errors.setdefault(row["agent"], f"First forfeit: {row['first_error']}")
+    for row in (each for each in rows if each.first_error is not None):
+        errors.setdefault(row.agent, f"First forfeit: {row.first_error}")
     return list(errors.values())
 
 
@@ -163,14 +166,14 @@ def _ratings_table(results: Results, setting: str) -> Table:
             cells = [f"{row['rating']:z.0f}", f"{row['low']:z.0f} to {row['high']:z.0f}"]
             if has_nash:
                 cells += [f"{100 * nash[row['agent']][key]:.1f}" for key in ("weight", "average")]
-            table.rows.append([row["agent"], *cells, time_of(results, row)])
+            table.rows.append([row["agent"], *cells, time_of(results, setting, row["agent"])])
     return table
 
 
-def time_of(results: Results, row: Mapping[str, Any]) -> str:
-    """The time that a row's agent took for a decision."""
+def time_of(results: Results, setting: str, agent: str) -> str:
+    """The mean time that an agent took for a decision."""
     timing = {(each["setting"], each["agent"]): each for each in results["timing"]}
-    seconds = timing[row["setting"], row["agent"]]["seconds_a_decision"]
+    seconds = timing[setting, agent]["seconds_a_decision"]
     if seconds is None:
         return "-"
     return f"{seconds * 1e6:.1f} µs" if seconds < 1e-3 else f"{seconds * 1e3:,.1f} ms"

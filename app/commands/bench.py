@@ -5,6 +5,7 @@ import sys
 from contextlib import redirect_stdout
 
 from vexzoo.benchmarks import bench
+from vexzoo.benchmarks.arenas.results import matches_in
 from vexzoo.benchmarks.arenas.standard import VERSIONS
 from vexzoo.commands.arena import (
     AGENT_HELP,
@@ -49,7 +50,8 @@ def run(arguments: argparse.Namespace) -> None:
         return
     version, is_standard = results["benchmark"]["version"], results["benchmark"]["standard"]
     show(f"vexzoo benchmark {version}" + ("" if is_standard else ": NOT STANDARD"), "")
-    firsts = {row["setting"]: row for row in reversed(results["matches"])}  # the agent's own rows
-    for setting, row in reversed(firsts.items()):
-        table = matches_table(results, setting, f"; {time_of(results, row)} per decision")
-        show(table.rich(), *first_errors(results, setting))
+    for setting in (each["setting"] for each in results["settings"]):
+        rows = [row for row in matches_in(results) if row.setting == setting]
+        time = time_of(results, setting, rows[0].agent)
+        title = f"{setting}: the fair share is {rows[0].fair:.1%}; {time} per decision"
+        show(matches_table(rows, title).rich(), *first_errors(rows))

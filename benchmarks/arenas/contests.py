@@ -1,4 +1,4 @@
-"""The plan of an arena: who meets whom on which deals, cut into chunks."""
+"""The plan of any matches: who meets whom on which deals, cut into chunks."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -10,14 +10,31 @@ import numpy as np
 from vexzoo.agents.search.agent import SEARCH_VERSION
 from vexzoo.benchmarks.arenas.entrants import Entrant, Member
 from vexzoo.benchmarks.arenas.luck import LuckMeter
-from vexzoo.benchmarks.arenas.matches import MOST_DEALS_AT_ONCE, game_seeds, rotated
-from vexzoo.envs.common.validation import require
+from vexzoo.envs.common.validation import checked_count, require
+from vexzoo.envs.core.rules.chance import spread_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
 
+MOST_GAMES = 10**9  # in one match
+MOST_DEALS_AT_ONCE = 256
 # Chunks depend on the number of deals alone, as agents are seeded afresh for each.
-_CHUNKS_A_MATCH = 32
-_FEWEST_DEALS_A_CHUNK = 4
+_CHUNKS_PER_MATCH = 32
+_FEWEST_DEALS_PER_CHUNK = 4
+
+
+def deals_for(games: int, num_players: int) -> int:
+    """How many deals give at least so many games."""
+    return -(-checked_count("games", games, most=MOST_GAMES) // num_players)
+
+
+def deal_seeds(seed: int, deals: range, purpose: str) -> Array:
+    """For each of these deals of an endless series, its seed for `env.reset`."""
+    size = MOST_DEALS_AT_ONCE
+    blocks = range(deals.start // size, (deals.stop - 1) // size + 1)
+    seeds = np.concatenate([spread_seed(seed, size, f"{purpose} {block}") for block in blocks])
+    # 48 bits: a spreadsheet keeps only 15 digits.
+    short: Array = seeds[deals.start % size :][: len(deals)] >> np.uint64(16)
+    return short
 
 
 @dataclass(frozen=True)
@@ -48,8 +65,9 @@ class Contest:
     deals: int
     seed: int
     purpose: str  # contests with different purposes share no deals
-    luck_meter: LuckMeter | None
+    luck_meter: LuckMeter | None = None
     part: str = ""  # tells it from other contests of its setting and purpose
+    chunk_deals: int | None = None  # by default a match has about 32 chunks
 
     def __post_init__(self) -> None:
         for entrant in self.entrants:
@@ -69,8 +87,8 @@ class Contest:
 
     @property
     def _starts(self) -> range:
-        size = min(max(self.deals // _CHUNKS_A_MATCH, _FEWEST_DEALS_A_CHUNK), MOST_DEALS_AT_ONCE)
-        return range(0, self.deals, size)
+        size = self.chunk_deals or max(self.deals // _CHUNKS_PER_MATCH, _FEWEST_DEALS_PER_CHUNK)
+        return range(0, self.deals, min(size, MOST_DEALS_AT_ONCE))
 
     def stretches(self) -> Iterator[range]:
         """The deals, in the pieces that are played as one batch."""
@@ -114,7 +132,7 @@ class Chunk:
     contest_number: int
     match_number: int
     deals: range
-    shares_deals: bool  # whether each deal is played from every seat; see `game_seeds`
+    shares_deals: bool  # whether each deal is played from every seat; see `seeds`
 
     @property
     def match(self) -> Match:
@@ -133,16 +151,28 @@ class Chunk:
         return f"{start}-{self.deals[deal]}-{rotation}"
 
     def seeds(self) -> Array:
+        """The seed of each game: of each deal, once for each seat.
+
+        A user's code could carry a hand from one seat to the next. So where it plays, each game is
+        dealt anew, unlike any game of another match.
+        """
         contest, lineup = self.contest, self.match.lineup
+        if self.shares_deals:
+            return np.repeat(deal_seeds(contest.seed, self.deals, contest.purpose), len(lineup))
         users = [contest.entrants[each].runs_users_code for each in lineup]
-        own = None if self.shares_deals else f"{contest.setting} {contest.part} {lineup} {users}"
-        return game_seeds(contest.seed, self.deals, contest.purpose, len(lineup), own)
+        own = f"{contest.purpose} {contest.setting} {contest.part} {lineup} {users} rotation"
+        series = [deal_seeds(contest.seed, self.deals, f"{own} {n}") for n in range(len(lineup))]
+        return np.stack(series, axis=1).ravel()
 
     def seating(self) -> tuple[Array, Array]:
-        """`[game, seat]`: the entrant, and which of its training seeds."""
-        lineup = list(self.match.lineup)
-        entrants = rotated(np.tile(lineup, (len(self.deals), 1)))
-        return entrants, rotated(self.contest.members(self.deals)[lineup].T)
+        """`[game, seat]`: the entrant, and which of its training seeds.
+
+        Each deal has the lineup as it is, then moved on one seat, and so on.
+        """
+        seats = np.arange(len(self.match.lineup))
+        rotations = np.array(self.match.lineup)[(seats - seats[:, None]) % len(seats)]
+        members = self.contest.members(self.deals).T[:, rotations]
+        return np.tile(rotations, (len(self.deals), 1)), members.reshape(-1, len(seats))
 
 
 def chunks_on(contest: Contest, number: int, deals: range) -> list[Chunk]:

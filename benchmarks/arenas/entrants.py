@@ -66,6 +66,12 @@ class Entrant:
     def runs_users_code(self) -> bool:
         return any(member.runs_users_code for member in self.members)
 
+    @classmethod
+    def of(cls, agent: Agent) -> "Entrant":
+        """An agent that plays in this process, as it is."""
+        member = Member(agent.label, "", b"", agent.runs_users_code, may_change=True)
+        return cls(agent.label, agent.own_label, (member,))
+
     def names(self) -> dict[str, str]:
         """The keys that name it in a row of results."""
         return {"agent": self.label, "label": self.own_label}
@@ -88,9 +94,9 @@ def grouped(agents: EntrantsLike) -> list[tuple[str | None, list[AgentLike]]]:
         require(len(agents) <= MOST_ENTRANTS, _TOO_MANY_ENTRANTS)
         return [(str(label), _listed(entry)) for label, entry in agents.items()]
     groups: dict[str | int, list[AgentLike]] = {}
-    for place, entry in enumerate(agents):
+    for index, entry in enumerate(agents):
         label = Description.parse(entry).label if isinstance(entry, str) else None
-        key = place if label is None or label == entry else label
+        key = index if label is None or label == entry else label
         groups.setdefault(key, []).extend(_listed(entry))
     require(len(groups) <= MOST_ENTRANTS, _TOO_MANY_ENTRANTS)
     return [(None, group) for group in groups.values()]
@@ -126,7 +132,7 @@ def entrant_of(
 
 
 def find_entrant(what: str, label: object, entrants: Sequence[Entrant]) -> int:
-    """The place of the entrant with this label, which is the user's own or the full one."""
+    """The index of the entrant with this label, which is the user's own or the full one."""
     labels = [each.label for each in entrants] + [each.own_label for each in entrants]
     is_exact = isinstance(label, str) and label in labels
     return (labels.index(str(label)) if is_exact else find(what, label, labels)) % len(entrants)

@@ -16,8 +16,7 @@ import numpy as np
 from vexzoo import __version__
 from vexzoo.agents.policy.loading import newest_pretrained
 from vexzoo.benchmarks.arenas.contests import Chunk, Contest, all_chunks
-from vexzoo.benchmarks.arenas.matches import Outcomes
-from vexzoo.benchmarks.arenas.playing import GAVE_UP, Played
+from vexzoo.benchmarks.arenas.playing import GAVE_UP, Outcomes, Played
 from vexzoo.benchmarks.tables import as_text
 from vexzoo.envs.common.files import (
     PathLike,

@@ -17,10 +17,9 @@ from vexzoo.agents.agent import Agent
 from vexzoo.agents.baselines import HeuristicAgent, RandomAgent
 from vexzoo.agents.policy.agent import PolicyAgent
 from vexzoo.agents.policy.rows import RowsWeights
-from vexzoo.agents.rollouts import GAMES_AT_ONCE
+from vexzoo.agents.rollouts import GAMES_AT_ONCE, dealt_games
 from vexzoo.agents.search.agent import SearchAgent
 from vexzoo.benchmarks.arenas.entrants import entrant_of
-from vexzoo.benchmarks.arenas.matches import dealt_games
 from vexzoo.benchmarks.arenas.playouts import Playouts
 from vexzoo.envs.common.validation import checked_count, checked_flag, quoted, require
 from vexzoo.envs.core.engine.state_batch import StateBatch
@@ -29,8 +28,8 @@ from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array, as_bytes
 
 LUCK_VERSION = 1  # rises whenever the same games would get other figures
-USUAL_PLAYOUTS, MOST_PLAYOUTS = 64, 10_000
-_A_TURN = np.uint64(0xD1B54A32D192ED03)  # any large odd number: it moves a seed on
+DEFAULT_PLAYOUTS, MOST_PLAYOUTS = 64, 10_000
+_PER_TURN = np.uint64(0xD1B54A32D192ED03)  # any large odd number: it moves a seed on
 
 StandInLike = bool | str | os.PathLike[str]
 
@@ -41,7 +40,7 @@ class _Deviations(NamedTuple):
     rows: Array  # of their games
     states: Array
     played: Array
-    usual: Array
+    baseline: Array
     seeds: Array
 
 
@@ -50,10 +49,8 @@ class LuckMeter:
         self, game_spec: GameSpec, stand_in: str | None, playouts: int, pretrained: int | None
     ) -> None:
         self._game_spec, self._is_named, self.playouts = game_spec, stand_in is not None, playouts
-        usual = "heuristic" if game_spec.game.has_heuristic else "random"
-        self.member, *other_seeds = entrant_of(
-            stand_in or usual, game_spec, None, pretrained
-        ).members
+        name = stand_in or ("heuristic" if game_spec.game.has_heuristic else "random")
+        self.member, *other_seeds = entrant_of(name, game_spec, None, pretrained).members
         require(
             _copy_for_playouts(self.member.load(game_spec, 0), 0) and not other_seeds,
             "a stand-in is heuristic, random, or one policy with the network rows or mlp, "
@@ -81,11 +78,11 @@ class LuckMeter:
         # The same for all games of a deal, so that their noise cancels while they run alike.
         seeds = np.repeat(spread_seed(seed, len(games) // seats, "playouts"), seats)
         earned = playouts.of_fresh_deals(seating, seeds)
-        judges = {place: stand_ins[place] for place, copy in enumerate(own) if copy is None}
+        judges = {index: stand_ins[index] for index, copy in enumerate(own) if copy is None}
         for moves in _gathered(_deviations(games, judges, seating, seeds), playouts.count):
             values = [
                 playouts.after(moves.states, actions, seating[moves.rows], moves.seeds)
-                for actions in (moves.played, moves.usual)
+                for actions in (moves.played, moves.baseline)
             ]
             np.add.at(earned, moves.rows, values[0] - values[1])
         luck: Array = games.adjudicated_shares(games.rows) - earned
@@ -114,22 +111,22 @@ def _deviations(
 ) -> Iterator[_Deviations]:
     """Play the games again, and ask these stand-ins at each decision of their agents."""
     deals = [seed_behind(each) for each in games.initial_states["generator"].tolist()]
-    again = dealt_games(games.game_spec, np.array(deals, np.uint64), False)
-    seeds = seeds + _A_TURN
+    again = dealt_games(games.game_spec, np.array(deals, np.uint64))
+    seeds = seeds + _PER_TURN
     for step in range(games.steps.max() if stand_ins else 0):
         rows = np.flatnonzero(again.running)
         played, movers = games.action_histories[rows, step].astype(np.int64), again.players[rows]
-        usual = played.copy()
-        for place, stand_in in stand_ins.items():
-            if (own := seating[rows, movers] == place).any():
-                usual[own] = stand_in.choose(again, rows[own])
-        other = rows[differs := played != usual]
+        baseline = played.copy()
+        for index, stand_in in stand_ins.items():
+            if (own := seating[rows, movers] == index).any():
+                baseline[own] = stand_in.choose(again, rows[own])
+        other = rows[differs := played != baseline]
         yield _Deviations(
-            other, as_bytes(again.states)[other], played[differs], usual[differs], seeds[other]
+            other, as_bytes(again.states)[other], played[differs], baseline[differs], seeds[other]
         )
         again.play(rows, played)
-        # The moves of one turn meet the same worlds, so that their noise cancels too.
-        seeds[rows[again.players[rows] != movers]] += _A_TURN
+        # The moves of one turn meet the same dice, so that their noise cancels too.
+        seeds[rows[again.players[rows] != movers]] += _PER_TURN
 
 
 def _gathered(steps: Iterator[_Deviations], playouts: int) -> Iterator[_Deviations]:
@@ -153,6 +150,6 @@ def luck_meter(
     if stand_in is None and not checked_flag("reduce_variance, unless it is an agent,", asked):
         require(playouts is None, "playouts is a setting of reduce_variance")
         return None
-    count = USUAL_PLAYOUTS if playouts is None else playouts
+    count = DEFAULT_PLAYOUTS if playouts is None else playouts
     count = checked_count("playouts", count, most=MOST_PLAYOUTS)
     return LuckMeter(game_spec, stand_in, count, pretrained)

@@ -3,7 +3,7 @@
 import random
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from vexzoo.agents.agent import Agent, play_seats
 from vexzoo.agents.custom import AgentError, CustomAgent
+from vexzoo.agents.rollouts import dealt_games
 from vexzoo.benchmarks.arenas.contests import Chunk, Contest
-from vexzoo.benchmarks.arenas.matches import Outcomes, dealt_games, need_history
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.validation import shortened
 from vexzoo.envs.core.engine.state_batch import StateBatch
@@ -24,6 +24,40 @@ from vexzoo.envs.interfaces.replays import Replay
 
 _LONGEST_ERROR = 1000
 GAVE_UP = "the agent gave up"  # a forfeit, whatever `on_agent_error` says
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """How a batch's games went, with one row per game."""
+
+    shares: Array  # [game, seat]
+    scores: Array  # [game, seat]
+    first_player: Array
+    ending: Array
+    steps: Array
+    luck: Array | None = None  # [game, seat]: the part of each share, where it is measured
+
+    @classmethod
+    def of(cls, games: StateBatch) -> "Outcomes":
+        """A truncated game goes to the seats that its game names."""
+        results, shares = games.results(games.rows), games.adjudicated_shares(games.rows)
+        first_player = results["turn_order"][:, 0]
+        return cls(shares, results["scores"], first_player, games.endings.copy(), results["steps"])
+
+    def equals(self, other: "Outcomes") -> bool:
+        theirs = other.arrays()
+        return all(
+            np.allclose(each, theirs.get(key, np.nan)) for key, each in self.arrays().items()
+        )
+
+    def arrays(self) -> dict[str, Array]:
+        return {name: array for name, array in vars(self).items() if array is not None}
+
+    @property
+    def forfeited(self) -> Array:
+        """`[game, seat]`: whether the seat lost by a forfeit, which all the others win."""
+        lost: Array = (self.ending == Status.FORFEIT)[:, None] & (self.shares == 0)
+        return lost
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +117,8 @@ class _Supervised(Agent):
             of_all = f"the agent {self.label}: {error}"
         actions = np.zeros(len(rows), np.int64)
         problems: dict[int, str] = {}
-        for place in range(len(rows)) if len(rows) > 1 else []:
-            alone = slice(place, place + 1)
+        for index in range(len(rows)) if len(rows) > 1 else []:
+            alone = slice(index, index + 1)
             actions[alone], problem = self._answers(state_batch, rows[alone])
             problems |= problem
             if problems and not self._forfeits:
@@ -162,7 +196,7 @@ def play_chunk(chunk: Chunk, *, record: bool, forfeits: bool) -> Played:
         _Supervised(agent, timing[entrant], errors, forfeits)
         for agent, entrant in zip(agents, entrants, strict=True)
     ]
-    has_replays = record or need_history(agents)
+    has_replays = record or any(agent.needs_history for agent in agents)
     meter = contest.luck_meter
     games = dealt_games(contest.game_spec, chunk.seeds(), has_replays or meter is not None)
     # One thread: the workers fill the cores, and a network's sums depend on its threads.
@@ -186,6 +220,16 @@ def play_chunk(chunk: Chunk, *, record: bool, forfeits: bool) -> Played:
     )
 
 
+def play_directly(chunk: Chunk, agents: Sequence[Agent]) -> Played:
+    """With these very agents, whose compiled loops run unwatched, and whose errors are raised."""
+    history = any(agents[each].needs_history for each in chunk.match.lineup)
+    games = dealt_games(chunk.contest.game_spec, chunk.seeds(), history)
+    play_seats(games, agents, chunk.seating()[0], games.rows)
+    errors = dict.fromkeys(np.flatnonzero(games.endings == Status.FORFEIT).tolist(), GAVE_UP)
+    uncounted = np.zeros((len(agents), 2), np.int64)
+    return Played(Outcomes.of(games), uncounted, {}, errors, uncounted, chunk.shares_deals)
+
+
 def _replay(games: StateBatch, game: int, labels: list[str], error: str | None) -> Replay:
     replay = Replay.of(games, game, labels, error)
     if games.endings[game] != Status.FORFEIT:
@@ -195,9 +239,7 @@ def _replay(games: StateBatch, game: int, labels: list[str], error: str | None) 
 
 def compile_for(contest: Contest) -> None:
     """Make one move with each built-in agent, so that the workers do not all compile it."""
-    state_batch = dealt_games(
-        contest.game_spec, np.zeros(contest.game_spec.num_players, np.uint64), history=False
-    )
+    state_batch = dealt_games(contest.game_spec, np.zeros(contest.game_spec.num_players, np.uint64))
     rows = state_batch.rows[:1][state_batch.running[:1]]
     for entrant in contest.entrants:
         agent = entrant.members[0].load(contest.game_spec, 0)

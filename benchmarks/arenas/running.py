@@ -16,13 +16,14 @@ from typing import Any
 
 from vexzoo import __version__
 from vexzoo.agents.custom import AgentError
-from vexzoo.benchmarks.arenas.contests import Chunk, Contest, all_chunks, chunks_on
-from vexzoo.benchmarks.arenas.cross_table import draw_setting
+from vexzoo.benchmarks.arenas.contests import Chunk, Contest, all_chunks
 from vexzoo.benchmarks.arenas.folder import Folder
 from vexzoo.benchmarks.arenas.playing import GAVE_UP, Played, compile_for, play_chunk
+from vexzoo.benchmarks.arenas.results import cross_table
 from vexzoo.benchmarks.arenas.resuming import chunks_to_check, require_same_games
 from vexzoo.benchmarks.arenas.tally import Tally
 from vexzoo.benchmarks.arenas.workers import MOST_WORKERS, WorkerError, local_workers, ray_workers
+from vexzoo.benchmarks.plots import draw_cross_table
 from vexzoo.envs.common.errors import InputError, MissingExtraError
 from vexzoo.envs.common.files import PathLike, format_header, read_json, write_json
 from vexzoo.envs.common.outputs import checked_folder, locked
@@ -89,7 +90,7 @@ def run(
             if renews or not folder.games_file.exists():
                 folder.write_games(folder.stored())
             if cross_tables:
-                _draw_cross_tables(results, folder, renews)
+                _draw_cross_tables(tallies, folder, renews)
             write_json(folder.results_file, results)  # last, as it says that the arena is finished
     return results
 
@@ -175,26 +176,25 @@ def _stopped_by_agent(folder: Folder, chunk: Chunk, played: Played) -> AgentErro
     )
 
 
-def _draw_cross_tables(results: Results, folder: Folder, renews: bool) -> None:
-    settings = [each["setting"] for each in results["settings"]]
+def _draw_cross_tables(tallies: Sequence[Tally], folder: Folder, renews: bool) -> None:
     try:
-        for number, setting in enumerate(settings):
-            path = folder.cross_table_file(number, len(settings))
+        for number, tally in enumerate(tallies):
+            path, rows = folder.cross_table_file(number, len(tallies)), tally.matches()
+            title = f"{tally.contest.setting}: {tally.games:,} games per match, with 95% intervals"
             if renews or not path.exists():
-                draw_setting(path, results, setting)
+                draw_cross_table(path, *cross_table(rows), rows[0].fair, title)
     except MissingExtraError as error:  # the figures are all there without it
         print(f"vexzoo: {error}", file=sys.stderr)
 
 
 def _tally(contest: Contest, number: int, folder: Folder) -> Tally:
+    def stored(chunk: Chunk) -> Played:
+        if (played := folder.read(chunk)) is None:
+            raise InputError(f"the chunk {chunk.name()} has gone from {folder.path}: run again")
+        return played
+
     tally = Tally(contest)
-    for deals in contest.stretches():
-        stretch = []
-        for chunk in chunks_on(contest, number, deals):
-            if (played := folder.read(chunk)) is None:
-                raise InputError(f"the chunk {chunk.name()} has gone from {folder.path}: run again")
-            stretch.append((chunk, played))
-        tally.add(stretch)
+    tally.add_all(stored, number)
     return tally
 
 
@@ -219,7 +219,7 @@ def _results(tallies: Sequence[Tally], extras: Results) -> Results:
         "members": list(
             {str(row): row for each in contests for row in each.member_rows()}.values()
         ),
-        "matches": [row for tally in tallies for row in tally.matches()],
+        "matches": [row.as_json() for tally in tallies for row in tally.matches()],
         **extras,
         # The only part that differs from run to run.
         "timing": [

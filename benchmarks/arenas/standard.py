@@ -4,11 +4,10 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from vexzoo.benchmarks.arenas.contests import Contest, Match, alone_against, round_robin
+from vexzoo.benchmarks.arenas.contests import Contest, Match, alone_against, deals_for, round_robin
 from vexzoo.benchmarks.arenas.entrants import Entrant, EntrantLike, entrant_of
 from vexzoo.benchmarks.arenas.folder import pretrained_in, stored_plan
 from vexzoo.benchmarks.arenas.luck import StandInLike, luck_meter
-from vexzoo.benchmarks.arenas.matches import deals_for
 from vexzoo.benchmarks.arenas.running import Results, RunConfig, run
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.files import PathLike

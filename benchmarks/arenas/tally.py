@@ -1,20 +1,25 @@
 """A contest's figures, summed up stretch by stretch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from vexzoo.benchmarks.arenas.contests import Chunk, Contest
-from vexzoo.benchmarks.arenas.matches import by_deal
-from vexzoo.benchmarks.arenas.payoffs import payoffs_of
+from vexzoo.benchmarks.arenas.contests import Chunk, Contest, chunks_on
 from vexzoo.benchmarks.arenas.playing import Played
+from vexzoo.benchmarks.arenas.results import MatchResult, payoffs_of
 from vexzoo.benchmarks.stats.control_variates import ControlVariate
 from vexzoo.benchmarks.stats.intervals import Sample, t_quantile
 from vexzoo.benchmarks.stats.nash import nash_averaging
-from vexzoo.benchmarks.stats.ratings import fit_with_slopes
-from vexzoo.envs.core.spec.records import Status
+from vexzoo.benchmarks.stats.ratings import fit_ratings
+from vexzoo.envs.core.spec.records import Array, Status
+
+
+def _by_deal(shares: Array, seated: Array) -> Array:
+    """For each deal, the mean over its games of the shares that `seated[game, seat]` marks."""
+    means: Array = (shares * seated).sum(axis=1).reshape(-1, shares.shape[1]).mean(axis=1)
+    return means
 
 
 class Tally:
@@ -40,16 +45,27 @@ class Tally:
         self.timing = np.zeros((len(contest.entrants), 2))
         self._first_errors: dict[int, str] = {}  # by side
 
-    def add(self, stretch: Sequence[tuple[Chunk, Played]]) -> None:
+    def add_all(self, play: Callable[[Chunk], Played], contest_number: int = 0) -> None:
+        """Go through the contest. If `play` raises an error, the earlier stretches stay counted."""
+        for deals in self.contest.stretches():
+            chunks = chunks_on(self.contest, contest_number, deals)
+            self._add([(chunk, play(chunk)) for chunk in chunks])
+
+    @property
+    def games(self) -> int:
+        """Of each match, so far."""
+        return self._sample.games
+
+    def _add(self, stretch: Sequence[tuple[Chunk, Played]]) -> None:
         """Add the same deals of every match, in the order of the matches."""
         shares, luck = [], []
         for side, (match, entrant) in enumerate(self._sides):
             chunk, played = stretch[match]
             outcomes, seated = played.outcomes, chunk.seating()[0] == entrant
             turn = (np.arange(self._seats) - outcomes.first_player[:, None]) % self._seats
-            shares.append(by_deal(outcomes.shares, seated))
+            shares.append(_by_deal(outcomes.shares, seated))
             if outcomes.luck is not None:
-                luck.append(by_deal(outcomes.luck, seated))
+                luck.append(_by_deal(outcomes.luck, seated))
             self._scores[side] += outcomes.scores[seated].sum()
             self._squared_shares[side] += np.square(outcomes.shares[seated]).sum()
             self._answers[side] += played.answers[entrant]
@@ -68,16 +84,15 @@ class Tally:
         for _, played in stretch:
             self.timing += played.timing
 
-    def matches(self) -> list[dict[str, Any]]:
+    def matches(self) -> list[MatchResult]:
         """A row for each reported side of each match."""
-        reported = [
-            side
+        return [
+            self._row(side)
             for side, (match, entrant) in enumerate(self._sides)
             if entrant in self.contest.matches[match].reported
         ]
-        return [self._row(side) for side in reported]
 
-    def _row(self, side: int) -> dict[str, Any]:
+    def _row(self, side: int) -> MatchResult:
         contest, sample = self.contest, self._sample
         match, entrant = self._sides[side]
         lineup = contest.matches[match].lineup
@@ -85,28 +100,30 @@ class Tally:
         opponents = [contest.entrants[each] for each in lineup[after:] + lineup[: after - 1]]
         several = len(contest.entrants[entrant].members) > 1
         by_turn = zip(self._won_by_turn[side], self._sat_by_turn[side], strict=True)
-        return {
-            "setting": contest.setting,
-            "match": match,
-            **contest.entrants[entrant].names(),
-            "opponents": [each.label for each in opponents],
-            "opponent_labels": [each.own_label for each in opponents],
+        return MatchResult(
+            setting=contest.setting,
+            match=match,
+            agent=contest.entrants[entrant].label,
+            label=contest.entrants[entrant].own_label,
+            opponents=[each.label for each in opponents],
+            opponent_labels=[each.own_label for each in opponents],
+            deals=sample.deals,
+            mean_score=self._scores[side] / sample.games,
+            mean_steps=self._steps[side] / sample.games,
+            truncated=int(self._truncated[side]),
+            forfeits=int(self._forfeits[side]),
+            opponent_forfeits=int(self._opponent_forfeits[side]),
+            answers=int(self._answers[side, 0]),
+            bad_answers=int(self._answers[side, 1]),
+            first_error=self._first_errors.get(side),
+            by_turn_order=[won / sat if sat else None for won, sat in by_turn],
+            by_seed=sample.seed_means(entrant)[:, side].tolist() if several else None,
+            variance_ratio=self._variance_ratio(side),
             **asdict(sample.win_share(side, 1 / self._seats)),
-            "deals": sample.deals,
-            "mean_score": self._scores[side] / sample.games,
-            "mean_steps": self._steps[side] / sample.games,
-            "truncated": int(self._truncated[side]),
-            "forfeits": int(self._forfeits[side]),
-            "opponent_forfeits": int(self._opponent_forfeits[side]),
-            **dict(zip(("answers", "bad_answers"), self._answers[side].tolist(), strict=True)),
-            "first_error": self._first_errors.get(side),
-            "by_turn_order": [won / sat if sat else None for won, sat in by_turn],
-            "by_seed": sample.seed_means(entrant)[:, side] if several else None,
-            "variance_ratio": self._variance_ratio(side),
             **self._plain_figures(side),
-        }
+        )
 
-    def _plain_figures(self, side: int) -> dict[str, float | None]:
+    def _plain_figures(self, side: int) -> dict[str, Any]:
         """Beside a share without its luck: the one with it, and how many times more that varies."""
         if self._sample is self._plain:
             return {}
@@ -132,7 +149,7 @@ class Tally:
         matches, entrants = np.array(self._sides).T
         wins = np.zeros(seats.shape)
         wins[matches, entrants] = sample.means.clip(0, 1) * sample.games
-        ratings, slopes = fit_with_slopes(seats, wins, anchor)
+        ratings, slopes = fit_ratings(seats, wins, anchor)
         rows = []
         for entrant in np.argsort(-ratings.round(6), kind="stable"):
             # Near the fit a rating is a weighted sum of the shares, whose spread is known.

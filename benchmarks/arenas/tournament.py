@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from vexzoo.benchmarks.arenas.contests import Contest, Match, round_robin
+from vexzoo.benchmarks.arenas.contests import Contest, Match, deals_for, round_robin
 from vexzoo.benchmarks.arenas.entrants import (
     Entrant,
     EntrantsLike,
@@ -15,7 +15,6 @@ from vexzoo.benchmarks.arenas.entrants import (
 )
 from vexzoo.benchmarks.arenas.folder import pretrained_in
 from vexzoo.benchmarks.arenas.luck import StandInLike, luck_meter
-from vexzoo.benchmarks.arenas.matches import deals_for
 from vexzoo.benchmarks.arenas.running import Results, RunConfig, run
 from vexzoo.benchmarks.arenas.tally import Tally
 from vexzoo.envs.common.files import PathLike

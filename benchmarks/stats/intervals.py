@@ -28,7 +28,15 @@ def wilson(share: float, games: float, quantile: float) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class WinShare:
-    """A share of the wins, its 95% interval, and the share that equal agents would get."""
+    """An agent's share of the wins, from 0 to 1.
+
+    Attributes:
+        share: The mean over the games. Each of k joint winners gets 1/k of a game.
+        low: The lower end of its 95% interval.
+        high: The upper end of that interval.
+        fair: The share that each of equal agents would get: 1 over the number of seats.
+        games: The number of games played.
+    """
 
     share: float
     low: float
@@ -36,8 +44,12 @@ class WinShare:
     fair: float
     games: int
 
+    def win_share(self) -> "WinShare":
+        """These five figures alone, without those that a subclass adds."""
+        return WinShare(self.share, self.low, self.high, self.fair, self.games)
+
     def percent(self) -> str:
-        """As in `52.5 (48.1–56.9)`."""
+        """The share and its interval as text, as in `52.5 (48.1–56.9)`."""
         return f"{100 * self.share:.1f} ({100 * self.low:.1f}–{100 * self.high:.1f})"
 
 
@@ -75,7 +87,7 @@ def over_seeds(seeds: Sequence[WinShare]) -> WinShare:
     """The share of a method, from those of its training seeds, by the same rule as in an arena."""
     first = seeds[0]
     if len(seeds) == 1:
-        return WinShare(first.share, first.low, first.high, first.fair, first.games)
+        return first.win_share()
     share, games = float(np.mean([each.share for each in seeds])), sum(e.games for e in seeds)
     return _of_method(share, games, first.fair, spread_of(seeds).variance, len(seeds) - 1)
 
@@ -102,12 +114,12 @@ class Sample:
         self,
         sides: Sequence[tuple[int, int]],
         seeds: Sequence[int],
-        games_a_deal: int,
+        games_per_deal: int,
         playouts: int = 1,
     ) -> None:
         matches, entrants = np.array(sides).T
         self._same_match = matches[:, None] == matches
-        self._games_a_deal, self._playouts = games_a_deal, playouts
+        self._games_per_deal, self._playouts = games_per_deal, playouts
         self.deals = 0
         self._sums = np.zeros(len(sides))
         self._products = np.zeros((len(sides), len(sides)))
@@ -129,7 +141,7 @@ class Sample:
 
     @property
     def games(self) -> int:
-        return self.deals * self._games_a_deal
+        return self.deals * self._games_per_deal
 
     @property
     def means(self) -> Array:

@@ -14,17 +14,12 @@ ELO = 400 / math.log(10)
 _MOST_ROUNDS = 200
 
 
-def fit_ratings(seats: Array, wins: Array, anchor: int | None = None) -> Array:
-    """Each entrant's rating. Their mean is 0, or else the `anchor`'s rating is.
+def fit_ratings(seats: Array, wins: Array, anchor: int | None = None) -> tuple[Array, Array]:
+    """Each entrant's rating, and `[i, j]`: how far one more win of entrant j moves entrant i's.
 
     `seats[match, entrant]` is the number of seats that it had in each game of the match, and
-    `wins[match, entrant]` the sum of those seats' shares of the win.
+    `wins[match, entrant]` the sum of those seats' shares. The mean rating is 0, or the `anchor`'s.
     """
-    return fit_with_slopes(seats, wins, anchor)[0]
-
-
-def fit_with_slopes(seats: Array, wins: Array, anchor: int | None) -> tuple[Array, Array]:
-    """The ratings, and `[i, j]`: how far one more win of entrant j moves entrant i's."""
     seats = np.asarray(seats, np.float64)
     # One imagined draw a match keeps the rating of an entrant who never wins finite.
     wins = wins + seats / seats.sum(axis=1, keepdims=True)
@@ -43,18 +38,3 @@ def fit_with_slopes(seats: Array, wins: Array, anchor: int | None) -> tuple[Arra
             break
     origin = np.full(count, 1 / count) if anchor is None else np.eye(count)[anchor]
     return ELO * (strengths - origin @ strengths), ELO * (slopes - origin @ slopes)
-
-
-def ratings_from_cross_table(
-    shares: Array, games: int, num_players: int, anchor: int | None = None
-) -> Array:
-    """Ratings from `shares[i, j]`: one i against a table of j, over so many games each.
-
-    The diagonal is ignored, and so is NaN, which marks a pair that did not meet.
-    """
-    shares = np.asarray(shares, np.float64)
-    each = np.eye(len(shares))
-    alone, table = np.nonzero(~np.isnan(shares) & (each == 0))
-    won = shares[alone, table, None]
-    seats = each[alone] + (num_players - 1) * each[table]
-    return fit_ratings(seats, games * (won * each[alone] + (1 - won) * each[table]), anchor)

@@ -83,7 +83,7 @@ def test_a_kill_at_any_write_resumes_to_the_whole_result(tmp_path, monkeypatch, 
             out / "results.json": figures(json.loads(contents[out / "results.json"]))
         }
 
-    monkeypatch.setattr("vexzoo.benchmarks.arenas.cross_table.draw_cross_table", draw)
+    monkeypatch.setattr("vexzoo.benchmarks.arenas.running.draw_cross_table", draw)
     out = tmp_path / "out"
     assert play()["matches"][0]["forfeits"] or "record" in settings
     expected = whole()

@@ -5,13 +5,13 @@ import pytest
 
 from tests.tiny.game import GAME
 from vexzoo import benchmarks, envs
-from vexzoo.benchmarks.arenas.matches import deal_seeds
+from vexzoo.benchmarks.arenas.contests import deal_seeds
 from vexzoo.benchmarks.stats.intervals import Sample, over_seeds, t_quantile, wilson
-from vexzoo.benchmarks.stats.ratings import fit_ratings, ratings_from_cross_table
+from vexzoo.benchmarks.stats.ratings import fit_ratings
 
 
 def duel(shares, seeds=1):
-    sample = Sample([(0, 0), (0, 1)], [seeds, 1], games_a_deal=2)
+    sample = Sample([(0, 0), (0, 1)], [seeds, 1], games_per_deal=2)
     sample.add(np.stack([shares, 1 - shares], axis=1), [np.arange(len(shares)) % seeds])
     return sample.win_share(0, fair=0.5)
 
@@ -69,18 +69,16 @@ def test_a_deals_seed_depends_on_its_number_and_purpose_alone():
 
 
 def test_ten_times_the_chance_is_400_points():
-    two = fit_ratings(np.array([[1, 1]]), np.array([[1e7, 1e6]]))
+    two = fit_ratings(np.array([[1, 1]]), np.array([[1e7, 1e6]]))[0]
     assert two == pytest.approx([200, -200], abs=0.01)
     # One seat with the strengths 10, 1 and 100 against three seats of another.
-    nan = np.nan
-    shares = [[nan, 10 / 13, 10 / 310], [1 / 31, nan, nan], [100 / 130, nan, nan]]
-    assert ratings_from_cross_table(shares, 10**8, 4, anchor=1) == pytest.approx(
-        [400, 0, 800], abs=0.01
-    )
+    seats = np.array([[1, 3, 0], [1, 0, 3], [3, 1, 0], [3, 0, 1]])
+    wins = 10**7 * np.array([[10, 3, 0], [10, 0, 300], [30, 1, 0], [30, 0, 100]])
+    assert fit_ratings(seats, wins, anchor=1)[0] == pytest.approx([400, 0, 800], abs=0.01)
 
 
 def test_an_entrant_who_never_wins_has_a_finite_rating():
-    ratings = fit_ratings(np.array([[1, 1]]), np.array([[10**6, 0]]), anchor=0)
+    ratings = fit_ratings(np.array([[1, 1]]), np.array([[10**6, 0]]), anchor=0)[0]
     assert ratings[1] == pytest.approx(-400 * np.log10(2 * 10**6 + 1))  # half a win is imagined
 
 

@@ -1,8 +1,8 @@
 """What a run measures of its policy, always on deals that training never saw."""
 
 import dataclasses
-import itertools
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -13,8 +13,10 @@ from vexzoo.agents.policy.files import read_policy
 from vexzoo.agents.policy.loading import with_warm_start
 from vexzoo.agents.policy.network import Network
 from vexzoo.benchmarks import versus
-from vexzoo.benchmarks.arenas.cross_table import draw_cross_table
-from vexzoo.benchmarks.stats.ratings import ratings_from_cross_table
+from vexzoo.benchmarks.arenas.matches import contest_among, play_here
+from vexzoo.benchmarks.arenas.results import cross_table
+from vexzoo.benchmarks.arenas.tally import Tally
+from vexzoo.benchmarks.plots import draw_cross_table
 from vexzoo.envs import Batch
 from vexzoo.training.envs.pools import baselines_of
 from vexzoo.training.networks.trainable import TrainableNetwork
@@ -95,26 +97,20 @@ def _rate_snapshots(
         its_seed = plan.seed_for(f"snapshot {each}")
         agents.append(snapshot(plan, each, stored, settings.temperature, its_seed))
     agents += [load(each, spec, seed) for each in baselines]
-    shares = np.full((len(agents), len(agents)), np.nan)
-    pairs = list(itertools.permutations(range(len(agents)), 2))
-    for done, (alone, table) in enumerate(pairs):
-        report("rating the snapshots", done, len(pairs))
-        if spec.num_players == 2 and table < alone:  # these very games were just played
-            shares[alone, table] = 1 - shares[table, alone]
-        else:
-            won = versus(spec, agents[alone], agents[table], games=games, seed=seed)
-            shares[alone, table] = won.share
+    labels = [*(f"step {each}" for each in steps), *baselines]
+    tally = Tally(contest_among(spec, agents, games, seed, all_pairs=True))
+    play_here(tally, agents, partial(report, "rating the snapshots"))
+    cells = cross_table(tally.matches())[1]
+    ratings = {row["agent"]: row["rating"] for row in tally.ratings(anchor=len(steps))}
     plan.record.cross_table = rated = CrossTable(
-        labels=[*(f"step {each}" for each in steps), *baselines],
+        labels=labels,
         steps=steps,
-        shares=np.where(np.isnan(shares), np.array(None), shares).tolist(),
+        shares=np.where(np.isnan(cells), np.array(None), cells)[:, :, 0].tolist(),
         games=games,
-        ratings=ratings_from_cross_table(
-            shares, games, spec.num_players, anchor=len(steps)
-        ).tolist(),
+        ratings=[ratings[agent.label] for agent in agents],
     )
     title, fair = f"{spec.game.title}: self-play", 1 / spec.num_players
     title = with_warm_start(title, plan.record.warm_start)
-    draw_cross_table(plan.folder / "cross_table.png", rated.labels, shares, fair, title=title)
+    draw_cross_table(plan.folder / "cross_table.png", labels, cells, fair, title)
     draw_ratings(plan.folder / "ratings.png", rated, title)
     return agents[0]
