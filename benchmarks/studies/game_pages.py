@@ -5,7 +5,7 @@ python -m benchmarks.studies.game_pages [GAME...]
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -94,7 +94,7 @@ def _column_rows(groups: Sequence[ColumnGroup]) -> Iterator[list[str]]:
         start += len(names)
 
 
-_PARTS = {
+_PARTS: dict[str, Callable[[GameSpec], str]] = {
     "rules": _rules,
     "cards": _cards,
     "shipped_cards": _shipped_cards,
