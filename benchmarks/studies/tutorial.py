@@ -31,6 +31,7 @@ observation, reward, terminated, truncated, info = env.last()
 print(env.agent_selection, observation["observation"].shape, observation["action_mask"].shape)
 for action in observation["action_mask"].nonzero()[0]:
     print(action, env.action_name(action))
+
 env.picture(env.agent_selection).save("table.png")
 """,
     "game": """
@@ -42,6 +43,7 @@ for agent in env.agent_iter():
         env.step(None)
     else:
         env.step(bot.act(env))
+
 print("scores:", info["results"]["scores"])
 """,
     "train": "vexzoo train verflixxt --out runs/first",
