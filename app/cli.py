@@ -57,16 +57,16 @@ def _starting_up() -> Iterator[None]:
 
     A library that is being imported may swallow `KeyboardInterrupt`, or turn it into another error.
     """
-    usual = signal.getsignal(signal.SIGINT)
+    previous = signal.getsignal(signal.SIGINT)
     is_main_thread = threading.current_thread() is threading.main_thread()
-    if usual is not signal.default_int_handler or not is_main_thread:
+    if previous is not signal.default_int_handler or not is_main_thread:
         yield
         return
     signal.signal(signal.SIGINT, lambda *_: os._exit(_fail("interrupted", INTERRUPTED)))
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, usual)
+        signal.signal(signal.SIGINT, previous)
 
 
 def main(words: Sequence[str] | None = None) -> int:

@@ -146,17 +146,17 @@ def _best_play(config: Config, own: Side, enemy: Side, legal_actions: LegalActio
     if sure_damage(config, own, able_to_attack(own), enemy, unwhacked(enemy)) >= enemy.sanity:
         return NOTHING
     actions, values, plays = int_scratch(MOST_PLAYS), float_scratch(MOST_PLAYS), 0
-    for place in range(1, legal_actions[0] + 1):
-        move, index = decode(config, legal_actions[place])
+    for entry in range(1, legal_actions[0] + 1):
+        move, index = decode(config, legal_actions[entry])
         if move == Move.PASS or move == Move.ATTACK:
             continue
         kind = card_named(config, move, index)
         value = play_value(config, own, enemy, move, kind)
         if value > WIN / 2:
-            return legal_actions[place]
+            return legal_actions[entry]
         for _ in range(min(own.hand[kind], 3) if move == Move.RECRUIT else 1):
             if value > 0 and plays < MOST_PLAYS:
-                _insert(actions, values, plays, legal_actions[place], value)
+                _insert(actions, values, plays, legal_actions[entry], value)
                 plays += 1
     best, most = NOTHING, 0.0
     for first in range(plays):
@@ -167,24 +167,24 @@ def _best_play(config: Config, own: Side, enemy: Side, legal_actions: LegalActio
 
 
 @compiled
-def _insert(actions: Ints, values: Floats, place: int, action: int, value: float) -> None:
-    """Add a play to those before `place`, which are in order of falling value."""
-    while place > 0 and values[place - 1] < value:
-        actions[place], values[place] = actions[place - 1], values[place - 1]
-        place -= 1
-    actions[place], values[place] = action, value
+def _insert(actions: Ints, values: Floats, index: int, action: int, value: float) -> None:
+    """Add a play to those before `index`, which are in order of falling value."""
+    while index > 0 and values[index - 1] < value:
+        actions[index], values[index] = actions[index - 1], values[index - 1]
+        index -= 1
+    actions[index], values[index] = action, value
 
 
 @compiled
 def _spending_from(config: Config, own: Side, actions: Ints, values: Floats) -> float:
     """What it is worth to make, in order, each of these plays that can still be paid for."""
     alcohol, cigarettes, together = ready(own, 0), ready(own, 1), 0.0
-    for place in range(len(actions)):
-        move, index = decode(config, actions[place])
+    for entry in range(len(actions)):
+        move, index = decode(config, actions[entry])
         cost = cost_of(config, card_named(config, move, index), move == Move.USE)
         if cost[0] <= alcohol and cost[1] <= cigarettes:
             alcohol, cigarettes = alcohol - cost[0], cigarettes - cost[1]
-            together += values[place]
+            together += values[entry]
     return together
 
 

@@ -168,8 +168,8 @@ def best_aim(config: Config, card: Card, picks: int, own: Side, enemy: Side) -> 
         action, value = _best_trick(config, card, picks, own, enemy)
         return (targets[1], -1.0) if action == NOTHING else (action, value)
     best, most = targets[1], -2.0 * WIN
-    for place in range(1, targets[0] + 1):
-        move, index = decode(config, targets[place])
+    for entry in range(1, targets[0] + 1):
+        move, index = decode(config, targets[entry])
         if move == Move.AIM_PLAYER:
             value = _player_value(config, card, own, enemy, index == 1)
         elif move == Move.AIM_ENEMY_PEON:
@@ -189,7 +189,7 @@ def best_aim(config: Config, card: Card, picks: int, own: Side, enemy: Side) -> 
         else:
             value = -worth_of(config, own.peons[index].kind)
         if value > most:
-            best, most = targets[place], value
+            best, most = targets[entry], value
     return best, most
 
 

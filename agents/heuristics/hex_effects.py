@@ -84,7 +84,7 @@ _PER_CURE = 0.27
 _PER_CARD = 0.1
 _PER_OIL_IN_USE = -0.36
 _PER_SIDE_EFFECT = -0.34
-_PER_PLACE = -0.25
+_PER_SEAT_AWAY = -0.25
 _HOLDS_THE_WIN = 0.34
 _WINS_NOW = 6.9
 
@@ -181,8 +181,8 @@ def _best_deal(state: State, config: Config, threats: Floats) -> tuple[int, int,
     unseen, hand = int_scratch(MAX_KINDS), state.seats[state.player].hand
     count_unseen(state, config, state.player, unseen)
     best_card, best_rival, best_request, most = NOTHING, NOBODY, NOTHING, 0.0
-    for places in range(1, config.num_players):
-        rival = seat_after(config, state.player, places)
+    for distance in range(1, config.num_players):
+        rival = seat_after(config, state.player, distance)
         if not is_partner(state, rival) or (state.opponent != NOBODY and state.opponent != rival):
             continue
         request, chance = _best_request(state, config, threats, unseen, rival)
@@ -247,11 +247,11 @@ def choose(state: State, config: Config, legal_actions: LegalActions) -> int:
     if state.phase == Phase.WANT:
         return action_of(config, Move.WANT, _best_deal(state, config, threats)[2])
     best, most = NOTHING, 0.0
-    for place in range(1, legal_actions[0] + 1):
-        move, index = decode(config, legal_actions[place])
+    for entry in range(1, legal_actions[0] + 1):
+        move, index = decode(config, legal_actions[entry])
         value = _value(state, config, threats, move, index)
         if best == NOTHING or value >= most:
-            best, most = int(legal_actions[place]), value
+            best, most = int(legal_actions[entry]), value
     if state.phase == Phase.MAIN and state.may_deal and most < _URGENT:
         card, _, _, gain = _best_deal(state, config, threats)
         if gain > 0:
@@ -261,17 +261,17 @@ def choose(state: State, config: Config, legal_actions: LegalActions) -> int:
 
 @compiled
 def estimate(state: State, config: Config, strengths: Floats) -> None:
-    for places in range(config.num_players):
-        holder = seat_after(config, state.turn, places)
+    for distance in range(config.num_players):
+        holder = seat_after(config, state.turn, distance)
         seat = state.seats[holder]
         shadow, cures = seat.shadow, count_cures(seat, config, seat.hand)
         strength = _PER_HEX * shadow.num_untreated + _PER_CURE * cures
         strength += _PER_CARD * seat.hand_size + _PER_OIL_IN_USE * shadow.num_oils
         strength += _PER_SIDE_EFFECT * count_members(shadow.vulnerable)
         # The seat whose turn it is has drawn already, so it comes last once it has moved.
-        has_moves = places == 0 and state.moves_left > 0
-        waits = config.num_players if places == 0 and not has_moves else places
-        strength += _PER_PLACE * waits / config.num_players
+        has_moves = distance == 0 and state.moves_left > 0
+        waits = config.num_players if distance == 0 and not has_moves else distance
+        strength += _PER_SEAT_AWAY * waits / config.num_players
         if cures == shadow.num_untreated:
             strength += _WINS_NOW if has_moves and cures <= state.moves_left else _HOLDS_THE_WIN
         strengths[holder] = strength

@@ -139,15 +139,15 @@ def _prospect(state: State, config: Config, place: int, more_own: int, more_guar
         return 0.0
     pawns, guards = seats_pawns_on(state, place) + more_own, _keepers_on(state, place) + more_guards
     lead, unseen = 0.0, pawns
-    for places in range(config.num_players):
+    for distance in range(config.num_players):
         if unseen == 0:
             break
-        seat = seat_after(config, state.player, places)
-        own = own_pawns_on(state, seat, place) + (more_own if places == 0 else 0)
+        seat = seat_after(config, state.player, distance)
+        own = own_pawns_on(state, seat, place) + (more_own if distance == 0 else 0)
         if own > 0:
             worth = _lasting_worth(state, config, seat, place)
-            expected = worth * _chance_of_tile(worth, own, pawns - own, guards, places == 0)
-            lead += expected if places == 0 else -expected * _rival_weight(config)
+            expected = worth * _chance_of_tile(worth, own, pawns - own, guards, distance == 0)
+            lead += expected if distance == 0 else -expected * _rival_weight(config)
             unseen -= own
     return lead
 
@@ -258,8 +258,8 @@ def _best_move(state: State, config: Config, tiles: int, flixxy_die: int) -> flo
     legal_actions = int_scratch(_MOST_LEGAL)
     list_pieces(state, config, tiles, flixxy_die, legal_actions)
     best = -1e9
-    for place in range(1, legal_actions[0] + 1):
-        move, index = decode(config, legal_actions[place])
+    for entry in range(1, legal_actions[0] + 1):
+        move, index = decode(config, legal_actions[entry])
         best = max(best, _piece_move(state, config, move, index, tiles))
     return best
 
@@ -295,8 +295,8 @@ def _attack(state: State, config: Config, attacker: int) -> float:
         value += disc_for(state, config, origin, tiles)
         value += _change_at(state, config, target, 0, guards)
     pushed = seats_pawns_on(state, origin) - own_pawns_on(state, seat, origin)
-    for places in range(1, config.num_players):
-        rival = seat_after(config, seat, places)
+    for distance in range(1, config.num_players):
+        rival = seat_after(config, seat, distance)
         own = own_pawns_on(state, rival, origin)
         theirs = HEAD_START * own * (target - origin)
         if own > 0 and is_path(state, target):

@@ -1,6 +1,6 @@
 """Rules of thumb for Vudù. All values are in points of my own.
 
-A turn has two halves. While dice are left, it compares the best way to spend them with the odds
+A turn has two halves. While dice are left, it compares the best way to spend them with the chance
 of each reroll. Then it plays the artifacts that aim at the table, and ends the turn.
 """
 
@@ -69,8 +69,8 @@ def _as_victim(state: State, config: Config, seat: int) -> float:
     slips = slip_chance(state, config, seat, curse) * rounds
     value = in_time(config, curse, slips) * at_stake(config, curse)
     value += hampering(state, config, seat, curse, 1.0)
-    for place in range(state.num_suffered[seat]):
-        older = curse_on(state, seat, place)
+    for index in range(state.num_suffered[seat]):
+        older = curse_on(state, seat, index)
         if share_a_body_part(config, curse, older):
             more = config.curses[older].slip_chance * config.clumsiness[seat] * config.crowding
             value += CROWDING * more * rounds * slip_gain(state, config, seat, older)
@@ -84,8 +84,8 @@ def _as_victim(state: State, config: Config, seat: int) -> float:
 @compiled
 def _testing(state: State, config: Config, seat: int) -> float:
     value = 0.0
-    for place in range(state.num_suffered[seat]):
-        curse = curse_on(state, seat, place)
+    for index in range(state.num_suffered[seat]):
+        curse = curse_on(state, seat, index)
         value += slip_chance(state, config, seat, curse) * slip_gain(state, config, seat, curse)
     return value
 
@@ -101,8 +101,8 @@ def _taking_target(state: State, config: Config) -> float:
     """While I hold the Target, my contagious curses end when they slip, as do those on me."""
     value = 0.0
     for seat in range(config.num_players):
-        for place in range(state.num_suffered[seat]):
-            curse = curse_on(state, seat, place)
+        for index in range(state.num_suffered[seat]):
+            curse = curse_on(state, seat, index)
             if config.curses[curse].breaking == Breaking.CONTAGIOUS:
                 caster = state.casters[curse]
                 ends_now = state.target == seat or state.target == caster
@@ -127,10 +127,10 @@ def _playing(state: State, config: Config, effect: int) -> float:
             if other != seat and may_aim_at(state, config, Phase.TEST, other):
                 best = max(best, _testing(state, config, other) - WORTH_TESTING)
     elif effect == Effect.LIFT:
-        for place in range(state.num_suffered[seat]):
-            if may_lift(config, curse_on(state, seat, place)):
+        for index in range(state.num_suffered[seat]):
+            if may_lift(config, curse_on(state, seat, index)):
                 best = max(
-                    best, _lifting(state, config, curse_on(state, seat, place)) - WORTH_LIFTING
+                    best, _lifting(state, config, curse_on(state, seat, index)) - WORTH_LIFTING
                 )
     elif effect == Effect.TAKE_TARGET:
         best = _taking_target(state, config) - TIE_BREAK

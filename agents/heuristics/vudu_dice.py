@@ -1,4 +1,4 @@
-"""How Vudù's heuristic uses its dice: the best way to spend them, against each reroll's odds."""
+"""How Vudù's heuristic uses its dice: the best way to spend them, or else the best reroll."""
 
 from vexzoo.agents.heuristics.vudu_values import (
     TIE_BREAK,
@@ -24,6 +24,7 @@ from vexzoo.envs.authoring import (
     seat_after,
 )
 from vexzoo.envs.vudu.actions import Move
+from vexzoo.envs.vudu.chances import Reach, chance_of, shape_of
 from vexzoo.envs.vudu.curse_sets import CURSE_LIST, list_curses
 from vexzoo.envs.vudu.dealing import can_draw
 from vexzoo.envs.vudu.dice import (
@@ -38,7 +39,6 @@ from vexzoo.envs.vudu.dice import (
     picked,
     still_needed,
 )
-from vexzoo.envs.vudu.odds import Reach, chance_of, shape_of
 from vexzoo.envs.vudu.state import DRAW_PRICE, FACES, Config, Effect, Phase, State
 
 LAST_CURSE = 0.47  # the cost of casting a curse, divided by the number in hand
@@ -68,8 +68,8 @@ def _appraise(state: State, config: Config, hand: Ints, values: Floats) -> None:
     seat, rounds, clumsiness = state.turn, rounds_left(state, config), 0.0
     list_curses(hand, state.curses.hands[seat])
     values[0] = max(_draw_values(state, config, hand[0]))
-    for places in range(1, config.num_players):
-        clumsiness = max(clumsiness, config.clumsiness[seat_after(config, seat, places)])
+    for distance in range(1, config.num_players):
+        clumsiness = max(clumsiness, config.clumsiness[seat_after(config, seat, distance)])
     needed = config.goal - state.points[seat] - num_held(state, config, seat, Effect.STEAL)
     for held in range(1, hand[0] + 1):
         kind = config.curses[hand[held]]
@@ -145,8 +145,8 @@ def _best_reroll(
     state: State, config: Config, hand: Ints, values: Floats, free: bool, turns: int
 ) -> tuple[float, int]:
     best, best_kept, keeps = USELESS, 0, KEEPS[state.pattern]
-    for place in range(1, keeps[0] + 1):
-        kept = int(keeps[place])
+    for index in range(1, keeps[0] + 1):
+        kept = int(keeps[index])
         if pick_size(kept) < state.num_dice - int(not free):
             value = _keeping(state, config, hand, values, kept, free, turns)
             if value > best:
@@ -160,12 +160,12 @@ def _best_payment(
 ) -> tuple[float, int]:
     """The pair of dice that is missed least. Unlike faces are the likelier to fit a new curse."""
     best, best_index, pairs = USELESS, 0, PAYMENTS[state.pattern]
-    for place in range(1, pairs[0] + 1):
-        left = state.handful - picked(state, PAIRS[pairs[place]])
+    for index in range(1, pairs[0] + 1):
+        left = state.handful - picked(state, PAIRS[pairs[index]])
         value, _ = _spending(config, hand, values, left, state.num_dice - DRAW_PRICE, turns)
         value += values[0] + TIE_BREAK * faces_in(left) + TIE_BREAK
         if value > best:
-            best, best_index = value, int(pairs[place])
+            best, best_index = value, int(pairs[index])
     return best, best_index
 
 
@@ -207,12 +207,12 @@ def _best_turned_die(
         USELESS,
         num_held(state, config, state.player, Effect.TURN_DIE),
     )
-    for place in range(1, legal_actions[0] + 1):
-        _, index = decode(config, legal_actions[place])
+    for entry in range(1, legal_actions[0] + 1):
+        _, index = decode(config, legal_actions[entry])
         turned = state.handful - one(state.dice[index // FACES]) + one(index % FACES)
         value, _ = _spending(config, hand, values, turned, state.num_dice, turns)
         if value > best_value:
-            best, best_value = legal_actions[place], value
+            best, best_value = legal_actions[entry], value
     return best
 
 

@@ -85,8 +85,8 @@ def owed_to(state: State, config: Config, seat: int) -> float:
     """The points that a seat's active curses are likely to bring."""
     points, rounds = 0.0, rounds_left(state, config)
     for victim in range(config.num_players):
-        for place in range(state.num_suffered[victim]):
-            curse = curse_on(state, victim, place)
+        for index in range(state.num_suffered[victim]):
+            curse = curse_on(state, victim, index)
             if not is_permanent(config, curse) and state.casters[curse] == seat:
                 slips = slip_chance(state, config, victim, curse) * rounds
                 share = 1 / (config.num_players - 1) if config.curses[curse].hits_all else 1.0

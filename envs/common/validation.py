@@ -90,14 +90,14 @@ def unknown(what: str, word: object, valid: Iterable[str]) -> InputError:
 
 
 def find(what: str, word: object, names: Sequence[str]) -> int:
-    """The place of a name in a list, however it is spaced or capitalised."""
+    """The index of a name in a list, however it is spaced or capitalised."""
     if isinstance(word, str):
         if word in names:
             return names.index(word)
         wanted = folded(word)
-        for place, name in enumerate(names):
+        for index, name in enumerate(names):
             if folded(name) == wanted:
-                return place
+                return index
     raise unknown(what, word, names)
 
 

@@ -131,8 +131,8 @@ def _list_kinds(
 def _list_cards(config: Config, own: Side, enemy: Side, legal_actions: LegalActions) -> None:
     held, articles = int_scratch(HELD_LIST), first_of(config, Family.ARTICLE)
     list_kinds(held, own.hand, config.num_kinds)
-    for place in range(1, held[0] + 1):
-        kind = held[place]
+    for index in range(1, held[0] + 1):
+        kind = held[index]
         playable = (kind >= RESOURCES) & can_pay(own, config.cards[kind].cost)
         if playable & is_of(config, kind, Family.EFFECT):
             playable = has_target(config, config.cards[kind], own, enemy)

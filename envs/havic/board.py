@@ -105,10 +105,10 @@ def first_alike(side: Side, slot: int) -> int:
 def blockers_on(config: Config, defender: Side, slot: int) -> tuple[int, int]:
     """The number of blockers on the attacker in `slot`, and the damage that they deal it."""
     blockers = damage = 0
-    for place in range(defender.num_peons):
-        blocks = int(defender.peons[place].blocking == slot + 1)
+    for index in range(defender.num_peons):
+        blocks = int(defender.peons[index].blocking == slot + 1)
         blockers += blocks
-        damage += blocks * damage_of(config, defender.peons[place])
+        damage += blocks * damage_of(config, defender.peons[index])
     return blockers, damage
 
 

@@ -81,16 +81,16 @@ def _fetch_property(state: State, seat: int, log: Log) -> None:
 @compiled
 def _take_from_pile(state: State, side: Side, kind: int) -> bool:
     """A copy at random, if there is one. That leaves the pile as good as shuffled."""
-    places, copies = int_scratch(DECK_SIZE), 0
-    for place in range(side.pile_size):
-        if side.pile[place] == kind:
-            places[copies] = place
+    indices, copies = int_scratch(DECK_SIZE), 0
+    for index in range(side.pile_size):
+        if side.pile[index] == kind:
+            indices[copies] = index
             copies += 1
     if copies == 0:
         return False
     side.pile_size -= 1
-    for place in range(places[below(state, copies)], side.pile_size):
-        side.pile[place] = side.pile[place + 1]
+    for index in range(indices[below(state, copies)], side.pile_size):
+        side.pile[index] = side.pile[index + 1]
     side.pile[side.pile_size] = 0
     return True
 
@@ -98,9 +98,9 @@ def _take_from_pile(state: State, side: Side, kind: int) -> bool:
 @compiled
 def sweep(state: State, config: Config, card: Card, log: Log) -> None:
     """[O] A card of the seat to act deals its damage to each of its targets."""
-    for place in range(SEATS):
-        if aims_at(card, Target.OWN_PEON.value + place):
-            seat = state.player ^ place
+    for distance in range(SEATS):
+        if aims_at(card, Target.OWN_PEON.value + distance):
+            seat = state.player ^ distance
             sweep_side(config, card, state.sides[seat], seat, log)
 
 

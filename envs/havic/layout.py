@@ -90,7 +90,7 @@ PEON_CARD = columns(
 EFFECT = columns(
     in_hand="copies in my hand",
     cost="its cost",
-    prey="the cost of the dearest enemy peon that its damage would fell; 2 if it would win",
+    prey="the highest cost of an enemy peon that its damage would fell; 2 if it would win",
     does=_DOES,
 )
 ARTICLE = columns(

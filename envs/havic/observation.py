@@ -69,8 +69,8 @@ from vexzoo.envs.havic.state import (
 def observe(state: State, config: Config, seat: int, out: Floats) -> None:
     own, enemy = state.sides[seat], state.sides[1 - seat]
     write_table(state, config, seat, out)
-    for place in range(SEATS):
-        _write_side(state, config, seat ^ place, place, out)
+    for distance in range(SEATS):
+        _write_side(state, config, seat ^ distance, distance, out)
     _write_outlooks(state, config, seat, out)
     if state.phase == Phase.TARGET:
         card = config.cards[state.card]
@@ -94,9 +94,9 @@ def _column_of(card: Card) -> int:
 
 
 @compiled
-def _write_side(state: State, config: Config, seat: int, place: int, out: Floats) -> None:
+def _write_side(state: State, config: Config, seat: int, distance: int, out: Floats) -> None:
     """A seat's row, with the totals of its peons, and the facts in their rows."""
-    side, rows = state.sides[seat], field_of(out, config, Field.OWN_PEONS.value + place)
+    side, rows = state.sides[seat], field_of(out, config, Field.OWN_PEONS.value + distance)
     damage = health = sneaking = poised = guards = stealth_guards = 0
     for slot in range(side.num_peons):
         peon = side.peons[slot]
@@ -107,7 +107,7 @@ def _write_side(state: State, config: Config, seat: int, place: int, out: Floats
         guards += int(peon.whacked == 0)
         stealth_guards += int(peon.whacked == 0) * int(peon.stealth)
         _write_peon(config, peon, rows[slot * PEON.width :])
-    row = field_of(out, config, Field.SEATS)[place * SEAT.width :]
+    row = field_of(out, config, Field.SEATS)[distance * SEAT.width :]
     write_seat(config, side, row)
     row[SEAT.units] = TOTAL_SCALE * (ready(side, 0) + ready(side, 1))
     row[SEAT.peons] = TOTAL_SCALE * side.num_peons
@@ -118,7 +118,7 @@ def _write_side(state: State, config: Config, seat: int, place: int, out: Floats
     row[SEAT.blockers] = TOTAL_SCALE * guards
     row[SEAT.stealth_blockers] = TOTAL_SCALE * stealth_guards
     row[SEAT.would_lose] = int(0 < side.sanity <= _damage_in_use(state, config))
-    row[SEAT.is_opponent] = place
+    row[SEAT.is_opponent] = distance
 
 
 @compiled
@@ -229,8 +229,8 @@ def _write_hand(config: Config, own: Side, enemy: Side, out: Floats) -> None:
     for resource in range(RESOURCES):
         row = field_of(out, config, Field.PROPERTIES)[resource * PROPERTY.width :]
         _write_property(config, own, held, resource, row)
-    for place in range(1, held[0] + 1):
-        kind = held[place]
+    for index in range(1, held[0] + 1):
+        kind = held[index]
         if is_of(config, kind, Family.PEON):
             _write_peon_card(config, kind, own, out)
         elif is_of(config, kind, Family.EFFECT):
@@ -241,8 +241,8 @@ def _write_hand(config: Config, own: Side, enemy: Side, out: Floats) -> None:
 @compiled
 def _write_property(config: Config, own: Side, held: Ints, resource: int, row: Floats) -> None:
     wanting = enabled = most = 0
-    for place in range(1, held[0] + 1):  # the properties among them cost nothing
-        copies, cost = own.hand[held[place]], config.cards[held[place]].cost
+    for index in range(1, held[0] + 1):  # the properties among them cost nothing
+        copies, cost = own.hand[held[index]], config.cards[held[index]].cost
         lacking = cost[resource] - own.in_play[resource]
         has_the_rest = cost[1 - resource] <= own.in_play[1 - resource]
         wanting += copies * int(lacking > 0)
@@ -268,17 +268,17 @@ def _write_peon_card(config: Config, kind: int, own: Side, out: Floats) -> None:
 
 @compiled
 def _prey_of(config: Config, card: Card, enemy: Side) -> float:
-    """The cost of the dearest enemy peon that a card's damage would fell; 2 if it would win."""
+    """The highest cost of an enemy peon that a card's damage would fell; 2 if it would win."""
     if card.verb != Verb.DAMAGE.value:
         return 0.0
     if aims_at(card, Target.OPPONENT) and card.amount >= enemy.sanity:
         return 2.0
-    dearest = 0
+    highest_cost = 0
     for slot in range(enemy.num_peons if aims_at(card, Target.ENEMY_PEON) else 0):
         peon = enemy.peons[slot]
         falls = can_affect(card, peon) & (health_of(config, peon) <= card.amount)
-        dearest = max(dearest, config.cards[peon.kind].price * int(falls))
-    return POINT_SCALE * dearest
+        highest_cost = max(highest_cost, config.cards[peon.kind].price * int(falls))
+    return POINT_SCALE * highest_cost
 
 
 @compiled
@@ -319,7 +319,7 @@ def _write_enemy_cards(config: Config, enemy: Side, out: Floats) -> None:
 def privileged_state(state: State, config: Config, seat: int, out: Floats) -> None:
     kinds, enemy = config.num_kinds, state.sides[1 - seat]
     write_counts(field_of(out, config, Field.ENEMY_HAND), enemy.hand, kinds, COPY_SCALE)
-    for place in range(SEATS):
-        side = state.sides[seat ^ place]
-        row = field_of(out, config, Field.PILES)[place * DECK_SIZE :]
+    for distance in range(SEATS):
+        side = state.sides[seat ^ distance]
+        row = field_of(out, config, Field.PILES)[distance * DECK_SIZE :]
         write_pile(row, side.pile, side.pile_size, kinds)

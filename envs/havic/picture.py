@@ -103,8 +103,8 @@ def _draw_seat(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
         canvas.rectangle(cell, card.fill, FAINT)
         words, icons = cell.inset(6, 4).cut_top(36, 2)
         canvas.text(words, f"{card.name}\n{card.tip}", 13, bold=True, align="left")
-        for place, icon in enumerate(icons.pack(total, 14, 30, 2)):
-            _draw_resource(canvas, icon, kind, spent=place >= unwhacked)
+        for index, icon in enumerate(icons.pack(total, 14, 30, 2)):
+            _draw_resource(canvas, icon, kind, spent=index >= unwhacked)
         note_card(canvas, cell, card)
 
 

@@ -40,10 +40,10 @@ from vexzoo.envs.havic.state import (
 @compiled
 def observe(state: State, config: Config, seat: int, out: Floats) -> None:
     write_table(state, config, seat, out)
-    for place in range(SEATS):
-        side = state.sides[seat ^ place]
-        write_seat(config, side, field_of(out, config, Field.SEATS)[place * PLAIN_SEAT.width :])
-        rows = field_of(out, config, Field.OWN_PEONS.value + place)
+    for distance in range(SEATS):
+        side = state.sides[seat ^ distance]
+        write_seat(config, side, field_of(out, config, Field.SEATS)[distance * PLAIN_SEAT.width :])
+        rows = field_of(out, config, Field.OWN_PEONS.value + distance)
         for slot in range(side.num_peons):
             _write_peon(config, side.peons[slot], rows[slot * PLAIN_PEON.width :])
     if state.phase >= Phase.BLOCK.value:
@@ -78,12 +78,12 @@ def write_table(state: State, config: Config, seat: int, out: Floats) -> None:
         row[PLAIN_IN_USE.card] = number_of(config, state.card)
         row[PLAIN_IN_USE.picks] = COPY_SCALE * state.picks
     peon_kinds = kinds_in(config, Family.PEON)
-    for place in range(SEATS):
-        side = state.sides[seat ^ place]
-        field_of(out, config, Field.DECKS)[place * config.num_decks + side.deck] = 1.0
-        hospital = field_of(out, config, Field.HOSPITALS)[place * config.num_kinds :]
+    for distance in range(SEATS):
+        side = state.sides[seat ^ distance]
+        field_of(out, config, Field.DECKS)[distance * config.num_decks + side.deck] = 1.0
+        hospital = field_of(out, config, Field.HOSPITALS)[distance * config.num_kinds :]
         write_counts(hospital, side.hospital, config.num_kinds, COPY_SCALE)
-        shown = field_of(out, config, Field.SHOWN)[place * peon_kinds :]
+        shown = field_of(out, config, Field.SHOWN)[distance * peon_kinds :]
         write_counts(shown, side.shown[RESOURCES:], peon_kinds, COPY_SCALE)
 
 

@@ -1,7 +1,7 @@
 """The records of a game of Havic, and its enums.
 
-A kind of card is its place in the set: the two properties, then the peons, effects and articles.
-A slot is a peon's place in its owner's row, which is in order of arrival and has no gaps.
+A kind of card is its index in the set: the two properties, then the peons, effects and articles.
+A slot is a peon's index in its owner's row, which is in order of arrival and has no gaps.
 """
 
 from collections.abc import Sequence

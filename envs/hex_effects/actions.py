@@ -74,9 +74,9 @@ def legal(state: State, config: Config, legal_actions: LegalActions) -> None:
             _list_each(config, Move.OFFER, me.kinds, legal_actions)
         add_legal(legal_actions, config, Move.PASS)
     elif state.phase == Phase.PARTNER:
-        for places in range(1, config.num_players):
-            if is_partner(state, seat_after(config, state.player, places)):
-                add_legal(legal_actions, config, Move.PARTNER, places - 1)
+        for distance in range(1, config.num_players):
+            if is_partner(state, seat_after(config, state.player, distance)):
+                add_legal(legal_actions, config, Move.PARTNER, distance - 1)
     elif state.phase == Phase.WANT:
         _list_each(config, Move.WANT, config.kinds, legal_actions)
     elif state.phase == Phase.ANSWER:
@@ -120,14 +120,14 @@ def _list_attacks(state: State, config: Config, legal_actions: LegalActions) -> 
     me = state.seats[state.player]
     in_hand, has_disaster = hexes_among(config, me.kinds), int(me.hand[config.disaster] > 0)
     may_steal = int(may_begin_alchemy(state, config, True))
-    for places in range(1, config.num_players):
-        shadow = state.seats[seat_after(config, state.player, places)].shadow
+    for distance in range(1, config.num_players):
+        shadow = state.seats[seat_after(config, state.player, distance)].shadow
         to_give, to_trigger = in_hand & int(shadow.vulnerable), has_disaster * int(shadow.untreated)
         to_rob = may_steal * int(shadow.remedied)
         waiting = to_give | to_trigger | to_rob
         while waiting != 0:
             hex_, waiting = lowest_of(waiting), waiting & (waiting - 1)
-            index = target_index(config, places, hex_)
+            index = target_index(config, distance, hex_)
             add_legal_if(includes(to_give, hex_), legal_actions, config, Move.GIVE_HEX, index)
             add_legal_if(includes(to_trigger, hex_), legal_actions, config, Move.DISASTER, index)
             add_legal_if(includes(to_rob, hex_), legal_actions, config, Move.STEAL, index)

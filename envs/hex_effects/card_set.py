@@ -107,7 +107,7 @@ class CardSet(GameSet):
                 require_distinct("Hex", remedy.may_cause)
             except InputError as error:
                 raise InputError(f"remedies > {remedy.name!r}: {error}") from None
-            remedy.may_cause = [names[place] for place in sorted(causes)]
+            remedy.may_cause = [names[index] for index in sorted(causes)]
         return self
 
     def copies(self) -> list[int]:

@@ -86,8 +86,8 @@ def _share_out_hexes(state: State, config: Config, shadows: Ints) -> None:
     hexes = int_scratch(MAX_KINDS)
     _gather_hexes(config, shadows, hexes)
     first = below(state, config.num_players)
-    for places in range(config.num_players):
-        seat = seat_after(config, first, places)
+    for distance in range(config.num_players):
+        seat = seat_after(config, first, distance)
         for _ in range(config.shadow_size):
             best, most = 0, 0
             for hex_ in range(config.num_hexes):
@@ -105,8 +105,8 @@ def redeal(state: State, config: Config, seat: int) -> None:
         if holder != seat:
             _return_unknown_cards(state, config, seat, holder, unseen)
     # The seat to act goes first: in an alchemy, only hands that can finish it fit.
-    for places in range(config.num_players):
-        holder = seat_after(config, state.player, places)
+    for distance in range(config.num_players):
+        holder = seat_after(config, state.player, distance)
         if holder != seat:
             _fill_hand(state, config, seat, holder, unseen)
             for viewer in range(config.num_players):

@@ -93,7 +93,7 @@ def take_secretly(
     public_before = total(loser.known[holder], config.num_kinds)
     for viewer in range(config.num_players):
         if viewer != taker:
-            _doubt_each_kind(loser, config, viewer)
+            _lower_each_bound(loser, config, viewer)
     # The taker's knowledge shrinks by one card at most, however much the table's does.
     no_longer_public = public_before - total(loser.known[holder], config.num_kinds)
     loser.glimpses[taker] = _one_fewer(loser.glimpses[taker] + no_longer_public)
@@ -106,7 +106,7 @@ def take_secretly(
 
 
 @compiled
-def _doubt_each_kind(seat: Seat, config: Config, viewer: int) -> None:
+def _lower_each_bound(seat: Seat, config: Config, viewer: int) -> None:
     """A card has left the hand unseen, and could have been any of those that the viewer knew."""
     seat.glimpses[viewer] = 0
     for kind in range(config.num_kinds):
@@ -121,8 +121,8 @@ def count_unseen(state: State, config: Config, viewer: int, unseen: Ints) -> Non
     add_counts(unseen, state.paid, MAX_KINDS, -1)
     add_counts(unseen, state.in_shadows, MAX_KINDS, -1)
     add_counts(unseen, state.seats[viewer].hand, MAX_KINDS, -1)
-    for places in range(1, config.num_players):
-        rival = state.seats[seat_after(config, viewer, places)]
+    for distance in range(1, config.num_players):
+        rival = state.seats[seat_after(config, viewer, distance)]
         add_counts(unseen, rival.known[viewer], MAX_KINDS, -1)
 
 

@@ -72,9 +72,9 @@ _BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder=
 @compiled
 def observe(state: State, config: Config, seat: int, out: Floats) -> None:
     write_facts(state, config, seat, out)
-    for places in range(1, config.num_players):
-        rival = state.seats[seat_after(config, seat, places)]
-        start = target_index(config, places, 0) * RIVAL_SLOT.width
+    for distance in range(1, config.num_players):
+        rival = state.seats[seat_after(config, seat, distance)]
+        start = target_index(config, distance, 0) * RIVAL_SLOT.width
         rows = field_of(out, config, Field.RIVAL_SHADOWS)[start:]
         _write_rival_shadow(state.seats[seat], rival, config, rival.known[seat], rows)
     _write_my_shadow(state.seats[seat], config, out)
@@ -148,8 +148,8 @@ def _write_my_shadow(me: Seat, config: Config, out: Floats) -> None:
 def _write_cards(state: State, config: Config, viewer: int, rows: Floats) -> None:
     me, unseen, concerned = state.seats[viewer], int_scratch(MAX_KINDS), int_scratch(MAX_KINDS)
     count_unseen(state, config, viewer, unseen)
-    for places in range(1, config.num_players):
-        concerns = state.seats[seat_after(config, viewer, places)].shadow.concerns
+    for distance in range(1, config.num_players):
+        concerns = state.seats[seat_after(config, viewer, distance)].shadow.concerns
         for byte in range(0, MAX_KINDS, 8):
             add_counts(concerned[byte:], _BITS[concerns >> byte & 255], 8, 1)
     share, cures = 1.0 / (config.num_players - 1), me.shadow.concerns & ~int(me.shadow.vulnerable)
@@ -186,9 +186,9 @@ def _write_deal(state: State, config: Config, row: Floats) -> None:
 @compiled
 def _write_partners(state: State, config: Config, rows: Floats) -> None:
     needs = state.seats[state.player].shadow.untreated
-    for places in range(1, config.num_players):
-        rival = state.seats[seat_after(config, state.player, places)]
-        row = rows[(places - 1) * PARTNER.width :]
+    for distance in range(1, config.num_players):
+        rival = state.seats[seat_after(config, state.player, distance)]
+        row = rows[(distance - 1) * PARTNER.width :]
         row[PARTNER.untreated] = QUARTER * rival.shadow.num_untreated
         row[PARTNER.hand_size] = QUARTER * rival.hand_size
         row[PARTNER.offer_treats_it] = int(would_treat(rival.shadow, config, state.offered))
@@ -198,7 +198,7 @@ def _write_partners(state: State, config: Config, rows: Floats) -> None:
 
 @compiled
 def privileged_state(state: State, config: Config, seat: int, out: Floats) -> None:
-    for places in range(config.num_players):
-        hand = state.seats[seat_after(config, seat, places)].hand
-        write_kinds(config, hand, field_of(out, config, Field.HANDS), places)
+    for distance in range(config.num_players):
+        hand = state.seats[seat_after(config, seat, distance)].hand
+        write_kinds(config, hand, field_of(out, config, Field.HANDS), distance)
     write_pile(field_of(out, config, Field.DECK), state.deck, state.deck_size, config.num_kinds)

@@ -86,8 +86,8 @@ def _draw_heading(canvas: Canvas, box: Rect, scene: Scene) -> None:
 def _draw_row(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
     state, config = scene.state, scene.config
     left, cells, right = _columns(box, scene)
-    places = places_from(config, state.player, seat)
-    seat_panel(canvas, scene, left, seat, "", [(Move.PARTNER, places - 1)])
+    distance = places_from(config, state.player, seat)
+    seat_panel(canvas, scene, left, seat, "", [(Move.PARTNER, distance - 1)])
     facts = f"{state.seats[seat].shadow.num_untreated} untreated"
     if waiting := waiting_punishments(state.seats[seat]):
         facts += f"; loses {', '.join(waiting)}"
@@ -101,8 +101,8 @@ def _draw_row(canvas: Canvas, box: Rect, scene: Scene, seat: int) -> None:
 
 def _cell_choices(scene: Scene, seat: int, hex_: int) -> list[Choice]:
     state, config = scene.state, scene.config
-    if places := places_from(config, state.player, seat):
-        index = target_index(config, places, hex_)
+    if distance := places_from(config, state.player, seat):
+        index = target_index(config, distance, hex_)
         return [(move, index) for move in (Move.GIVE_HEX, Move.DISASTER, Move.STEAL)]
     if state.phase == Phase.UNCOVER:
         return [(Move.DISCARD, state.seats[seat].shadow.covers[hex_])]
@@ -193,7 +193,7 @@ def _plays(scene: Scene, kind: int) -> list[Choice]:
     rivals, hexes = range(1, config.num_players), range(config.num_hexes)
     choices: list[Choice] = []
     if kind in hexes:
-        choices += [(Move.GIVE_HEX, target_index(config, places, kind)) for places in rivals]
+        choices += [(Move.GIVE_HEX, target_index(config, distance, kind)) for distance in rivals]
         choices.append((Move.HEX_ALCHEMY, 0))
     elif is_remedy(config, kind):
         choices.append((Move.TREAT, kind - config.num_hexes))

@@ -30,9 +30,9 @@ from vexzoo.envs.hex_effects.state import WAITING_EFFECTS, Config, Phase, Shadow
 def observe(state: State, config: Config, seat: int, out: Floats) -> None:
     write_facts(state, config, seat, out)
     rows = field_of(out, config, Field.MY_SHADOW)  # and RIVAL_SHADOWS, which follows it
-    for places in range(config.num_players):
-        shadow = state.seats[seat_after(config, seat, places)].shadow
-        _write_shadow(shadow, config, rows[places * config.num_hexes * PLAIN_SLOT.width :])
+    for distance in range(config.num_players):
+        shadow = state.seats[seat_after(config, seat, distance)].shadow
+        _write_shadow(shadow, config, rows[distance * config.num_hexes * PLAIN_SLOT.width :])
     rows = field_of(out, config, Field.CARDS)
     for kind in range(config.num_kinds):
         rows[kind * PLAIN_CARD.width + PLAIN_CARD.in_hand] = HALF * state.seats[seat].hand[kind]
@@ -65,9 +65,9 @@ def write_shown_cards(state: State, config: Config, rows: Floats, width: int) ->
 def write_facts(state: State, config: Config, seat: int, out: Floats) -> None:
     """The fields that are the same in both observations."""
     _write_turn(state, config, seat, out)
-    for places in range(config.num_players):
-        _write_seat(state, config, seat, places, out)
-        _write_knowledge(state, config, seat, places, out)
+    for distance in range(config.num_players):
+        _write_seat(state, config, seat, distance, out)
+        _write_knowledge(state, config, seat, distance, out)
 
 
 @compiled
@@ -89,9 +89,9 @@ def _write_turn(state: State, config: Config, seat: int, out: Floats) -> None:
 
 
 @compiled
-def _write_seat(state: State, config: Config, viewer: int, places: int, out: Floats) -> None:
-    seat = state.seats[seat_after(config, viewer, places)]
-    row = field_of(out, config, Field.SEATS)[places * SEAT.width :]
+def _write_seat(state: State, config: Config, viewer: int, distance: int, out: Floats) -> None:
+    seat = state.seats[seat_after(config, viewer, distance)]
+    row = field_of(out, config, Field.SEATS)[distance * SEAT.width :]
     row[SEAT.untreated] = QUARTER * seat.shadow.num_untreated
     row[SEAT.hand_size] = QUARTER * seat.hand_size
     row[SEAT.remedies] = HALF * seat.shadow.num_remedies
@@ -100,7 +100,7 @@ def _write_seat(state: State, config: Config, viewer: int, places: int, out: Flo
         row[SEAT.lose_turns + effect] = HALF * seat.waiting[effect]
     # The field is empty where a Hex tells which Remedy is on it.
     if config.first_float[Field.COVERS.value] < config.first_float[Field.CARDS.value]:
-        row = field_of(out, config, Field.COVERS)[places * config.num_remedies :]
+        row = field_of(out, config, Field.COVERS)[distance * config.num_remedies :]
         for hex_ in range(config.num_hexes):
             if is_remedy(config, seat.shadow.covers[hex_]):
                 row[seat.shadow.covers[hex_] - config.num_hexes] = 1.0
@@ -112,14 +112,14 @@ def write_kinds(config: Config, counts: Ints, rows: Floats, row: int) -> None:
 
 
 @compiled
-def _write_knowledge(state: State, config: Config, viewer: int, places: int, out: Floats) -> None:
-    holder = seat_after(config, viewer, places)
+def _write_knowledge(state: State, config: Config, viewer: int, distance: int, out: Floats) -> None:
+    holder = seat_after(config, viewer, distance)
     seat = state.seats[holder]
-    write_kinds(config, seat.known[holder], field_of(out, config, Field.PUBLIC), places)
-    if places > 0:
+    write_kinds(config, seat.known[holder], field_of(out, config, Field.PUBLIC), distance)
+    if distance > 0:
         exposed = state.seats[viewer].known[holder]
-        write_kinds(config, seat.known[viewer], field_of(out, config, Field.KNOWN), places - 1)
-        write_kinds(config, exposed, field_of(out, config, Field.EXPOSED), places - 1)
-    row = field_of(out, config, Field.GLIMPSES)[places * config.num_players :]
+        write_kinds(config, seat.known[viewer], field_of(out, config, Field.KNOWN), distance - 1)
+        write_kinds(config, exposed, field_of(out, config, Field.EXPOSED), distance - 1)
+    row = field_of(out, config, Field.GLIMPSES)[distance * config.num_players :]
     for further in range(config.num_players):
         row[further] = QUARTER * seat.glimpses[seat_after(config, viewer, further)]

@@ -74,9 +74,9 @@ def count_members(members: int) -> int:
 
 
 @compiled
-def target_index(config: Config, places: int, hex_: int) -> int:
-    """The index that names a Hex of the rival `places` further on, in a block of actions."""
-    return (places - 1) * config.num_hexes + hex_
+def target_index(config: Config, distance: int, hex_: int) -> int:
+    """The index that names a Hex of the rival `distance` further on, in a block of actions."""
+    return (distance - 1) * config.num_hexes + hex_
 
 
 @compiled

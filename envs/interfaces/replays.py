@@ -53,9 +53,9 @@ def _spec_with_stored_set(game: Game, stored: ReplayFile, folder: Path) -> GameS
     if stored.card_set is not None:
         # This reads the paths of all systems, as a replay may come from another.
         typed = PureWindowsPath(stored.card_set)
-        places = [folder / typed.as_posix(), folder / typed.name]
+        candidates = [folder / typed.as_posix(), folder / typed.name]
         shipped = game.shipped_set(stored.card_set)  # which a file of its name would hide
-        for beside in dict.fromkeys(places if shipped is None else [*places, shipped]):
+        for beside in dict.fromkeys(candidates if shipped is None else [*candidates, shipped]):
             with suppress(OSError):  # a name that this system cannot even look up
                 if beside.is_file():
                     try:

@@ -84,9 +84,9 @@ def families(game: Game) -> Iterator[tuple[GameSpec, Array]]:
 
 
 def _first_alike(rows: Array) -> list[int]:
-    """For each row, the place of the first that is equal to it."""
+    """For each row, the index of the first that is equal to it."""
     firsts: dict[bytes, int] = {}
-    return [firsts.setdefault(row.tobytes(), place) for place, row in enumerate(rows)]
+    return [firsts.setdefault(row.tobytes(), index) for index, row in enumerate(rows)]
 
 
 def check_family(game_spec: GameSpec, states: Array) -> int:

@@ -102,21 +102,21 @@ def edits_of_each_key(samples: Sequence[Data], rng: np.random.Generator) -> list
     edits: list[list[Data]] = [[] for _ in samples]
     for by_value in places.values():
         groups = list(by_value.values())
-        usual = [values[number][path] for (number, path), *_ in groups]
+        elsewhere = [values[number][path] for (number, path), *_ in groups]
         for group in np.resize(rng.permutation(len(groups)), _PLACES_A_KEY):
             number, path = _any_of(groups[group], rng)
             for _ in range(_EDITS_A_PLACE):
                 data = pickle.loads(pickle.dumps(samples[number]))  # far faster than `deepcopy`
-                _change(data, values[number], path, _any_of(usual, rng), rng)
+                _change(data, values[number], path, _any_of(elsewhere, rng), rng)
                 if data != samples[number] and data not in edits[number]:
                     edits[number].append(data)
     return edits
 
 
 def _change(
-    data: Data, values: dict[Path, Any], path: Path, usual: Any, rng: np.random.Generator
+    data: Data, values: dict[Path, Any], path: Path, elsewhere: Any, rng: np.random.Generator
 ) -> None:
-    """`usual` is a value that this key has elsewhere."""
+    """`elsewhere` is a value that this key has elsewhere."""
     owner, key, value = _at(data, path[:-1]), path[-1], values[path]
     siblings = [p for p, each in values.items() if each != value and _key_of(p) == _key_of(path)]
     if siblings and rng.random() < 0.3:  # as when two seats change hands
@@ -125,11 +125,11 @@ def _change(
         owner[key], other[last] = other[last], owner[key]
     elif isinstance(value, bool):
         owner[key] = not value
-    elif isinstance(value, int) and (usual == value or rng.random() < 0.5):
+    elif isinstance(value, int) and (elsewhere == value or rng.random() < 0.5):
         owner[key] = value + _any_of([-1, 1], rng)
     elif isinstance(value, list) and len(value) > 1 and rng.random() < 0.25:
         owner[key].reverse()
-    elif isinstance(value, list) and (items := value or usual):
+    elif isinstance(value, list) and (items := value or elsewhere):
         # A card moves in or out, to or from the longest list that has its like: a pile, mostly.
         card = _any_of(items, rng)
         others = [p for p, each in values.items() if type(each) is list and p != path]
@@ -140,9 +140,9 @@ def _change(
         source.remove(card)
         target.append(card)
     else:
-        owner[key] = usual
+        owner[key] = elsewhere
         # A card must change places with another, and a mere mention of one must not.
-        listed = [p for p, each in values.items() if each == usual and type(p[-1]) is int]
-        if isinstance(usual, str) and isinstance(value, str) and listed and rng.random() < 0.6:
+        listed = [p for p, each in values.items() if each == elsewhere and type(p[-1]) is int]
+        if isinstance(elsewhere, str) and isinstance(value, str) and listed and rng.random() < 0.6:
             place = max(listed, key=lambda p: len(values[p[:-1]]))
             _at(data, place[:-1])[place[-1]] = value

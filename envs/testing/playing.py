@@ -98,7 +98,7 @@ def sample_envs(game: Game, options: Options, count: int, seed: int = 0) -> Iter
         step = batch.step(batch.random_actions())
     rng = np.random.default_rng(seed)
     groups = [sorted(group) for group in by_kind.values()]
-    groups = [groups[place] for place in rng.permutation(len(groups))]
+    groups = [groups[index] for index in rng.permutation(len(groups))]
     chosen = [(0, 0), (1, int(steps_played[1]))]
     for number in range(count - len(chosen)):
         group = groups[number % len(groups)]

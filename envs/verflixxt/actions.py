@@ -157,7 +157,7 @@ def list_hats(state: State, config: Config, newcomer: int, legal_actions: LegalA
         if hat_is_on(state, hat, place) and state.wearers[hat] != newcomer:
             add_legal(legal_actions, config, Move.TAKE_HAT, hat)
     if hat_on(state, newcomer) != NOTHING:
-        for places in range(config.num_players):
-            seat = seat_after(config, state.player, places)
+        for distance in range(config.num_players):
+            seat = seat_after(config, state.player, distance)
             if bare_pawn_on(state, config, seat, place) != NOTHING:
-                add_legal(legal_actions, config, Move.GIVE_HAT, places)
+                add_legal(legal_actions, config, Move.GIVE_HAT, distance)

@@ -202,9 +202,9 @@ def redeal(state: State, config: Config, seat: int) -> None:
     pool_pile(unseen, state.pile, state.pile_size)
     for other in range(config.num_players):
         sizes[other] = 0 if other == seat else hand_size(state, other)
-        for place in range(sizes[other]):
-            unseen[state.hands[other, place]] += 1
-            state.hands[other, place] = NOTHING
+        for index in range(sizes[other]):
+            unseen[state.hands[other, index]] += 1
+            state.hands[other, index] = NOTHING
     state.pile_size = shuffle_into(state, state.pile, unseen, config.num_card_kinds)
     for other in range(config.num_players):
         for _ in range(sizes[other]):

@@ -97,9 +97,9 @@ def _write_stocks(state: State, config: Config, row: Floats) -> None:
 @compiled
 def _write_seats(state: State, config: Config, seat: int, rows: Floats) -> None:
     my_score = score(state, config, seat)
-    for places in range(config.num_players):
-        other = seat_after(config, seat, places)
-        standing, row = state.standings[other], rows[places * SEAT.width :]
+    for distance in range(config.num_players):
+        other = seat_after(config, seat, distance)
+        standing, row = state.standings[other], rows[distance * SEAT.width :]
         row[SEAT.lead] = POINT_SCALE * (score(state, config, other) - my_score)
         row[SEAT.disc_points] = POINT_SCALE * standing.disc_points
         row[SEAT.clover_gain] = POINT_SCALE * standing.clover_gain
@@ -291,8 +291,8 @@ def _write_preview(
 @compiled
 def privileged_state(state: State, config: Config, seat: int, out: Floats) -> None:
     hands, pile = field_of(out, config, Field.HANDS), field_of(out, config, Field.PILE)
-    for places in range(config.num_players):
-        other = seat_after(config, seat, places)
+    for distance in range(config.num_players):
+        other = seat_after(config, seat, distance)
         for held in range(hand_size(state, other)):
-            hands[places * config.num_card_kinds + state.hands[other, held]] += 1 / HAND_SIZE
+            hands[distance * config.num_card_kinds + state.hands[other, held]] += 1 / HAND_SIZE
     write_pile(pile, state.pile, state.pile_size, config.num_card_kinds)

@@ -181,8 +181,8 @@ def _pawn_choices(scene: Scene, pawn: int, company: list[int]) -> list[Choice]:
     if state.phase == Phase.HAT and pawn != state.arrived:
         if state.arrived not in company:
             return []
-        places = places_from(scene.config, state.player, seat)
-        return [(Move.GIVE_HAT, places) if hat == NOTHING else (Move.TAKE_HAT, hat)]
+        distance = places_from(scene.config, state.player, seat)
+        return [(Move.GIVE_HAT, distance) if hat == NOTHING else (Move.TAKE_HAT, hat)]
     if seat != state.player:
         return []
     choices: list[Choice] = [(Move.PAWN, pawn - first_pawn(seat))]
@@ -275,13 +275,13 @@ def _draw_key(canvas: Canvas, box: Rect, scene: Scene) -> None:
         happy, cursed = config.hat_points
         entries = ["guard", "♣ clover\n± risk", f"happy hat {happy:+}", f"cursed cap {cursed:+}"]
     cells = box.pack(len(entries), 110, box.height)
-    for place, (entry, cell) in enumerate(zip(entries, cells, strict=True)):
-        sign, words = cell.cut_left(0 if place == 1 else 24, 4)
+    for index, (entry, cell) in enumerate(zip(entries, cells, strict=True)):
+        sign, words = cell.cut_left(0 if index == 1 else 24, 4)
         canvas.text(words, entry, 12, align="left")
-        if place == 0:
+        if index == 0:
             _draw_tower(canvas, sign.inset(1, 4), "")
-        elif place > 1:
-            _draw_hat(canvas, sign.inset(0, 9), place - 2)
+        elif index > 1:
+            _draw_hat(canvas, sign.inset(0, 9), index - 2)
 
 
 def _card(scene: Scene, kind: int, playable: bool = False) -> Card:

@@ -52,9 +52,9 @@ def observe_plain(state: State, config: Config, seat: int, out: Floats) -> None:
         return
     for held in range(hand_size(state, seat)):
         field_of(out, config, Field.MY_CARDS)[state.hands[seat, held]] += 1 / HAND_SIZE
-    for places in range(config.num_players):
-        other = seat_after(config, seat, places)
-        row = field_of(out, config, Field.SEATS)[places * PLAIN_SEAT.width :]
+    for distance in range(config.num_players):
+        other = seat_after(config, seat, distance)
+        row = field_of(out, config, Field.SEATS)[distance * PLAIN_SEAT.width :]
         row[PLAIN_SEAT.disc_points] = POINT_SCALE * state.standings[other].disc_points
         row[PLAIN_SEAT.hand_size] = hand_size(state, other) / HAND_SIZE
 
@@ -105,9 +105,9 @@ def _write_turn(state: State, config: Config, seat: int, out: Floats) -> None:
 @compiled
 def _write_pawns(state: State, config: Config, seat: int, rows: Floats) -> None:
     pawns, finish = config.num_pawns, finish_of(state)
-    for places in range(config.num_players):
-        first = first_pawn(seat_after(config, seat, places))
-        row = rows[places * pawns * PAWN.width :]
+    for distance in range(config.num_players):
+        first = first_pawn(seat_after(config, seat, distance))
+        row = rows[distance * pawns * PAWN.width :]
         for number in range(MAX_PAWNS):
             if number < pawns:  # a loop of constant length is unrolled
                 place = state.pawns[first + number]
@@ -139,9 +139,9 @@ def _write_nochmal(state: State, config: Config, seat: int, out: Floats) -> None
         if config.tiles[state.course[place]].face == Face.VERFLIXXT:
             distances[found] = to_go(state, config, place)
             found += 1
-    for places in range(config.num_players):
-        other = seat_after(config, seat, places)
-        row = field_of(out, config, Field.NOCHMAL_SEATS)[places * NOCHMAL_SEAT.width :]
+    for distance in range(config.num_players):
+        other = seat_after(config, seat, distance)
+        row = field_of(out, config, Field.NOCHMAL_SEATS)[distance * NOCHMAL_SEAT.width :]
         row[NOCHMAL_SEAT.chip_points] = POINT_SCALE * state.standings[other].chip_points
         if last_tile(state, other) != NOTHING:
             write_tile(config, last_tile(state, other), row[NOCHMAL_SEAT.last :])

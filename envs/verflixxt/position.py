@@ -222,8 +222,8 @@ def _read_discs_and_chips(state: State, config: Config, position: Position) -> N
 
 
 def _read_turn(state: State, config: Config, position: Position) -> None:
-    usual = Phase.CARD if config.with_cards else Phase.MOVE
-    state.phase = phase = usual if position.phase is None else position.phase
+    first_phase = Phase.CARD if config.with_cards else Phase.MOVE
+    state.phase = phase = first_phase if position.phase is None else position.phase
     require(config.with_cards or phase == Phase.MOVE, "the base game has only the phase 'move'")
     all_home = all(pawns_out(state, seat) == 0 for seat in range(config.num_players))
     require(all_home == (state.ending == Ending.ALL_HOME), "the game ends when all pawns are home")

@@ -139,7 +139,7 @@ def action_label(state: State, config: Config, cards: CardSet, move: int, index:
     """The points come from playing the move on a copy, so that none can be left out."""
     after = copy_of(state)
     step(after, config, move, index, int_scratch(0))
-    seats = (seat_after(config, state.player, places) for places in range(config.num_players))
+    seats = (seat_after(config, state.player, distance) for distance in range(config.num_players))
     points = "; ".join(filter(None, (_points_gained(state, after, config, seat) for seat in seats)))
     name = action_name(state, config, cards, move, index)
     return f"{name} ({points})" if points else name

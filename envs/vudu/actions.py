@@ -79,13 +79,13 @@ def list_aims(state: State, config: Config, legal_actions: LegalActions) -> None
     if state.phase == Phase.REROLL:
         _list_rerolls(state, config, legal_actions)
     elif state.phase == Phase.LIFT:
-        for place in range(state.num_suffered[state.player]):
-            if may_lift(config, curse_on(state, state.player, place)):
-                add_legal(legal_actions, config, Move.SHED, curse_on(state, state.player, place))
+        for index in range(state.num_suffered[state.player]):
+            if may_lift(config, curse_on(state, state.player, index)):
+                add_legal(legal_actions, config, Move.SHED, curse_on(state, state.player, index))
     else:
-        for places in range(1, config.num_players):
-            if may_aim_at(state, config, state.phase, seat_after(config, state.player, places)):
-                add_legal(legal_actions, config, Move.OPPONENT, places - 1)
+        for distance in range(1, config.num_players):
+            if may_aim_at(state, config, state.phase, seat_after(config, state.player, distance)):
+                add_legal(legal_actions, config, Move.OPPONENT, distance - 1)
 
 
 @compiled
@@ -111,9 +111,9 @@ def _list_spending(state: State, config: Config, legal_actions: LegalActions) ->
             affordable = covers(state.handful, config.curses[hand[held]].ingredients)
             add_legal_if(affordable, legal_actions, config, Move.CAST, hand[held])
     _list_artifacts(state, config, legal_actions)
-    for place in range(state.num_suffered[seat]):
-        if config.curses[curse_on(state, seat, place)].breaking == Breaking.STUBBORN:
-            add_legal(legal_actions, config, Move.SHED, curse_on(state, seat, place))
+    for index in range(state.num_suffered[seat]):
+        if config.curses[curse_on(state, seat, index)].breaking == Breaking.STUBBORN:
+            add_legal(legal_actions, config, Move.SHED, curse_on(state, seat, index))
 
 
 @compiled
@@ -125,18 +125,18 @@ def dice_rolled(state: State, kept: int) -> int:
 @compiled
 def _list_rerolls(state: State, config: Config, legal_actions: LegalActions) -> None:
     keeps = KEEPS[state.pattern]
-    for place in range(1, keeps[0] + 1):
-        rolls = dice_rolled(state, keeps[place]) > 0
-        add_legal_if(rolls, legal_actions, config, Move.REROLL, keeps[place])
+    for index in range(1, keeps[0] + 1):
+        rolls = dice_rolled(state, keeps[index]) > 0
+        add_legal_if(rolls, legal_actions, config, Move.REROLL, keeps[index])
 
 
 @compiled
 def _list_draws(state: State, config: Config, legal_actions: LegalActions) -> None:
     pairs = PAYMENTS[state.pattern]
     for_curse, for_artifact = can_draw(state.curses), can_draw(state.artifacts)
-    for place in range(1, pairs[0] + 1):
-        add_legal_if(for_curse, legal_actions, config, Move.DRAW_CURSE, pairs[place])
-        add_legal_if(for_artifact, legal_actions, config, Move.DRAW_ARTIFACT, pairs[place])
+    for index in range(1, pairs[0] + 1):
+        add_legal_if(for_curse, legal_actions, config, Move.DRAW_CURSE, pairs[index])
+        add_legal_if(for_artifact, legal_actions, config, Move.DRAW_ARTIFACT, pairs[index])
 
 
 @compiled
@@ -167,8 +167,8 @@ def _could_change_something(state: State, config: Config, effect: int) -> bool:
     if effect == Effect.TAKE_TARGET:
         return state.target != seat
     if effect == Effect.LIFT:
-        for place in range(state.num_suffered[seat]):
-            if may_lift(config, curse_on(state, seat, place)):
+        for index in range(state.num_suffered[seat]):
+            if may_lift(config, curse_on(state, seat, index)):
                 return True
         return False
     for opponent in range(config.num_players):
@@ -199,7 +199,7 @@ def is_plainly_done(state: State, config: Config) -> bool:
         return False
     if state.num_dice >= config.fewest_ingredients and state.curses.hand_sizes[seat] > 0:
         return False
-    for place in range(state.num_suffered[seat]):
-        if config.curses[curse_on(state, seat, place)].breaking == Breaking.STUBBORN:
+    for index in range(state.num_suffered[seat]):
+        if config.curses[curse_on(state, seat, index)].breaking == Breaking.STUBBORN:
             return False
     return True

@@ -110,7 +110,7 @@ class Slips(Model):
 
 def _as_defined(what: str, words: Sequence[str], names: Sequence[str]) -> list[str]:
     """The words in the spelling and the order of the list that defines them."""
-    return [names[place] for place in sorted(find(what, word, names) for word in words)]
+    return [names[index] for index in sorted(find(what, word, names) for word in words)]
 
 
 class CardSet(GameSet):

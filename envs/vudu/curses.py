@@ -5,13 +5,13 @@ from vexzoo.envs.vudu.state import DRAW_PRICE, Breaking, Config, Phase, State
 
 
 @compiled
-def curse_on(state: State, seat: int, place: int) -> int:
-    """The curse on the seat that has `place` older ones."""
-    return int(state.suffered[place, seat])
+def curse_on(state: State, seat: int, index: int) -> int:
+    """The curse on the seat that has `index` older ones."""
+    return int(state.suffered[index, seat])
 
 
 def curses_on(state: State, seat: int) -> list[int]:
-    return [curse_on(state, seat, place) for place in range(state.num_suffered[seat])]
+    return [curse_on(state, seat, index) for index in range(state.num_suffered[seat])]
 
 
 @compiled
@@ -26,11 +26,11 @@ def is_permanent(config: Config, curse: int) -> bool:
 
 
 @compiled
-def place_on(state: State, seat: int, curse: int) -> int:
+def index_on(state: State, seat: int, curse: int) -> int:
     """How many older curses are on the seat; NOTHING if this one is not on it."""
-    for place in range(state.num_suffered[seat]):
-        if curse_on(state, seat, place) == curse:
-            return place
+    for index in range(state.num_suffered[seat]):
+        if curse_on(state, seat, index) == curse:
+            return index
     return NOTHING
 
 
@@ -42,10 +42,10 @@ def put_on(state: State, seat: int, curse: int) -> None:
 
 @compiled
 def take_off(state: State, seat: int, curse: int) -> None:
-    place = place_on(state, seat, curse)
-    if place != NOTHING:
+    index = index_on(state, seat, curse)
+    if index != NOTHING:
         state.num_suffered[seat] -= 1
-        for later in range(place, state.num_suffered[seat]):
+        for later in range(index, state.num_suffered[seat]):
             state.suffered[later, seat] = state.suffered[later + 1, seat]
         state.suffered[state.num_suffered[seat], seat] = 0
 
@@ -59,8 +59,8 @@ def share_a_body_part(config: Config, curse: int, other: int) -> bool:
 def slip_chance(state: State, config: Config, seat: int, curse: int) -> float:
     """The chance that a curse slips in a test of this seat, were it on the seat."""
     crowd = 0
-    for place in range(state.num_suffered[seat]):
-        other = curse_on(state, seat, place)
+    for index in range(state.num_suffered[seat]):
+        other = curse_on(state, seat, index)
         crowd += int(other != curse) & int(share_a_body_part(config, curse, other))
     alone = config.curses[curse].slip_chance * config.clumsiness[seat]
     return min(config.highest_chance, alone * (1 + config.crowding * crowd))
@@ -70,8 +70,8 @@ def slip_chance(state: State, config: Config, seat: int, curse: int) -> float:
 def starting_dice(state: State, config: Config, seat: int) -> int:
     """How many dice the seat's turn starts with. Whatever its curses, it can pay for a draw."""
     dice = int(config.num_dice)
-    for place in range(state.num_suffered[seat]):
-        dice -= config.curses[curse_on(state, seat, place)].dice_lost
+    for index in range(state.num_suffered[seat]):
+        dice -= config.curses[curse_on(state, seat, index)].dice_lost
     return max(DRAW_PRICE, dice)
 
 
@@ -92,8 +92,8 @@ def may_lift(config: Config, curse: int) -> bool:
 @compiled
 def has_something_to_lose(state: State, config: Config, seat: int) -> bool:
     """Whether a test of the seat could change anything."""
-    for place in range(state.num_suffered[seat]):
-        curse = curse_on(state, seat, place)
+    for index in range(state.num_suffered[seat]):
+        curse = curse_on(state, seat, index)
         harmless = is_permanent(config, curse) and penalty(state, config, seat, curse) == 0
         if not harmless and slip_chance(state, config, seat, curse) > 0:
             return True

@@ -62,11 +62,11 @@ def pick_schools(state: State, config: Config, log: Log) -> None:
         return
     _leave_out(state, below(state, config.num_base_schools), log)
     added, count = int_scratch(MAX_SCHOOLS), config.num_schools - config.num_base_schools
-    for place in range(count):
-        added[place] = config.num_base_schools + place
+    for index in range(count):
+        added[index] = config.num_base_schools + index
     shuffle(state, added, count)
-    for place in range(EXPANSION_SCHOOLS, count):
-        _leave_out(state, added[place], log)
+    for index in range(EXPANSION_SCHOOLS, count):
+        _leave_out(state, added[index], log)
 
 
 @compiled

@@ -1,6 +1,6 @@
-"""The dice. A *pick* is some of the unspent dice: one bit for each, by its place in `dice`.
+"""The dice. A *pick* is some of the unspent dice: one bit for each, by its index in `dice`.
 
-Loops run over all `MAX_DICE` places, as a changing length would be mispredicted.
+Loops run over all `MAX_DICE` entries, as a changing length would be mispredicted.
 """
 
 from typing import cast
@@ -101,7 +101,7 @@ def is_lowest(pick: int, repeated: int) -> bool:
 
 
 def _by_pattern(picks: Array, may_be_all: bool) -> Array:
-    """For each pattern of dice: how many of the picks are lowest, and then their places."""
+    """For each pattern of dice: how many of the picks are lowest, and then their indices."""
     table = np.zeros((2**MAX_DICE, 1 + len(picks)), np.int16)
     for pattern, row in enumerate(table):
         everything = (1 << pattern.bit_length()) - 1

@@ -46,8 +46,8 @@ def observe(state: State, config: Config, seat: int, out: Floats) -> None:
     if seat == state.turn:
         list_near(state, config, hand, near)
     write_table(state, config, out)
-    for places in range(config.num_players):
-        _write_seat(state, config, seat, places, out)
+    for distance in range(config.num_players):
+        _write_seat(state, config, seat, distance, out)
     _write_hand(state, config, seat, hand, field_of(out, config, Field.CURSES))
     _write_artifacts(state, config, seat, near, field_of(out, config, Field.ARTIFACTS))
     if state.curse != NOTHING:
@@ -63,16 +63,16 @@ def observe(state: State, config: Config, seat: int, out: Floats) -> None:
 
 
 @compiled
-def _write_seat(state: State, config: Config, viewer: int, places: int, out: Floats) -> None:
+def _write_seat(state: State, config: Config, viewer: int, distance: int, out: Floats) -> None:
     """The field OPPONENTS follows ME, so together they have one row for each seat."""
-    seat = seat_after(config, viewer, places)
+    seat = seat_after(config, viewer, distance)
     rows = field_of(out, config, Field.ME)
-    row = rows[places * SEAT.width :]
+    row = rows[distance * SEAT.width :]
     write_seat(state, config, seat, row)
     if is_being_cast(state):
         row[SEAT.slip_chance] = slip_chance(state, config, seat, state.curse)
-    for place in range(state.num_suffered[seat]):
-        curse = curse_on(state, seat, place)
+    for index in range(state.num_suffered[seat]):
+        curse = curse_on(state, seat, index)
         chance = slip_chance(state, config, seat, curse)
         if is_permanent(config, curse):
             row[SEAT.expected_loss] += chance * penalty(state, config, seat, curse)
@@ -81,10 +81,10 @@ def _write_seat(state: State, config: Config, viewer: int, places: int, out: Flo
             caster = places_from(config, viewer, state.casters[curse])
             row[SEAT.pays_me if caster == 0 else SEAT.pays_others] += chance * points
             rows[caster * SEAT.width + SEAT.expected_gain] += chance * points
-            if places == 0:
+            if distance == 0:
                 mine = field_of(out, config, Field.CURSES)[curse * CURSE.width :]
                 _write_curse_on_me(state, config, curse, chance, mine)
-        write_active_curse(state, config, viewer, places, place, out)
+        write_active_curse(state, config, viewer, distance, index, out)
 
 
 @compiled
@@ -146,11 +146,11 @@ def _write_curse_in_play(state: State, config: Config, row: Floats) -> None:
 @compiled
 def privileged_state(state: State, config: Config, seat: int, out: Floats) -> None:
     curses, artifacts, kinds = state.curses, state.artifacts, config.num_artifact_kinds
-    for places in range(config.num_players):
-        holder = seat_after(config, seat, places)
-        row = field_of(out, config, Field.CURSE_HANDS)[places * config.num_curses :]
+    for distance in range(config.num_players):
+        holder = seat_after(config, seat, distance)
+        row = field_of(out, config, Field.CURSE_HANDS)[distance * config.num_curses :]
         mark_curses(curses.hands[holder], 1.0, row, 1)
-        row = field_of(out, config, Field.ARTIFACT_HANDS)[places * kinds :]
+        row = field_of(out, config, Field.ARTIFACT_HANDS)[distance * kinds :]
         write_counts(row, artifacts.hands[holder], kinds, CARD_SCALE)
     row = field_of(out, config, Field.CURSE_PILE)
     write_pile(row, curses.pile, curses.pile_size, config.num_curses)

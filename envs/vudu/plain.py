@@ -33,11 +33,11 @@ from vexzoo.envs.vudu.state import FACES, Config, State
 def observe(state: State, config: Config, seat: int, out: Floats) -> None:
     write_table(state, config, out)
     rows = field_of(out, config, Field.ME)  # and OPPONENTS, which follows it
-    for places in range(config.num_players):
-        other = seat_after(config, seat, places)
-        write_seat(state, config, other, rows[places * PLAIN_SEAT.width :])
-        for place in range(state.num_suffered[other]):
-            write_active_curse(state, config, seat, places, place, out)
+    for distance in range(config.num_players):
+        other = seat_after(config, seat, distance)
+        write_seat(state, config, other, rows[distance * PLAIN_SEAT.width :])
+        for index in range(state.num_suffered[other]):
+            write_active_curse(state, config, seat, distance, index, out)
     rows = field_of(out, config, Field.ARTIFACTS)
     for kind in range(config.num_artifact_kinds):
         write_artifact(state, config, seat, kind, rows[kind * PLAIN_ARTIFACT.width :])
@@ -85,10 +85,10 @@ def write_artifact(state: State, config: Config, seat: int, kind: int, row: Floa
 
 @compiled
 def write_active_curse(
-    state: State, config: Config, viewer: int, places: int, place: int, out: Floats
+    state: State, config: Config, viewer: int, distance: int, index: int, out: Floats
 ) -> None:
-    curse = curse_on(state, seat_after(config, viewer, places), place)
-    victim, age = (places + 1) / config.num_players, AGE_SCALE * (place + 1)
+    curse = curse_on(state, seat_after(config, viewer, distance), index)
+    victim, age = (distance + 1) / config.num_players, AGE_SCALE * (index + 1)
     if is_permanent(config, curse):
         start = (curse - config.num_curses) * PERMANENT.width
         row = field_of(out, config, Field.PERMANENTS)[start:]
@@ -100,7 +100,7 @@ def write_active_curse(
     row[WHEREABOUTS.caster] = (caster + 1) / config.num_players
     if config.curses[curse].hits_all:
         start = config.curses[curse].sweeping_row * config.num_players
-        field_of(out, config, Field.SWEEPING)[start + places] = age
+        field_of(out, config, Field.SWEEPING)[start + distance] = age
     else:
         row[WHEREABOUTS.victim] = victim
         row[WHEREABOUTS.age] = -age if curse == state.curse else age

@@ -28,7 +28,7 @@ from vexzoo.envs.authoring import (
 )
 from vexzoo.envs.vudu.card_set import CardSet, Edition
 from vexzoo.envs.vudu.curse_sets import add_curse, curses_in
-from vexzoo.envs.vudu.curses import curses_on, is_permanent, place_on, put_on, starting_dice
+from vexzoo.envs.vudu.curses import curses_on, index_on, is_permanent, put_on, starting_dice
 from vexzoo.envs.vudu.dealing import discard_curse
 from vexzoo.envs.vudu.dice import one, roll, set_dice
 from vexzoo.envs.vudu.state import (
@@ -295,7 +295,7 @@ def _check_curse_in_play(state: State, config: Config) -> None:
     if state.phase == Phase.STUBBORN:
         stubborn = config.curses[state.curse].breaking == Breaking.STUBBORN
         require(
-            stubborn and place_on(state, state.player, state.curse) != NOTHING,
+            stubborn and index_on(state, state.player, state.curse) != NOTHING,
             "curse: name a stubborn curse on the player to act",
         )
     elif needs_one:

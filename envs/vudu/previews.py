@@ -9,6 +9,7 @@ import numpy as np
 
 from vexzoo.envs.authoring import Floats, Ints, compiled
 from vexzoo.envs.vudu.actions import dice_rolled
+from vexzoo.envs.vudu.chances import Reach, chance_of, shape_of
 from vexzoo.envs.vudu.dice import (
     KEEPS,
     PAIRS,
@@ -22,7 +23,6 @@ from vexzoo.envs.vudu.dice import (
     repeats,
 )
 from vexzoo.envs.vudu.layout import PAYMENT, POINT_SCALE, REROLL, TURNED_DIE
-from vexzoo.envs.vudu.odds import Reach, chance_of, shape_of
 from vexzoo.envs.vudu.state import DRAW_PRICE, FACES, Config, Phase, State
 
 
@@ -59,8 +59,8 @@ def best_within(config: Config, hand: Ints, handful: int, dice: int) -> tuple[fl
 @compiled
 def write_rerolls(state: State, config: Config, hand: Ints, rows: Floats) -> None:
     keeps, repeated = KEEPS[state.pattern], repeats(state)
-    for place in range(1, keeps[0] + 1):
-        kept = int(keeps[place])
+    for index in range(1, keeps[0] + 1):
+        kept = int(keeps[index])
         rows[kept * REROLL.width + REROLL.rolled] = dice_rolled(state, kept) / config.num_dice
     for held in range(1, hand[0] + 1):
         # Only the ways to keep dice that the curse can use: each subset of `fitting`.
@@ -68,7 +68,7 @@ def write_rerolls(state: State, config: Config, hand: Ints, rows: Floats) -> Non
         kept = fitting
         while kept >= 0:
             if is_lowest(kept, repeated) & (dice_rolled(state, kept) > 0):
-                _add_odds(state, config, hand[held], kept, rows[kept * REROLL.width :])
+                _add_chances(state, config, hand[held], kept, rows[kept * REROLL.width :])
             kept = (kept - 1) & fitting if kept > 0 else -1
 
 
@@ -79,7 +79,7 @@ def _raise_to(row: Floats, column: int, least: float) -> None:
 
 
 @compiled
-def _add_odds(state: State, config: Config, curse: int, kept: int, row: Floats) -> None:
+def _add_chances(state: State, config: Config, curse: int, kept: int, row: Floats) -> None:
     kind, rolled = config.curses[curse], dice_rolled(state, kept)
     worth = POINT_SCALE * _points_of(config, curse)
     shape = shape_of(kind.ingredients - picked(state, kept))
@@ -97,9 +97,9 @@ def _add_odds(state: State, config: Config, curse: int, kept: int, row: Floats) 
 @compiled
 def write_payments(state: State, config: Config, hand: Ints, rows: Floats) -> None:
     pairs, dice_left = PAYMENTS[state.pattern], state.num_dice - DRAW_PRICE
-    for place in range(1, pairs[0] + 1):
-        left = state.handful - picked(state, PAIRS[pairs[place]])
-        row = rows[pairs[place] * PAYMENT.width :]
+    for index in range(1, pairs[0] + 1):
+        left = state.handful - picked(state, PAIRS[pairs[index]])
+        row = rows[pairs[index] * PAYMENT.width :]
         worths = best_within(config, hand, left, dice_left)
         row[PAYMENT.worth], row[PAYMENT.worth_lacking_one] = worths
         row[PAYMENT.faces] = faces_in(left) / FACES

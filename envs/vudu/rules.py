@@ -114,8 +114,8 @@ def cast(state: State, config: Config, curse: int, log: Log) -> None:
     report(log, EventKind.CAST, caster, curse)
     state.phase, state.curse = Phase.VICTIM, curse
     if config.curses[curse].hits_all:
-        for places in range(1, config.num_players):
-            _afflict(state, seat_after(config, caster, places), log)
+        for distance in range(1, config.num_players):
+            _afflict(state, seat_after(config, caster, distance), log)
         _finish_casting(state, config, log)
 
 

@@ -18,9 +18,9 @@ def add_points(state: State, config: Config, seat: int, points: int, log: Log) -
     state.points[seat] += points
     report(log, EventKind.SCORED, seat, points, state.points[seat])
     wins = state.points[seat] >= config.goal
-    for place in range(config.num_milestones):
-        if state.milestone[seat] < config.milestones[place] <= state.points[seat]:
-            state.milestone[seat] = config.milestones[place]
+    for index in range(config.num_milestones):
+        if state.milestone[seat] < config.milestones[index] <= state.points[seat]:
+            state.milestone[seat] = config.milestones[index]
             if not wins:
                 _draw_permanent(state, config, seat, log)
     if wins:

@@ -2,7 +2,7 @@
 
 from vexzoo.envs.authoring import NOTHING, Log, compiled, is_running, report, seat_after, uniform
 from vexzoo.envs.vudu.curse_sets import add_curse
-from vexzoo.envs.vudu.curses import curse_on, penalty, place_on, put_on, slip_chance, take_off
+from vexzoo.envs.vudu.curses import curse_on, index_on, penalty, put_on, slip_chance, take_off
 from vexzoo.envs.vudu.dealing import begin_turn, discard_curse
 from vexzoo.envs.vudu.scoring import add_points
 from vexzoo.envs.vudu.state import Breaking, Config, EventKind, Phase, State
@@ -14,22 +14,22 @@ def resume_turn(state: State) -> None:
 
 
 @compiled
-def run_test(state: State, config: Config, seat: int, place: int, log: Log) -> None:
-    """Test the seat's curses from `place` on, until one asks its victim or all are done.
+def run_test(state: State, config: Config, seat: int, index: int, log: Log) -> None:
+    """Test the seat's curses from `index` on, until one asks its victim or all are done.
 
     A seat is tested on its own turn only to end it. No curse reaches it during its test, as it
     scores nothing there and never infects itself.
     """
     resume_turn(state)
-    while place < state.num_suffered[seat] and is_running(state):
-        curse, before = curse_on(state, seat, place), state.num_suffered[seat]
+    while index < state.num_suffered[seat] and is_running(state):
+        curse, before = curse_on(state, seat, index), state.num_suffered[seat]
         if uniform(state) < slip_chance(state, config, seat, curse):
             report(log, EventKind.SLIPPED, seat, curse)
             if config.curses[curse].breaking == Breaking.STUBBORN:
                 state.phase, state.player, state.curse = Phase.STUBBORN, seat, curse
                 return
             _settle_slip(state, config, seat, curse, log)
-        place += int(state.num_suffered[seat] == before)
+        index += int(state.num_suffered[seat] == before)
     if seat == state.turn and is_running(state):
         begin_turn(state, config, seat_after(config, seat), log)
 
@@ -79,10 +79,10 @@ def end_curse(state: State, config: Config, curse: int) -> None:
 def answer_slip(state: State, config: Config, shouts_no: bool, log: Log) -> None:
     """Settle the slip of a stubborn curse, and go on with the test."""
     seat, curse = state.player, state.curse
-    place = place_on(state, seat, curse)
+    index = index_on(state, seat, curse)
     if shouts_no:
         report(log, EventKind.SHOUTED_NO, seat, curse)
         add_points(state, config, state.casters[curse], config.stubborn_points, log)
     else:
         break_curse(state, config, seat, curse, log)
-    run_test(state, config, seat, place + int(shouts_no), log)
+    run_test(state, config, seat, index + int(shouts_no), log)

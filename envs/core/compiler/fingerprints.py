@@ -59,18 +59,18 @@ def fingerprint(function: Any, argument_types: Any, afresh: bool = False) -> Fin
 def _reach(
     root: "_Reading", owners: set[str], read: Callable[[Any], "_Reading"]
 ) -> Iterator[tuple["_Reading", list[int]]]:
-    """Each function that can be reached, with the places of its callees in that order."""
-    readings, places = [root], {}
+    """Each function that can be reached, with the indices of its callees in that order."""
+    readings, indices = [root], {}
     for reading in readings:
         implementations = (
             slot[name] for slot in reading.slots for name in sorted(owners & {*slot})
         )
         callees = [*reading.callees, *implementations]
         for callee in callees:
-            if callee not in places:
-                places[callee] = len(readings)
+            if callee not in indices:
+                indices[callee] = len(readings)
                 readings.append(read(callee))
-        yield reading, [places[callee] for callee in callees]
+        yield reading, [indices[callee] for callee in callees]
 
 
 def _read(function: Any) -> "_Reading":

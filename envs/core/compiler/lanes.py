@@ -46,7 +46,7 @@ def _equal_in_block(_: Any, row: Any, start: Any, value: Any) -> Any:
 
 @with_intrinsic(_equal_in_block)
 def equal_in_block(row: Ints, start: int, value: int) -> int:
-    """The set of the places after `start` that hold a value, which must fit the row's type."""
+    """The set of the offsets from `start` that hold a value, which must fit the row's type."""
     return sum(1 << lane for lane in range(COMPARED) if row[start + lane] == value)
 
 

@@ -1,7 +1,7 @@
 """Sparse rows times dense matrices, with the sums held in vector registers.
 
-A sparse row is a list of `places` and their `values`. A matrix is flat float32, with a `width` that
-is a multiple of `WIDTH_STEP`. The order of the additions is fixed, and none is fused with its
+A sparse row is a list of `indices` and their `values`. A matrix is flat float32, with a `width`
+that is a multiple of `WIDTH_STEP`. The order of the additions is fixed, and none is fused with its
 product, so every processor gives the same bits.
 """
 
@@ -36,42 +36,42 @@ def aligned_zeros(count: int) -> Vector:
     return spare[start : start + count]
 
 
-def list_nonzero(inputs: Vector, least: float, first: int, places: Vector, values: Vector) -> int:
+def list_nonzero(inputs: Vector, least: float, first: int, indices: Vector, values: Vector) -> int:
     """List the inputs that are above `least` and not zero, numbered from `first`, and count them.
 
-    `places` (int32) and `values` need room for `WIDTH_STEP` more than that.
+    `indices` (int32) and `values` need room for `WIDTH_STEP` more than that.
     """
     found = np.flatnonzero((inputs != 0) & (inputs > least))
-    places[: len(found)], values[: len(found)] = first + found, inputs[found]
+    indices[: len(found)], values[: len(found)] = first + found, inputs[found]
     return len(found)
 
 
 @compiled
-def add_rows(out: Vector, matrix: Vector, width: int, places: Vector, values: Vector) -> None:
+def add_rows(out: Vector, matrix: Vector, width: int, indices: Vector, values: Vector) -> None:
     """out += sparse row @ matrix."""
     start = 0
     while width - start >= 64 and width - start != 96:
-        _add_columns(out[start:], matrix[start:], width, places, values, 64)
+        _add_columns(out[start:], matrix[start:], width, indices, values, 64)
         start += 64
     if width - start == 96:
-        _add_columns(out[start:], matrix[start:], width, places, values, 96)
+        _add_columns(out[start:], matrix[start:], width, indices, values, 96)
     elif width - start == 48:
-        _add_columns(out[start:], matrix[start:], width, places, values, 48)
+        _add_columns(out[start:], matrix[start:], width, indices, values, 48)
     elif width - start == 32:
-        _add_columns(out[start:], matrix[start:], width, places, values, 32)
+        _add_columns(out[start:], matrix[start:], width, indices, values, 32)
     elif width - start == 16:
-        _add_columns(out[start:], matrix[start:], width, places, values, 16)
+        _add_columns(out[start:], matrix[start:], width, indices, values, 16)
 
 
 @compiled
-def add_outer(matrix: Vector, row: Vector, width: int, places: Vector, values: Vector) -> None:
+def add_outer(matrix: Vector, row: Vector, width: int, indices: Vector, values: Vector) -> None:
     """matrix += the outer product of the sparse row and `row`: the gradient of `add_rows`."""
     start = 0
     while width - start >= 64:
-        _add_to_columns(row[start:], matrix[start:], width, places, values, 64)
+        _add_to_columns(row[start:], matrix[start:], width, indices, values, 64)
         start += 64
     while start < width:
-        _add_to_columns(row[start:], matrix[start:], width, places, values, 16)
+        _add_to_columns(row[start:], matrix[start:], width, indices, values, 16)
         start += 16
 
 
@@ -93,9 +93,9 @@ def gate(out: Vector, at: int, source: Vector, start: int) -> None:
 
 
 def _add_columns(
-    out: Vector, matrix: Vector, width: int, places: Vector, values: Vector, columns: int
+    out: Vector, matrix: Vector, width: int, indices: Vector, values: Vector, columns: int
 ) -> None:
-    products = values[: len(places), None] * matrix[places[:, None] * width + np.arange(columns)]
+    products = values[: len(indices), None] * matrix[indices[:, None] * width + np.arange(columns)]
     whole = len(products) - len(products) % 4
     for a, b, c, d in products[:whole].reshape(-1, 4, columns):
         out[:columns] += (a + b) + (c + d)
@@ -104,10 +104,10 @@ def _add_columns(
 
 
 def _add_to_columns(
-    row: Vector, matrix: Vector, width: int, places: Vector, values: Vector, columns: int
+    row: Vector, matrix: Vector, width: int, indices: Vector, values: Vector, columns: int
 ) -> None:
-    matrix[places[:, None] * width + np.arange(columns)] += (
-        values[: len(places), None] * row[:columns]
+    matrix[indices[:, None] * width + np.arange(columns)] += (
+        values[: len(indices), None] * row[:columns]
     )
 
 
@@ -156,12 +156,12 @@ def _permuted(builder: Any, block: Any, order: Any) -> Any:
     return result
 
 
-type_callable(list_nonzero)(lambda _: lambda inputs, least, first, places, values: types.int64)
+type_callable(list_nonzero)(lambda _: lambda inputs, least, first, indices, values: types.int64)
 
 
 @lower_builtin(list_nonzero, types.Array, types.float64, types.int64, types.Array, types.Array)  # type: ignore[untyped-decorator]
 def _lower_list_nonzero(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    inputs, least, first, places, values = _arguments(context, builder, signature, arguments)
+    inputs, least, first, indices, values = _arguments(context, builder, signature, arguments)
     lanes = _LISTED
 
     def in_lanes(number: Any) -> Any:
@@ -181,7 +181,7 @@ def _lower_list_nonzero(context: Any, builder: Any, signature: Any, arguments: A
         bits, count = builder.bitcast(kept, ir.IntType(lanes)), builder.load(total)
         order = _lanes_of(builder, bits)
         found = builder.add(order, in_lanes(builder.add(first, start)))
-        for target, items in (places, found), (values, _permuted(builder, block, order)):
+        for target, items in (indices, found), (values, _permuted(builder, block, order)):
             builder.store(items, _vector_at(builder, target, count, lanes), align=4)
         builder.store(builder.add(count, builder.zext(builder.ctpop(bits), _INT64)), total)
     return builder.load(total)
@@ -194,12 +194,12 @@ def _lowers(function: Any) -> Callable[[Callable[..., None]], None]:
     A row is a list of vectors, as LLVM takes one of 48 floats apart into scalars.
     """
 
-    def typer(row: Any, matrix: Any, width: Any, places: Any, values: Any, columns: Any) -> Any:
+    def typer(row: Any, matrix: Any, width: Any, indices: Any, values: Any, columns: Any) -> Any:
         return types.none if isinstance(columns, types.IntegerLiteral) else None
 
     def register(emit: Callable[..., None]) -> None:
         def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            row, matrix, width, places, values, _ = _arguments(
+            row, matrix, width, indices, values, _ = _arguments(
                 context, builder, signature, arguments
             )
             offsets = [_INT64(at) for at in range(0, signature.args[-1].literal_value, WIDTH_STEP)]
@@ -208,13 +208,13 @@ def _lowers(function: Any) -> Callable[[Callable[..., None]], None]:
                 return [_vector_at(builder, array, builder.add(start, at)) for at in offsets]
 
             def entry_at(index: Any) -> tuple[Any, list[Any]]:
-                place, value = (
-                    builder.load(builder.gep(a.data, [index])) for a in (places, values)
+                target, value = (
+                    builder.load(builder.gep(a.data, [index])) for a in (indices, values)
                 )
-                start = builder.mul(builder.zext(place, _INT64), width)
+                start = builder.mul(builder.zext(target, _INT64), width)
                 return _splat(builder, value), vectors(matrix, start)
 
-            emit(builder, vectors(row, _INT64(0)), places.nitems, entry_at)
+            emit(builder, vectors(row, _INT64(0)), indices.nitems, entry_at)
             return context.get_dummy_value()
 
         type_callable(function)(lambda _: typer)

@@ -69,12 +69,12 @@ def relist(states: Array, configs: Array, legal_actions: Array, rows: Array) -> 
 
 @entry
 def first_illegal(legal_actions: Array, rows: Array, actions: Array, start: int) -> int:
-    """The first place from `start` on whose action is neither legal nor `LEAVE`."""
-    for place in range(start, len(rows)):
-        prefetch_legal_actions(legal_actions, rows[place] + _LISTS_AHEAD)
-        action = actions[place]
-        if action != LEAVE and not is_legal_action(legal_actions[rows[place]], action):
-            return place
+    """The first index from `start` on whose action is neither legal nor `LEAVE`."""
+    for index in range(start, len(rows)):
+        prefetch_legal_actions(legal_actions, rows[index] + _LISTS_AHEAD)
+        action = actions[index]
+        if action != LEAVE and not is_legal_action(legal_actions[rows[index]], action):
+            return index
     return ALL_LEGAL
 
 
@@ -106,8 +106,8 @@ def play(
     actions: Array,
     skip_forced: bool,
 ) -> None:
-    for place in range(len(rows)):
-        row, action = rows[place], actions[place]
+    for index in range(len(rows)):
+        row, action = rows[index], actions[index]
         play_one(
             states[row],
             configs[0],
@@ -146,32 +146,32 @@ def observe(
     masks: Array,
 ) -> None:
     """Write each game's view for its seat, or for the seat to act where that is `NOBODY`."""
-    for place in range(len(rows)):
-        row = rows[place]
-        seat = states[row].player if seats[place] == NOBODY else seats[place]
-        clear(observations[place])
-        clear(masks[place])
+    for index in range(len(rows)):
+        row = rows[index]
+        seat = states[row].player if seats[index] == NOBODY else seats[index]
+        clear(observations[index])
+        clear(masks[index])
         observe_one(
-            states[row], configs[0], legal_actions[row], seat, observations[place], masks[place]
+            states[row], configs[0], legal_actions[row], seat, observations[index], masks[index]
         )
 
 
 @entry
 def privileged_state(states: Array, configs: Array, rows: Array, out: Array) -> None:
-    for place in range(len(rows)):
-        state = states[rows[place]]
-        kernels.observe(state, configs[0], state.player, out[place])
-        kernels.privileged_state(state, configs[0], state.player, out[place])
+    for index in range(len(rows)):
+        state = states[rows[index]]
+        kernels.observe(state, configs[0], state.player, out[index])
+        kernels.privileged_state(state, configs[0], state.player, out[index])
 
 
 @entry
 def redeal(states: Array, configs: Array, rows: Array, seats: Array, rngs: Array) -> None:
-    for place in range(len(rows)):
-        state = states[rows[place]]
+    for index in range(len(rows)):
+        state = states[rows[index]]
         # The second output, so that a redeal with a game's own seed shares no dice with it.
-        random_bits(rngs[place])
-        state.generator = random_bits(rngs[place])
-        kernels.redeal(state, configs[0], seats[place])
+        random_bits(rngs[index])
+        state.generator = random_bits(rngs[index])
+        kernels.redeal(state, configs[0], seats[index])
 
 
 @entry
@@ -184,13 +184,13 @@ def reshuffle(states: Array, configs: Array, rows: Array) -> None:
 def shares_and_scores(
     states: Array, configs: Array, rows: Array, adjudicates: bool, shares: Array, scores: Array
 ) -> None:
-    for place in range(len(rows)):
-        state = copy_of(states[rows[place]])
+    for index in range(len(rows)):
+        state = copy_of(states[rows[index]])
         if adjudicates:
             adjudicate(state, configs[0])
         for seat in range(configs[0].num_players):
-            shares[place, seat] = share_of(state, configs[0], seat)
-            scores[place, seat] = kernels.score(state, configs[0], seat)
+            shares[index, seat] = share_of(state, configs[0], seat)
+            scores[index, seat] = kernels.score(state, configs[0], seat)
 
 
 @entry
@@ -206,7 +206,7 @@ def replay_events(
 
 @entry
 def pick_randomly(legal_actions: Array, rngs: Array, rows: Array, actions: Array) -> None:
-    for place in range(len(rows)):
-        prefetch_legal_actions(legal_actions, rows[place] + _LISTS_AHEAD)
-        rng, legal = rngs[rows[place]], legal_actions[rows[place]]
-        actions[place] = random_legal_action(rng, legal) if legal[0] > 0 else LEAVE
+    for index in range(len(rows)):
+        prefetch_legal_actions(legal_actions, rows[index] + _LISTS_AHEAD)
+        rng, legal = rngs[rows[index]], legal_actions[rows[index]]
+        actions[index] = random_legal_action(rng, legal) if legal[0] > 0 else LEAVE

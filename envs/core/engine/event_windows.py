@@ -94,8 +94,8 @@ def _catch_up(
     out: Array,
 ) -> bool:
     """Write each game's latest events. False if one step reports more than the log holds."""
-    for place in range(len(rows)):
-        row = rows[place]
+    for index in range(len(rows)):
+        row = rows[index]
         follower = followers[row]
         while followed_ids[row] != game_ids[row] or follower.steps < states[row].steps:
             clear_log(log)
@@ -110,7 +110,7 @@ def _catch_up(
                 followed_ids[row] = _NO_GAME
                 return False
             oldest[row] = _add_events(log, per_seat, rings[row], oldest[row])
-        _copy_latest(rings[row, seats[place]], oldest[row], out[place])
+        _copy_latest(rings[row, seats[index]], oldest[row], out[index])
     return True
 
 

@@ -239,22 +239,22 @@ class StateBatch(GameRecords):
 
     def validated(self, rows: Array, actions: Array) -> Array:
         """The actions to play: an illegal one raises, or becomes `QUIT` if games are forfeited."""
-        place = drivers.first_illegal(self.legal_actions, rows, actions, 0)
-        if place != drivers.ALL_LEGAL:
+        index = drivers.first_illegal(self.legal_actions, rows, actions, 0)
+        if index != drivers.ALL_LEGAL:
             actions = actions.copy()
-        while place != drivers.ALL_LEGAL:
-            in_space = 0 <= actions[place] < self.game_spec.num_actions
+        while index != drivers.ALL_LEGAL:
+            in_space = 0 <= actions[index] < self.game_spec.num_actions
             if not in_space or self.game_spec.options.on_illegal == "raise":
-                raise self.illegal(int(rows[place]), int(actions[place]))
-            actions[place] = QUIT
-            place = drivers.first_illegal(self.legal_actions, rows, actions, place + 1)
+                raise self.illegal(int(rows[index]), int(actions[index]))
+            actions[index] = QUIT
+            index = drivers.first_illegal(self.legal_actions, rows, actions, index + 1)
         return actions
 
     def first_refused(self, rows: Array, actions: Array) -> int | None:
-        """The place of the first action that is not legal, if there is one."""
+        """The index of the first action that is not legal, if there is one."""
         never_leaving = np.where(actions < 0, QUIT, actions)
-        place = drivers.first_illegal(self.legal_actions, rows, never_leaving, 0)
-        return None if place == drivers.ALL_LEGAL else place
+        index = drivers.first_illegal(self.legal_actions, rows, never_leaving, 0)
+        return None if index == drivers.ALL_LEGAL else index
 
     def illegal(self, row: int, action: int) -> IllegalActionError:
         state, name = self.states[row], self.game_spec.action_name

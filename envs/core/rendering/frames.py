@@ -84,8 +84,8 @@ def write_gif(
     # With one palette for all frames, each needs to store only what changed.
     samples = [*steps[:: max(1, len(steps) // 4)], steps[-1]]
     sheet = Image.new("RGB", (WIDTH, HEIGHT * len(samples)))
-    for place, step in enumerate(samples):
-        sheet.paste(frame(step), (0, place * HEIGHT))
+    for index, step in enumerate(samples):
+        sheet.paste(frame(step), (0, index * HEIGHT))
     palette = sheet.quantize(_GIF_COLOURS, Image.Quantize.FASTOCTREE)
     frames = (frame(step).quantize(palette=palette, dither=Image.Dither.NONE) for step in steps)
     durations = [1000 / fps] * (len(steps) - 1) + [3000 / fps]

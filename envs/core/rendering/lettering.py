@@ -84,7 +84,7 @@ def lettering(text: str, width: int, height: int, size: int, bold: bool, align: 
     pitch = font.size * _LEADING * SCALE
     mask = Image.new("L", (measure * SCALE, round(pitch * len(lines)) + SCALE))
     share = {"left": 0, "centre": 0.5, "right": 1}[align]
-    for place, line in enumerate(lines):
+    for index, line in enumerate(lines):
         left = (measure - line_width(font, line)) * share * SCALE
-        write_line(mask, font, line, left, (place + 0.5) * pitch + SCALE / 2)
+        write_line(mask, font, line, left, (index + 0.5) * pitch + SCALE / 2)
     return Lettering(mask.resize((width * SCALE, mask.height)), whole)

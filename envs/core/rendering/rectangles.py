@@ -82,8 +82,8 @@ class Rect(NamedTuple):
         return max(1, width), max(1, height)
 
     def _cells(self, columns: int, width: float, height: float, gap: float, n: int) -> list["Rect"]:
-        places = (divmod(cell, columns) for cell in range(n))
+        cells = (divmod(cell, columns) for cell in range(n))
         return [
             Rect(self.x + column * (width + gap), self.y + row * (height + gap), width, height)
-            for row, column in places
+            for row, column in cells
         ]

@@ -1,7 +1,7 @@
 """Piles and hands.
 
 A hand or a discard pile is a row of counts by kind of card. A face-down pile is a row of kinds
-with a size; its top card is the last, and the places beyond hold 0, so that equal positions are
+with a size; its top card is the last, and the entries beyond hold 0, so that equal positions are
 equal records.
 """
 
@@ -73,9 +73,9 @@ def take_top(pile: Ints, size: int) -> int:
 @compiled
 def pool_pile(pool: Ints, pile: Ints, size: int) -> None:
     """Empty a pile into a pool of counts. A pool has no order, so a redeal from it keeps none."""
-    for place in range(size):
-        pool[pile[place]] += 1
-        pile[place] = 0
+    for index in range(size):
+        pool[pile[index]] += 1
+        pile[index] = 0
 
 
 @compiled
@@ -101,9 +101,9 @@ def deal_from(pile: Ints, size: int, hand: Ints, cards: int) -> int:
 @compiled
 def pick_at_random(state: GameState, counts: Ints, cards: int) -> int:
     """The kind of one card among the `cards` that `counts` holds. It is not removed."""
-    place = below(state, cards)
+    index = below(state, cards)
     for kind in range(len(counts)):
-        place -= int(counts[kind])
-        if place < 0:
+        index -= int(counts[kind])
+        if index < 0:
             return kind
     return NOTHING

@@ -22,9 +22,9 @@ def best_action(
     If no value is above `floor`, it is the first legal action.
     """
     best, best_value = legal_actions[1], floor
-    for place in range(1, legal_actions[0] + 1):
-        move, index = decode(config, legal_actions[place])
+    for entry in range(1, legal_actions[0] + 1):
+        move, index = decode(config, legal_actions[entry])
         value = value_of(state, config, move, index)
         if value > best_value:
-            best, best_value = legal_actions[place], value
+            best, best_value = legal_actions[entry], value
     return best

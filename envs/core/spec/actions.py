@@ -59,8 +59,8 @@ def is_legal_action(legal_actions: LegalActions, action: int) -> bool:
     if count < COMPARED <= len(legal_actions) and 0 <= action < MAX_ACTIONS:
         # At a glance, as a search would end at a place that the processor cannot predict.
         return (equal_in_block(legal_actions, 0, action) >> 1) & ((1 << count) - 1) != 0
-    for place in range(1, count + 1):
-        if legal_actions[place] == action:
+    for index in range(1, count + 1):
+        if legal_actions[index] == action:
             return True
     return False
 

@@ -10,9 +10,9 @@ from tests.envs.vudu.circle import choices, circle, do, on
 from vexzoo import envs
 from vexzoo.envs.registry import make_game_spec
 from vexzoo.envs.vudu.actions import Move
+from vexzoo.envs.vudu.chances import Reach, chance_of, shape_of
 from vexzoo.envs.vudu.dice import covers, faces_in, lacking, one
 from vexzoo.envs.vudu.game import GAME
-from vexzoo.envs.vudu.odds import Reach, chance_of, shape_of
 
 
 def handful(faces):

@@ -40,7 +40,7 @@ def _after_roll(shape: Shape, dice: int) -> dict[Shape, float]:
     outcomes: dict[Shape, float] = defaultdict(float)
     for before, chance in _after_roll(shape, dice - 1).items():
         for face in range(FACES):
-            left = (count - (place == face) for place, count in enumerate(before))
+            left = (count - (index == face) for index, count in enumerate(before))
             outcomes[tuple(sorted(filter(None, left)))] += chance / FACES
     return outcomes
 
