@@ -50,16 +50,16 @@ class Description:
         return cls(text, name.strip(), label, settings)
 
     def pinned(self, game_spec: GameSpec, version: int | None = None) -> "Description":
-        """With the version of a `pretrained` that names none: this one, or else the newest.
+        """With the version of a `pretrained` that names none, now or when `version` was new.
 
         Store its `text`, which means the same policy in every later release. The label stays.
         """
         policy = self.settings.get("policy") if self.name.startswith("search:") else self.name
         if policy != "pretrained" or self.settings.get("version") is not None:
             return self
-        from vexzoo.agents.policy.loading import newest_pretrained
+        from vexzoo.agents.policy.loading import strongest_pretrained
 
-        version = version or newest_pretrained(game_spec)
+        version = strongest_pretrained(game_spec, version)
         settings = self.settings | {"version": version}
         return replace(self, text=f"{self.text},version={version}", settings=settings)
 

@@ -16,18 +16,21 @@ from pydantic import Field, JsonValue
 from vexzoo.agents.policy.files import MAX_LAYERS, PooledWidth, Width
 from vexzoo.agents.policy.loading import SHIPPED_MODULES
 from vexzoo.agents.policy.network import NetworkSpec
-from vexzoo.agents.policy.rows import ROWS, weight_shapes
+from vexzoo.agents.policy.rows import ROWS, TRAITS, weight_shapes
+from vexzoo.agents.policy.traits import Vocabulary
 from vexzoo.benchmarks.arenas.contests import MOST_GAMES
 from vexzoo.envs.common.reading import read_toml
 from vexzoo.envs.common.validation import Model, between
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import size_of
+from vexzoo.envs.sweeps import Sweep
 
-OUR_NETWORKS = (ROWS, "mlp", *SHIPPED_MODULES)
+OUR_NETWORKS = (TRAITS, ROWS, "mlp", *SHIPPED_MODULES)
 POLICY_SETTINGS = ["network", "context", "scorer", "pooled", "logit_scale"]
 POLICY_SETTINGS += ["optimizer", "weight_decay"]
 BUDGETS = ("quick", "full")
 _PRESETS = Path(__file__).with_name("presets")
+_TABLES_OF_A_VOCABULARY = 64  # beside one of each shape
 _FLOAT = 4  # bytes
 _COPIES_OF_WEIGHTS = 6  # as learnt, their gradients, Adam's two, and two for playing
 
@@ -65,7 +68,9 @@ class Settings(Model):
     imitate: str | None = _setting(None, "an agent to imitate first, as a warm start")
     imitate_steps: Count = _setting(1_000_000, "decisions of that agent to learn from")
 
-    network: str = _setting(ROWS, f"{', '.join(OUR_NETWORKS)}, or your own module:Class")
+    network: str = _setting(
+        TRAITS, "traits, which fits every table; rows, mlp or gru; or your own module:Class"
+    )
     context: Widths = _setting([48, 32], "layer widths of the torso, which reads the observation")
     scorer: Widths = _setting([64, 32], "layer widths of the policy head, which scores an action")
     pooled: PooledWidth = _setting(16, "width of the layer that a field's rows share; 0 for none")
@@ -103,12 +108,20 @@ class Settings(Model):
             idle |= dict.fromkeys(("pooled", "logit_scale"), "on a network of your own")
         return idle | ({"scorer": "on the network mlp"} if self.network == "mlp" else {})
 
-    def network_spec(self, game_spec: GameSpec) -> NetworkSpec:
-        policy_head = [] if self.network == "mlp" else self.scorer
+    def network_spec(self, sweep: Sweep, known: Vocabulary | None = None) -> NetworkSpec:
+        """`known` is the vocabulary of a network to copy. It is taken if it covers the sweep."""
+        policy_head, game_spec = [] if self.network == "mlp" else self.scorer, sweep.table(0)
+        if self.network != TRAITS:
+            sweep.require_equal_spaces(f"the network {self.network} needs tables with equal spaces")
         if self.network not in OUR_NETWORKS:
             return NetworkSpec.of(game_spec, self.context, policy_head)
         spec = NetworkSpec.of(game_spec, self.context, policy_head, self.pooled)
-        return dataclasses.replace(spec, logit_scale=self.logit_scale)
+        vocabulary = None
+        if self.network == TRAITS:
+            numbers = sorted({*sweep.shapes, *sweep.spread(_TABLES_OF_A_VOCABULARY)})
+            vocabulary = Vocabulary.of([spec.at(sweep.table(number)) for number in numbers])
+            vocabulary = known if known and known.covers(vocabulary) else vocabulary
+        return dataclasses.replace(spec, logit_scale=self.logit_scale, vocabulary=vocabulary)
 
     def memory_needed(self, game_spec: GameSpec) -> int:
         """The least that a run takes, in bytes, so that one too large is refused at once."""
@@ -116,7 +129,7 @@ class Settings(Model):
         floats = batch * game_spec.layout.observation_size
         floats += self._decisions(game_spec) * _floats_a_decision(game_spec)
         if self.network in OUR_NETWORKS:
-            spec = self.network_spec(game_spec)
+            spec = self.network_spec(Sweep.of_one(game_spec))
             floats += _COPIES_OF_WEIGHTS * sum(map(math.prod, weight_shapes(spec).values()))
             floats += batch * 2 * sum(spec.torso + spec.policy_head)
         return _FLOAT * floats
@@ -202,6 +215,9 @@ class LeagueSettings(Settings):
     )
     warmup_gamma: Share = _setting(0.9, "discount during that warm-up")
     anchor_share: Share = _setting(0.0, "of the games against snapshots, the share of the first")
+    exploiter_share: Annotated[float, between(0, 0.9)] = _setting(
+        0.2, "share of the games in which one seat is an exploiter's; 0 trains no exploiters"
+    )
     rated_snapshots: Annotated[int, between(2, 100)] = _setting(4, "snapshots in the cross-table")
     rating_games: Size = _setting(200, "games for each cell of the cross-table")
 
@@ -209,7 +225,7 @@ class LeagueSettings(Settings):
         idle = {} if self.warmup else {"warmup_gamma": "without a warmup"}
         idle |= {} if self.opponents else {"opponents_share": "without opponents"}
         if self.self_share == 1:
-            others = "opponents", "opponents_share", "sampling", "anchor_share"
+            others = "opponents", "opponents_share", "sampling", "anchor_share", "exploiter_share"
             idle |= dict.fromkeys(others, "at self_share=1")
         return super().without_effect() | idle
 

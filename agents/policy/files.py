@@ -12,7 +12,9 @@ import safetensors.numpy
 from pydantic import Field
 
 from vexzoo.agents.policy.network import Network
-from vexzoo.agents.policy.rows import ROWS
+from vexzoo.agents.policy.rows import ROWS, TRAITS
+from vexzoo.agents.policy.traits import Vocabulary
+from vexzoo.agents.policy.win_shares import WinShareCurve, curve_of
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.files import check_format, format_header, write_bytes
 from vexzoo.envs.common.reading import parse_json
@@ -20,7 +22,7 @@ from vexzoo.envs.common.validation import Model, between, require
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
 
-POLICY_FORMAT = 2
+POLICY_FORMAT = 3
 POLICY_FILE = "policy.safetensors"  # in a run folder
 
 MAX_LAYERS = 32
@@ -45,6 +47,9 @@ class Header(Model):
     pooled: PooledWidth = 0
     spaces: list[int] | None = None  # the floats of an observation, and the actions
     temperature: Annotated[float, between(0, 1000)] = 0.0  # unless its user gives another
+    # Since format 3:
+    vocabulary: Vocabulary | None = None  # of the network `traits`
+    win_shares: Annotated[list[float], Field(min_length=2, max_length=2)] | None = None
 
     def trained_for(self) -> tuple[str | None, float]:
         """The reward and the discount that the network's values are in."""
@@ -53,6 +58,13 @@ class Header(Model):
         gamma = settings.get("gamma") if isinstance(settings, dict) else None
         gamma = gamma if isinstance(gamma, float) else 1.0
         return reward if isinstance(reward, str) else None, gamma
+
+    def curve(self) -> WinShareCurve | None:
+        """What turns its values into win shares at the table of `rules`, if that is stored."""
+        if self.win_shares is None:
+            return None
+        intercept, slope = self.win_shares
+        return WinShareCurve(intercept, slope, self.trained_for()[0] == "shaped")
 
 
 def seed_folders(folder: Path) -> list[Path]:
@@ -63,7 +75,7 @@ def seed_folders(folder: Path) -> list[Path]:
 
 def has_diverged(network_name: str, weights: Mapping[str, Array]) -> bool:
     """A user's module may hold infinities on purpose, as an attention mask does."""
-    if network_name == ROWS:
+    if network_name in (TRAITS, ROWS):
         return not all(np.isfinite(each).all() for each in weights.values())
     return any(np.isnan(each).any() for each in weights.values())
 
@@ -79,8 +91,11 @@ def save_policy(
     warm_start: str | None,
     training: Mapping[str, Any],
     temperature: float = 0.0,
+    fits_curve: bool = False,
 ) -> None:
+    """With `fits_curve` it plays some games, so that no later `evaluate` has to."""
     spec = network.spec
+    curve = curve_of(network, game_spec.options.reward, game_spec) if fits_curve else None
     header = Header(
         **format_header("policy", POLICY_FORMAT),
         rules=game_spec.identity(),
@@ -93,6 +108,8 @@ def save_policy(
         pooled=spec.pooled,
         spaces=[spec.observation_size, spec.num_actions],
         temperature=temperature,
+        vocabulary=spec.vocabulary,
+        win_shares=curve and [curve.intercept, curve.slope],
     )
     metadata = {"vexzoo": json.dumps(header.model_dump())}
     write_bytes(path, safetensors.numpy.save(dict(network.weights), metadata))

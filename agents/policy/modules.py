@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from vexzoo.agents.policy.network import NetworkSpec, Outputs, listed_actions, masks_of
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.validation import require
+from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
 
 _PROBES = 5  # observations that a new module is tried on
@@ -148,6 +149,9 @@ class FrozenModule:
     @property
     def weights(self) -> dict[str, Array]:
         return weights_of(self.module)
+
+    def at(self, game_spec: GameSpec) -> "FrozenModule":
+        return self
 
     @torch.no_grad()
     def initial_memory(self, count: int) -> Array:

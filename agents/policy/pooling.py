@@ -36,12 +36,12 @@ def row_index(spec: NetworkSpec) -> RowIndex:
     field_of_row: list[int] = []
     field_of_column: list[int] = []
     for number, field in enumerate(spec.pooled_fields):
-        floats, width = slice(field.offset, field.offset + field.size), field.shape[-1]
-        rows, columns = np.divmod(np.arange(field.size), width)
+        rows, columns = np.indices((field.rows, field.columns)).reshape(2, -1)
+        floats = slice(field.offset, field.offset + len(rows))
         row_of_float[floats] = len(field_of_row) + rows
         column_of_float[floats] = len(field_of_column) + columns
-        field_of_row += [number] * (field.size // width)
-        field_of_column += [number] * width
+        field_of_row += [number] * field.rows
+        field_of_column += [number] * field.columns
     fields = (np.array(each, np.int32) for each in (field_of_row, field_of_column))
     return RowIndex(row_of_float, column_of_float, *fields)
 

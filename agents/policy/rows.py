@@ -5,6 +5,9 @@ The *torso*, a small MLP, reads the whole observation, and its pooled rows if th
 and from that action's own rows of the observation, with weights that all actions of a kind share.
 Without a policy head, the logits are linear in the torso's output. Stored weights call the torso
 `context`, and the policy head `scorer`.
+
+The network `traits` stores its weights by features that fit every table (see `traits.py`), and
+`rows` stores them for one table's floats and actions.
 """
 
 import functools
@@ -19,9 +22,10 @@ from vexzoo.agents.policy.loops import HIDDEN_ROWS, Packed, write_outputs
 from vexzoo.agents.policy.network import NetworkSpec, Outputs
 from vexzoo.agents.policy.pooling import RowIndex, pool_of, row_index
 from vexzoo.envs.core.compiler.vectors import WIDTH_STEP, aligned_zeros, padded
+from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
 
-ROWS = "rows"
+TRAITS, ROWS = "traits", "rows"
 
 
 def weight_shapes(spec: NetworkSpec) -> dict[str, tuple[int, ...]]:
@@ -29,17 +33,16 @@ def weight_shapes(spec: NetworkSpec) -> dict[str, tuple[int, ...]]:
     for name, inputs, outputs in _layers(spec):
         shapes |= {f"{name}.weight": (outputs, inputs), f"{name}.bias": (outputs,)}
     if spec.policy_head:
-        shapes["actions"] = spec.num_actions, spec.policy_head[0]
-    if spec.pooled_fields:
-        index = row_index(spec)
-        shapes["pool.matrix"] = len(index.field_of_column), spec.pooled
-        shapes["pool.biases"] = len(index.field_of_row), spec.pooled
+        shapes["actions"] = spec.sizes.actions, spec.policy_head[0]
+    if fields := spec.sizes.pooled_fields:
+        shapes["pool.matrix"] = sum(each.columns for each in fields), spec.pooled
+        shapes["pool.biases"] = sum(each.rows for each in fields), spec.pooled
     return shapes
 
 
 def _layers(spec: NetworkSpec) -> Iterator[tuple[str, int, int]]:
     torso, head = spec.torso, spec.policy_head
-    inputs = spec.observation_size + len(spec.pooled_fields) * spec.pooled
+    inputs = spec.sizes.inputs + len(spec.pooled_fields) * spec.pooled
     for depth, sizes in enumerate(pairwise((inputs, *torso))):
         yield f"context.{depth}", *sizes
     yield "value", torso[-1], 1
@@ -47,8 +50,8 @@ def _layers(spec: NetworkSpec) -> Iterator[tuple[str, int, int]]:
         yield "score", torso[-1], spec.num_actions
         return
     yield "scorer.0", torso[-1], head[0]
-    for kind in spec.kinds:
-        yield f"rows.{kind.name}", kind.width, head[0]
+    for kind in spec.sizes.kinds:
+        yield f"rows.{kind.name}", kind.columns, head[0]
     for depth, sizes in enumerate(pairwise(head), start=1):
         yield f"scorer.{depth}", *sizes
     yield "score", head[-1], 1
@@ -59,12 +62,12 @@ def action_rows(spec: NetworkSpec) -> Array:
     most_fields = max(len(kind.fields) for kind in spec.kinds)
     table, first_input = np.zeros((spec.num_actions, most_fields, 3), np.int64), 0
     for kind in spec.kinds:
-        for place, floats in enumerate(kind.fields):
+        for index, floats in enumerate(kind.fields):
             width = (floats.stop - floats.start) // len(kind.actions)
             starts = np.arange(floats.start, floats.stop, width or 1)[: len(kind.actions)]
             if width:
                 columns = np.broadcast_arrays(first_input, starts, width)
-                table[kind.actions, place] = np.column_stack(columns)
+                table[kind.actions, index] = np.column_stack(columns)
             first_input += width
     return table
 
@@ -74,10 +77,18 @@ class RowsWeights:
     spec: NetworkSpec
     weights: Mapping[str, Array]  # float32, as in `weight_shapes`
 
-    name = ROWS
+    @property
+    def name(self) -> str:
+        return ROWS if self.spec.vocabulary is None else TRAITS
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RowsWeights, (self.spec, self.weights)  # packed afresh, and so aligned
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "RowsWeights":
+        return self
+
+    def at(self, game_spec: GameSpec) -> "RowsWeights":
+        return self if self.name == ROWS else RowsWeights(self.spec.at(game_spec), self.weights)
 
     def initial_memory(self, count: int) -> Array:
         return np.zeros((count, 0), np.float32)
@@ -107,20 +118,23 @@ class RowsWeights:
 
     @functools.cached_property
     def _pool(self) -> tuple[RowIndex, int, Array, Array]:
-        names, none = ("pool.matrix", "pool.biases"), np.zeros((0, 0))
-        matrix, biases = (_aligned([self.weights.get(name, none)]) for name in names)
+        matrix, biases = (
+            _aligned([self.spec.bound(part, self.weights.get(name, np.zeros((0, 0))))])
+            for part, name in (("columns", "pool.matrix"), ("rows", "pool.biases"))
+        )
         return row_index(self.spec), padded(self.spec.pooled), matrix, biases
 
-    def _with_room_for_padding(self) -> dict[str, Array]:
-        """The torso gets a zero weight for each unit that a pooled field is padded with."""
-        spec, matrix = self.spec, self.weights["context.0.weight"]
-        ends = spec.observation_size + spec.pooled * (1 + np.arange(len(spec.pooled_fields)))
-        places = np.repeat(ends, padded(spec.pooled) - spec.pooled)
-        return {**self.weights, "context.0.weight": np.insert(matrix, places, 0, axis=1)}
+    def _first_layer(self) -> Array:
+        """[input, unit], with a zero weight for each unit that a pooled field is padded with."""
+        spec = self.spec
+        own, pooled = np.split(self.weights["context.0.weight"].T, [spec.sizes.inputs])
+        ends = spec.pooled * (1 + np.arange(len(spec.pooled_fields)))
+        pooled = np.insert(pooled, np.repeat(ends, padded(spec.pooled) - spec.pooled), 0, axis=0)
+        return np.vstack([spec.bound("floats", own), pooled])
 
     @functools.cached_property
     def _tables(self) -> dict[str, Array]:
-        spec, weights = self.spec, self._with_room_for_padding()
+        spec, weights = self.spec, {**self.weights, "context.0.weight": self._first_layer().T}
         matrices: list[Array] = []
         size = 0
 
@@ -145,10 +159,12 @@ class RowsWeights:
         }
         if spec.policy_head:
             width, biases = padded(spec.policy_head[0]), weights["actions"].copy()
-            for kind in spec.kinds:
+            for kind in spec.kinds if self.name == ROWS else ():  # the traits' are in `actions`
                 biases[kind.actions] += weights[f"rows.{kind.name}.bias"]
+            biases = spec.bound("actions", biases)
             tables["action_biases"] = store(biases) + width * np.arange(spec.num_actions)
-            first = store(np.vstack([weights[f"rows.{kind.name}.weight"].T for kind in spec.kinds]))
+            by_kind = [weights[f"rows.{kind.name}.weight"].T for kind in spec.sizes.kinds]
+            first = store(spec.bound("inputs", np.vstack(by_kind)))
             tables["action_rows"][..., 0] = first + width * tables["action_rows"][..., 0]
         return tables | {"weights": _aligned(matrices)}
 

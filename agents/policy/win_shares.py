@@ -50,8 +50,8 @@ def win_share(curve: WinShareCurve, outlooks: Any) -> Any:
 
 @entry
 def _add_leads(states: Array, configs: Array, rows: Array, shaped: bool, values: Array) -> None:
-    for place in range(len(rows)):
-        values[place] = outlook(states[rows[place]], configs[0], values[place], shaped)
+    for index in range(len(rows)):
+        values[index] = outlook(states[rows[index]], configs[0], values[index], shaped)
 
 
 def _outlooks(state_batch: StateBatch, rows: Array, values: Array, shaped: bool) -> Array:
@@ -70,10 +70,14 @@ def win_shares(
 
 
 def curve_of(network: Network, trained_reward: str, game_spec: GameSpec) -> WinShareCurve:
-    """The network's curve, which the first call fits."""
+    """The network's curve at its table. Unless its file had that, the first call fits it."""
     if network not in _curves:
         _curves[network] = _fit_curve(network, trained_reward == "shaped", game_spec)
     return _curves[network]
+
+
+def keep_curve(network: Network, curve: WinShareCurve) -> None:
+    _curves[network] = curve
 
 
 def _fit_curve(network: Network, shaped: bool, game_spec: GameSpec) -> WinShareCurve:

@@ -2,8 +2,6 @@
 
 import argparse
 import inspect
-import os
-import re
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
@@ -18,14 +16,12 @@ from vexzoo.commands.shared import (
     add_game,
     add_json,
     add_seed,
-    option_texts,
-    option_value,
+    options_and_sweep,
     show,
     show_json,
 )
 
 AGENT_HELP = "random, heuristic, search:N, pretrained, a policy, a run, or module:Class"
-_COMMA_OUTSIDE_LISTS = re.compile(r",(?![^\[]*\])")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -82,21 +78,8 @@ def run_config_of(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in names} | {"progress": True}
 
 
-def _options_and_sweep(arguments: argparse.Namespace) -> tuple[dict[str, Any], dict[str, Any]]:
-    options, sweep = {}, {}
-    for name, text in option_texts(arguments).items():
-        is_a_file = name == "card_set" and os.path.exists(text)  # noqa: PTH110  (never raises)
-        parts = [text] if is_a_file else _COMMA_OUTSIDE_LISTS.split(text)
-        # Only in a sweep can a user's game have an option that is named like a keyword.
-        if len(parts) > 1 or name in inspect.signature(arena).parameters:
-            sweep[name] = [option_value(name, part.strip()) for part in parts]
-        else:
-            options[name] = option_value(name, text)
-    return options, sweep
-
-
 def run(arguments: argparse.Namespace) -> None:
-    options, sweep = _options_and_sweep(arguments)
+    options, sweep = options_and_sweep(arguments, inspect.signature(arena).parameters)
     names = "games", "seed", "lineup", "anchor"
     flags = {name: getattr(arguments, name) for name in names} | run_config_of(arguments)
     with redirect_stdout(sys.stderr):  # whatever an agent prints

@@ -2,6 +2,7 @@
 
 import argparse
 import typing
+from contextlib import suppress
 from typing import Any
 
 from pydantic.fields import FieldInfo
@@ -10,7 +11,9 @@ from rich.table import Table
 
 from vexzoo.agents.loading import read_value
 from vexzoo.commands import shared
-from vexzoo.envs.common.validation import require
+from vexzoo.envs.common.errors import InputError
+from vexzoo.envs.common.validation import plain, require
+from vexzoo.envs.registry import find_game
 from vexzoo.training import Summary
 from vexzoo.training.runs.configs import config_text, whole_if_whole
 from vexzoo.training.runs.jobs import work
@@ -133,10 +136,22 @@ def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
     return settings
 
 
+def _options_and_sweep(arguments: argparse.Namespace) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Commas sweep an option, unless they make one valid value of it, as `decks=a,b` does."""
+    (options, sweep), whole = shared.options_and_sweep(arguments), shared.game_options(arguments)
+    for name in sweep.keys() - {"card_set"}:
+        with suppress(InputError):
+            find_game(arguments.game).options.checked(options | {name: plain(whole[name])}, name)
+            options[name] = whole[name]
+            del sweep[name]
+    return options, sweep
+
+
 def run_job(arguments: argparse.Namespace, **given: Any) -> None:
     out = arguments.resume if isinstance(arguments.resume, str) else arguments.out
     require(arguments.out in (None, out), "--resume and --out name different folders")
-    options, given = shared.game_options(arguments), given | _settings(arguments)
+    options, sweep = _options_and_sweep(arguments)
+    given |= _settings(arguments) | {"sweep": sweep}
     request = Request.of(arguments.command, arguments.game, options, arguments.config, given)
     resume = arguments.resume is not None
     if arguments.print_config:
@@ -153,6 +168,7 @@ def run_job(arguments: argparse.Namespace, **given: Any) -> None:
         f"{summary.label}: {seeds}{summary.steps:,} steps in {summary.seconds:.0f} s "
         f"({summary.cpu_seconds:.0f} s of CPU), saved in {summary.folder}",
         _table(summary, gains=arguments.command == "exploit"),
+        *[_by_table(summary)] * bool(summary.results_by_table),
         *summary.remarks,
     )
 
@@ -176,4 +192,15 @@ def _table(summary: Summary, gains: bool) -> Table:
             *[f"{share:+.1f} ({low:+.1f} to {high:+.1f})"] * gains,
             *[by_seed] * several,
         )
+    return table
+
+
+def _by_table(summary: Summary) -> Table:
+    first, opponents = next(iter(summary.results_by_table.items()), ("", []))
+    headers = [f"wins against {each.opponent}" for each in opponents]
+    title = f"The figures above are for {first}. By table, with 95% intervals:"
+    table = Table("table", *headers, "fair share", "games", title=title, box=box.SIMPLE_HEAD)
+    for name, results in summary.results_by_table.items():
+        shares = (f"{each.share:.1%} ({each.low:.1%} to {each.high:.1%})" for each in results)
+        table.add_row(name, *shares, f"{results[0].fair:.1%}", f"{results[0].games:,}")
     return table

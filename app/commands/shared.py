@@ -2,6 +2,9 @@
 
 import argparse
 import json
+import os
+import re
+from collections.abc import Collection
 from typing import Any
 
 from rich.console import Console, RenderableType
@@ -9,6 +12,9 @@ from rich.console import Console, RenderableType
 from vexzoo.agents.loading import read_value
 from vexzoo.envs.common.validation import plain, quoted, require
 from vexzoo.envs.registry import find_game, registered_games
+from vexzoo.envs.sweeps import is_range
+
+_COMMA_OUTSIDE_LISTS = re.compile(r",(?![^\[]*\])")
 
 
 def game_help() -> str:
@@ -64,6 +70,21 @@ def option_value(name: str, text: str) -> Any:
 
 def game_options(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: option_value(name, text) for name, text in option_texts(arguments).items()}
+
+
+def options_and_sweep(
+    arguments: argparse.Namespace, keywords: Collection[str] = ()
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """An option with commas or a range of sets is swept, as is one that is named like a keyword."""
+    options, sweep = {}, {}
+    for name, text in option_texts(arguments).items():
+        is_a_file = name == "card_set" and os.path.exists(text)  # noqa: PTH110  (never raises)
+        parts = [text] if is_a_file else _COMMA_OUTSIDE_LISTS.split(text)
+        if len(parts) > 1 or name in keywords or (name == "card_set" and is_range(text)):
+            sweep[name] = [option_value(name, part.strip()) for part in parts]
+        else:
+            options[name] = option_value(name, text)
+    return options, sweep
 
 
 def show(*renderables: RenderableType) -> None:

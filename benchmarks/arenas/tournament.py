@@ -18,11 +18,12 @@ from vexzoo.benchmarks.arenas.luck import StandInLike, luck_meter
 from vexzoo.benchmarks.arenas.running import Results, RunConfig, run
 from vexzoo.benchmarks.arenas.tally import Tally
 from vexzoo.envs.common.files import PathLike
-from vexzoo.envs.common.validation import checked_flag, plain, quoted, require
+from vexzoo.envs.common.validation import checked_flag, require
 from vexzoo.envs.core.rules.chance import checked_seed
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.registry import find_game, make_game_spec
+from vexzoo.envs.sweeps import swept_values
 
 MOST_SETTINGS = 1000
 MOST_PAIRS = 10_000  # of entrants, over all settings
@@ -86,18 +87,7 @@ def arena(
 
 def _checked_sweep(game: Game, sweep: Any, options: Mapping[str, Any]) -> dict[str, list[Any]]:
     """The values of each swept option."""
-    sweep = {} if sweep is None else sweep
-    require(isinstance(sweep, Mapping), f"sweep is a dict of lists, not {quoted(sweep)}")
-    game.require_options(sweep)
-    swept = {}
-    for name, given in sweep.items():
-        require(name not in options, f"the option {name} is both fixed and swept")
-        values = list(given[: MOST_SETTINGS + 1]) if isinstance(given, range) else plain(given)
-        require(
-            isinstance(values, list) and values and len(set(map(str, values))) == len(values),
-            f"sweep {name} over a list of different values, not {quoted(values)}",
-        )
-        swept[name] = values
+    swept = swept_values(game, {} if sweep is None else sweep, options)
     settings = math.prod(map(len, swept.values()))
     require(settings <= MOST_SETTINGS, f"a sweep has at most {MOST_SETTINGS:,} settings")
     return swept

@@ -147,7 +147,8 @@ def observation_fields(config: Config) -> dict[Field, ObservationField]:
     slots, kinds, most = config.num_slots, numbered("card", config.num_kinds), _upper_bound(config)
 
     def rows(count: int, row: Columns, meaning: str, *moves: Move) -> ObservationField:
-        return ObservationField((count, row), meaning, high=most, rows_for=moves)
+        ids = ("card",) if row is PEON else ()
+        return ObservationField((count, row), meaning, high=most, rows_for=moves, id_columns=ids)
 
     return {
         Field.PHASE: ObservationField(Phase, "one-hot"),
@@ -156,7 +157,9 @@ def observation_fields(config: Config) -> dict[Field, ObservationField]:
             (SEATS, numbered("deck", config.num_decks)), "by seat, one-hot: its deck"
         ),
         Field.SEATS: rows(SEATS, SEAT, "by seat", Move.AIM_PLAYER),
-        Field.IN_USE: ObservationField(IN_USE, "the card being aimed", high=most),
+        Field.IN_USE: ObservationField(
+            IN_USE, "the card being aimed", high=most, id_columns=("card",)
+        ),
         Field.FIGHT: ObservationField(FIGHT, "the attack under way", high=most),
         Field.PROPERTIES: rows(RESOURCES, PROPERTY, "by property, mine", Move.DROP),
         Field.PEON_CARDS: rows(
@@ -216,6 +219,8 @@ def plain_fields(config: Config) -> dict[Field, ObservationField]:
     """The same fields with fewer columns: no previews, no totals, and nothing printed on a card."""
     fields = {name: field for name, field in observation_fields(config).items() if not field.secret}
     for name, row in _PLAIN_COLUMNS.items():
-        fields[name] = replace(fields[name], shape=(*fields[name].dimensions[:-1], row))
+        # Here a card's number is all that tells what it is, so a network must read it.
+        shape = *fields[name].dimensions[:-1], row
+        fields[name] = replace(fields[name], shape=shape, id_columns=())
     fields[Field.PEON_CARDS] = replace(fields[Field.PEON_CARDS], meaning="by kind of peon")
     return fields

@@ -52,7 +52,7 @@ def test_an_algorithm_learns_and_its_policy_and_its_model_play_alike(name, tmp_p
 def test_learning_goes_on_after_the_env_was_used_for_an_evaluation(name):
     model = made(name, env := training.make_vec(GAME, 16)).learn(256)
     evaluate_policy(model, env, n_eval_episodes=16, warn=False)
-    seen = env.games.observe(env.games.rows)[0]
+    seen = env.tables[0].observe(env.tables[0].rows)[0]
     model.learn(256, OnStep(lambda _: False), reset_num_timesteps=False)
     first_new = model.decisions.first_new
     assert np.array_equal(model.decisions.observations[first_new : first_new + 16], seen)

@@ -166,7 +166,7 @@ def test_the_anchor_is_the_first_snapshot_and_has_its_share_beside_its_turns(
     warmup, anchor, tmp_path
 ):
     def note(callback):
-        games = callback.training_env.games
+        games = callback.training_env.tables[0]
         of_each = dict(
             zip((each.label for each in games.agents), games.probabilities, strict=False)
         )

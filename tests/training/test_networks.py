@@ -16,8 +16,10 @@ from tests.training.runs import train
 from vexzoo import agents, envs
 from vexzoo.agents.policy.agent import PolicyAgent
 from vexzoo.agents.policy.network import NetworkSpec, listed_actions
+from vexzoo.agents.policy.traits import Vocabulary
 from vexzoo.training.dqn import MaskedDQN
 from vexzoo.training.networks.making import make_network
+from vexzoo.training.networks.tables import Tables
 from vexzoo.training.networks.trainable import ILLEGAL, Minibatch, Sequences
 
 
@@ -31,6 +33,8 @@ def under_way(game, games=32, steps=20):
 
 def scrambled(game_spec, head, name="rows", kind=None, pooled=0):
     spec = dataclasses.replace(NetworkSpec.of(game_spec, [8, 8], head, pooled), logit_scale=1.5)
+    if name == "traits":
+        spec = dataclasses.replace(spec, vocabulary=Vocabulary.of([spec]))
     network = make_network(spec, name, kind)
     for each in [*network.parameters(), *network.buffers()] if kind is None else []:
         if each.is_floating_point():
@@ -39,11 +43,20 @@ def scrambled(game_spec, head, name="rows", kind=None, pooled=0):
 
 
 @pytest.mark.parametrize("game", envs.GAMES)
-@pytest.mark.parametrize(("head", "pooled"), [([], 0), ([8, 8], 0), ([8, 8], 20)])
-def test_the_sparse_the_dense_and_the_compiled_network_agree(game, head, pooled):
+@pytest.mark.parametrize(
+    ("name", "head", "pooled"),
+    [
+        ("rows", [], 0),
+        ("rows", [8, 8], 0),
+        ("rows", [8, 8], 20),
+        ("traits", [8], 0),
+        ("traits", [8], 5),
+    ],
+)
+def test_the_sparse_the_dense_and_the_compiled_network_agree(game, name, head, pooled):
     batch, step = under_way(game)
     network, lists = (
-        scrambled(batch.game_spec, head, pooled=pooled),
+        scrambled(batch.game_spec, head, name, pooled=pooled),
         batch.state_batch.legal_actions,
     )
     observations = step.observation.copy()
@@ -77,22 +90,25 @@ def test_pooling_adds_up_the_rows_that_are_not_empty():
     observation, course = torch.zeros(1, spec.observation_size), spec.layout["course"]
     tiles = course.read(observation)[0]
     tiles[0, :2], tiles[7, 0], tiles[20, 3] = 1.0, -3.0, 4.0
-    expected = [(2 + 0.5) + 0 + (4 + 0.5) if each == course else 0 for each in spec.pooled_fields]
-    assert pooling(observation)[0].tolist() == expected
+    # (2 + 0.5) + 0 + (4 + 0.5)
+    expected = [7.0 * (each.name == "course") for each in spec.pooled_fields]
+    assert pooling(observation, Tables({0: spec}))[0].tolist() == expected
 
 
-def test_a_copy_of_a_network_is_the_same_function_whatever_it_was_standardised_by():
+@pytest.mark.parametrize("name", ["rows", "traits"])
+def test_a_copy_of_a_network_is_the_same_function_whatever_it_was_standardised_by(name):
     batch, step = under_way("verflixxt", games=8)
-    teacher = scrambled(batch.game_spec, [8], pooled=4)
+    teacher = scrambled(batch.game_spec, [8], name, pooled=4)
     pupil = make_network(dataclasses.replace(teacher.spec, logit_scale=20.0))
-    pupil.calibrate(batch.game_spec, 0)
+    pupil.calibrate([batch.game_spec], 0)
     pupil.copy_from(teacher.frozen())
     inputs = torch.tensor(step.observation), torch.tensor(step.action_mask)
     torch.testing.assert_close(pupil(*inputs), teacher(*inputs), atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize(
-    ("name", "kind"), [("rows", None), ("gru", None), ("own", Plain), ("own", Remembering)]
+    ("name", "kind"),
+    [("traits", None), ("rows", None), ("gru", None), ("own", Plain), ("own", Remembering)],
 )
 def test_an_update_keeps_every_tensor_on_the_networks_device(name, kind):
     """`meta` computes nothing, but like a GPU it refuses to be mixed with the CPU."""
@@ -114,7 +130,7 @@ def runs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("vexzoo.training.runs.charts.save_figure", lambda *_: None)
-        train(folder / "rows", checkpoints=1, pooled=4)
+        train(folder / "rows", checkpoints=1, pooled=4, steps=8192)  # so that no logits tie
         train(folder / "gru", checkpoints=1, network="gru")
         train(folder / "dqn", checkpoints=1, algo="dqn", learning_starts=1024)
     return folder

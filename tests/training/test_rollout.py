@@ -21,6 +21,7 @@ from tests.training.networks import Remembering
 from vexzoo import training
 from vexzoo.agents.policy.network import NetworkSpec, Outputs
 from vexzoo.training.algorithms.buffers import ENDED, OPEN, Decisions
+from vexzoo.training.algorithms.player import Player
 from vexzoo.training.networks.making import make_network
 
 POSITION = {"player": 0, "points": [0, 0], "hands": [["1", "2", "4"], ["1", "2", "3"]]}
@@ -36,7 +37,7 @@ class CardsInHand:
 
 def all_seats(num_envs, **options):
     env = training.make_vec(GAME, num_envs, opponents="random", **options)
-    env.games.draw_by(np.zeros(1), self_share=1.0)
+    env.pool.draw_by(np.zeros(1), self_share=1.0)
     env.seed(0)
     return env
 
@@ -47,14 +48,16 @@ class Played:
     def __init__(self, cards, **options):
         self.env = all_seats(1, **{"reward": "shaped"} | options)
         self.env.set_options({"position": POSITION})
-        self.seen, self.decisions = self.env.reset(), Decisions(self.env.games, CardsInHand(), 5)
+        self.env.reset()
+        self.decisions = Decisions(self.env, CardsInHand(), 5)
+        self.player = Player(CardsInHand(), self.env.sweep)
         self.play(cards)
 
     def play(self, cards):
         for card in cards:
-            self.decisions.add(self.seen, self.env.games, CardsInHand())
-            self.seen = self.env.step(np.array([card - 1]))[0]
-            self.decisions.pay(self.env.last_turn, CardsInHand(), gamma=0.5)
+            self.decisions.add(self.env, self.player)
+            self.env.step(np.array([card - 1]))
+            self.decisions.pay(self.env.last_turn, self.player, gamma=0.5)
 
     def __getattr__(self, column):
         return getattr(self.decisions, column)[self.decisions.indices]
@@ -110,10 +113,11 @@ def test_truncation_pays_each_seat_the_value_of_what_it_then_sees():
 
 def test_no_decision_is_linked_to_the_next_game_nor_across_a_reset():
     played = Played([2, 3, 4, 1])
-    played.decisions.add(played.seen, played.env.games, CardsInHand())
+    played.decisions.add(played.env, played.player)
     assert played.links() == [2, 3, ENDED, ENDED, OPEN]
     played = Played([2, 3])
-    played.decisions.add(played.env.reset(), played.env.games, CardsInHand())
+    played.env.reset()
+    played.decisions.add(played.env, played.player)
     assert (played.links(), played.rewards.tolist()) == ([ENDED, ENDED, OPEN], [3, 3, 0])
 
 
@@ -121,7 +125,7 @@ def test_rewards_before_the_first_decision_reach_sb3_but_not_that_decision():
     env = training.make_vec(GAME, 1, opponents="heuristic", seat=1, reward="shaped")
     env.set_options({"position": POSITION})
     env.reset()
-    early = env.games.state_batch.rewards[0, 1]
+    early = env.tables[0].state_batch.rewards[0, 1]
     reward = env.step(np.array([0]))[1][0]
     assert early < 0
     assert reward == pytest.approx(early + env.last_turn.seats_rewards[0, 1])
@@ -140,7 +144,7 @@ def test_n_step_transitions_stay_with_their_seat_and_wait_for_their_rewards(n, e
     following, rewards = np.array([2, 3, 4, ENDED, OPEN]), np.float32([1, 2, 4, 8, 16])
     numbers, dropped = np.arange(5), []
     columns = dict.fromkeys(["observations", "legal_actions"], numbers[:, None])
-    columns |= dict.fromkeys(["indices", "actions", "choices"], numbers)
+    columns |= dict.fromkeys(["indices", "actions", "choices", "tables"], numbers)
     decisions = SimpleNamespace(
         following=following, rewards=rewards, drop=dropped.extend, **columns
     )
@@ -158,14 +162,15 @@ def test_minibatches_give_each_decision_once_as_the_network_saw_it(name, kind):
     network = make_network(NetworkSpec.of(env.game_spec, [8], [8]), name, kind)
     for each in network.parameters():
         each.data.normal_(0, 0.5)
-    player, seen = network.frozen(), env.reset()
-    decisions = Decisions(env.games, player, n_steps=4)
+    env.reset()
+    player = Player(network.frozen(), env.sweep)
+    decisions = Decisions(env, player.network, n_steps=4)
     first_logits = decisions.column(np.float32)
     for _ in range(3):  # so that sequences begin in the middle of games too
         for _ in range(4):
-            new, logits = decisions.add(seen, env.games, player)
+            new, logits = decisions.add(env, player)
             first_logits[new] = logits[:, 0]
-            seen = env.step(decisions.legal_actions[new, 1])[0]
+            env.step(decisions.legal_actions[new, 1])
             decisions.pay(env.last_turn, player, gamma=1.0)
         closed = decisions.closed()
         batches = list(decisions.minibatches(closed, 3, np.random.default_rng(0)))

@@ -356,7 +356,7 @@ def test_a_resumed_run_meets_the_pretrained_that_it_began_with(tmp_path, monkeyp
     with monkeypatch.context() as patch:
         patch.setattr("vexzoo.agents.policy.loading.newest_pretrained", lambda _: 1)
         training.train("havic", out=tmp_path, opponents="pretrained", **brief)
-    watching = OnStep(lambda callback: met.add(callback.training_env.games.agents[0].network))
+    watching = OnStep(lambda callback: met.add(callback.training_env.tables[0].agents[0].network))
     training.train("havic", out=tmp_path, resume=True, steps=128, callback=watching)
     first = agents.load("pretrained,version=1", envs.make("havic")).network
     assert [checksum_of(each.weights) for each in met] == [checksum_of(first.weights)]

@@ -36,16 +36,16 @@ def test_copies_of_a_game_share_their_random_numbers_and_leave_the_game_as_it_wa
     env = training.make_vec("vudu", 16, opponents="heuristic", reward="shaped")
     env.seed(0)
     env.reset()
-    before = as_bytes(env.games.state_batch.states).copy()
+    before = as_bytes(env.tables[0].state_batch.states).copy()
     rows, policy = np.repeat(np.arange(16), 2), agents.load("pretrained", env)
-    trials = Trials(env.games, 2 * 16, np.random.default_rng(0))
-    leaves = trials.play(rows, policy.choose(env.games.state_batch, rows), policy.network, legs)
+    trials = Trials(env.tables[0], 2 * 16, np.random.default_rng(0))
+    leaves = trials.play(rows, policy.choose(env.tables[0].state_batch, rows), policy.network, legs)
     assert np.array_equal(leaves.observations[::2], leaves.observations[1::2])
     assert np.array_equal(leaves.rewards[::2], leaves.rewards[1::2])
     assert len(np.unique(leaves.observations, axis=0)) == 16
     assert leaves.undecided.all()
     assert (leaves.waiting == (legs % 2 == 1)).all()
-    assert np.array_equal(as_bytes(env.games.state_batch.states), before)
+    assert np.array_equal(as_bytes(env.tables[0].state_batch.states), before)
 
 
 class First:

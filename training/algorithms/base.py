@@ -19,12 +19,14 @@ from vexzoo.envs.common.validation import PathLike, checked_count, checked_flag,
 from vexzoo.envs.core.spec.records import Array
 from vexzoo.training.algorithms.buffers import Decisions, SeatRolloutBuffer
 from vexzoo.training.algorithms.distributed import Workers
+from vexzoo.training.algorithms.player import Player
 from vexzoo.training.algorithms.policies import ActorCriticPolicy, policy_arguments
 from vexzoo.training.envs.vec_env import SeatVecEnv
 from vexzoo.training.networks.trainable import Minibatch, TrainableNetwork
 from vexzoo.training.settings import Settings
 
 _COUNTS = ("n_epochs", "gradient_steps", "target_update_interval")
+_CALIBRATED_TABLES = 16
 
 
 class DivergedError(InputError):
@@ -67,12 +69,13 @@ class SeatAlgorithm(BaseAlgorithm):
         # A loaded model's arguments have the spec that a new one's are turned into.
         if is_new := not any(isinstance(each, NetworkSpec) for each in self.policy_kwargs.values()):
             self._check_arguments()
-            game_spec = self.seat_env.game_spec
-            self.policy_kwargs = policy_arguments(game_spec, self.defaults, self.policy_kwargs)
+            sweep = self.seat_env.sweep
+            self.policy_kwargs = policy_arguments(sweep, self.defaults, self.policy_kwargs)
         spaces = self.observation_space, self.action_space
         self.policy = self.policy_class(*spaces, self.lr_schedule, **self.policy_kwargs)
         if is_new:
-            self.network.calibrate(game_spec, int(self.rng.integers(2**32)))
+            tables = [sweep.table(number) for number in sweep.spread(_CALIBRATED_TABLES)]
+            self.network.calibrate(tables, int(self.rng.integers(2**32)))
         self.policy.to(self.device)
         if self.env is not None:
             self._setup_buffers()
@@ -117,11 +120,11 @@ class SeatAlgorithm(BaseAlgorithm):
         """Add so many steps of all games to `decisions`. Return whether learning goes on."""
         callback.on_rollout_start()
         seat_env, decisions, goes_on = self.seat_env, self.decisions, True
-        self.player = self.frozen()
+        self.player, rows = Player(self.frozen(), seat_env.sweep), np.arange(env.num_envs)
         for n_steps in range(n_rollout_steps):  # noqa: B007  (callbacks read the locals)
             # Not `_last_obs`, which is stale once a callback has evaluated on this very env.
-            new, logits = decisions.add(seat_env.observations, seat_env.games, self.player)
-            rows, choices = seat_env.games.rows, self.choose(new, logits)
+            new, logits = decisions.add(seat_env, self.player)
+            choices = self.choose(new, logits)
             decisions.choices[new] = choices
             decisions.actions[new] = decisions.legal_actions[new][rows, 1 + choices]
             decisions.log_probs[new] = log_softmax(logits)[rows, choices]
@@ -159,7 +162,7 @@ class OnPolicySeatAlgorithm(SeatAlgorithm, MaskablePPO):
     rollout_buffer: SeatRolloutBuffer  # type: ignore[assignment]
 
     def _setup_buffers(self) -> None:
-        self.decisions = Decisions(self.seat_env.games, self.frozen(), self.n_steps)
+        self.decisions = Decisions(self.seat_env, self.frozen(), self.n_steps)
         self.rollout_buffer = SeatRolloutBuffer(self.decisions, self.n_steps, self.n_envs)
 
     def choose(self, new: slice, logits: Array) -> Array:
@@ -207,4 +210,4 @@ def save_policy(model: SeatAlgorithm, path: PathLike, *, overwrite: bool = False
     )
     file = checked_output(path, checked_flag("overwrite", overwrite), "pass overwrite=True")
     told = {"steps": model.num_timesteps, "settings": {"gamma": float(model.gamma)}}
-    files.save_policy(file, model.seat_env.game_spec, model.frozen(), None, told)
+    files.save_policy(file, model.seat_env.game_spec, model.frozen(), None, told, fits_curve=True)

@@ -13,7 +13,9 @@ from vexzoo.agents.policy.network import Network, masks_of
 from vexzoo.envs.core.compiler.jit import entry
 from vexzoo.envs.core.engine.limits import require_memory
 from vexzoo.envs.core.spec.records import NOTHING, Array
-from vexzoo.training.envs.seat import SeatGames, Turn
+from vexzoo.training.algorithms.player import Player
+from vexzoo.training.envs.seat import Turn
+from vexzoo.training.envs.vec_env import SeatVecEnv
 from vexzoo.training.networks.trainable import Minibatch, Sequences
 
 OPEN, ENDED = -1, -2  # in place of the following decision
@@ -25,13 +27,17 @@ class Decisions:
     `kept` is how many earlier decisions of each seat may be carried over.
     """
 
-    def __init__(self, games: SeatGames, network: Network, n_steps: int, kept: int = 1) -> None:
-        spec, slots = games.game_spec, (len(games.rows), games.game_spec.num_players)
+    def __init__(self, env: SeatVecEnv, network: Network, n_steps: int, kept: int = 1) -> None:
+        slots, self.sweep = (
+            (env.num_envs, env.most_seats),
+            env.sweep if len(env.sweep) > 1 else None,
+        )
         self.start = self.first_new = self.stop = kept * slots[0] * slots[1]
         self._capacity = self.first_new + n_steps * slots[0]
         self._columns: list[Array] = []
-        self.observations = self.column(np.float32, spec.layout.observation_size)
-        self.legal_actions = self.column(np.int16, 1 + spec.num_actions)  # a count, and so many
+        self.observations = self.column(np.float32, *env.observation_space.shape or ())
+        self.legal_actions = self.column(np.int16, 1 + env.num_actions)  # a count, and so many
+        self.tables = self.column(np.int64)  # their numbers in the env's sweep
         self.actions = self.column(np.int64)
         self.choices = self.column(np.int64)  # each action's index among the legal ones
         self.log_probs = self.column(np.float32)
@@ -55,25 +61,25 @@ class Decisions:
         self._columns.append(np.zeros((self._capacity, *shape), dtype))
         return self._columns[-1]
 
-    def add(self, observations: Array, games: SeatGames, network: Network) -> tuple[slice, Array]:
+    def add(self, env: SeatVecEnv, player: Player) -> tuple[slice, Array]:
         """Open the next decision of each game. Return their indices, and their logits."""
-        game_ids, slots = games.state_batch.game_ids, (games.rows, games.acting)
+        game_ids, slots = env.game_ids, (np.arange(env.num_envs), env.acting)
         self._cut_off(self._game_ids != game_ids)
         self._game_ids[:] = game_ids
-        new = slice(self.stop, self.stop + len(observations))
+        new = slice(self.stop, self.stop + env.num_envs)
         self.stop, indices = new.stop, np.arange(new.start, new.stop)
         earlier, self._open[slots] = self._open[slots], indices
         self.episode_starts[new] = is_first = earlier == NOTHING
         self.following[earlier[~is_first]] = indices[~is_first]
         self.following[new], self.rewards[new] = OPEN, 0.0
         self.tracks[new] = game_ids * self._open.shape[1] + slots[1]
-        self.observations[new] = observations
-        self.legal_actions[new] = games.state_batch.legal_actions
+        self.observations[new], self.legal_actions[new] = env.observations, env.legal_actions
+        self.tables[new] = env.table_numbers
         self.memories[new] = self._memory_now[slots]
         if self.memories.size and is_first.any():
-            self.memories[indices[is_first]] = network.initial_memory(int(is_first.sum()))
-        logits, self.values[new], self._memory_now[slots] = network.outputs(
-            observations, self.legal_actions[new], self.memories[new]
+            self.memories[indices[is_first]] = player.network.initial_memory(int(is_first.sum()))
+        logits, self.values[new], self._memory_now[slots] = player.outputs(
+            env.table_numbers, env.observations, env.legal_actions, self.memories[new]
         )
         return new, logits
 
@@ -83,14 +89,16 @@ class Decisions:
         self.following[cut], self.rewards[cut] = ENDED, self.values[cut]
         self._open[replaced] = NOTHING
 
-    def pay(self, turn: Turn, network: Network, gamma: float) -> None:
+    def pay(self, turn: Turn, player: Player, gamma: float) -> None:
         """Give the open decisions a step's rewards, and close those of the games that ended."""
         waiting = self._open != NOTHING
         self.rewards[self._open[waiting]] += turn.seats_rewards[waiting]
         if (cut := waiting & turn.truncated[:, None]).any():
             seen = turn.final_observations[cut[turn.truncated]]
             none = np.zeros_like(self.legal_actions[: len(seen)])
-            values = network.outputs(seen, none, self._memory_now[cut]).values
+            values = player.outputs(
+                self.tables[self._open[cut]], seen, none, self._memory_now[cut]
+            ).values
             self.rewards[self._open[cut]] += gamma * values
         self.following[self._open[waiting & turn.ended[:, None]]] = ENDED
         self._open[turn.ended] = NOTHING
@@ -132,8 +140,8 @@ class Decisions:
         """These decisions in `count` random parts. With a memory, each seat's stay together."""
         if not self.memories.size:
             for part in np.array_split(rng.permutation(indices), count):
-                legal_actions = self.legal_actions[part]
-                yield Minibatch(self.observations, part, legal_actions, legal_actions)
+                legal, tables = self.legal_actions[part], self.tables[part]
+                yield Minibatch(self.observations, part, legal, legal, None, self.sweep, tables)
             return
         tracks, track_of = np.unique(self.tracks[indices], return_inverse=True)
         part_of = rng.permutation(len(tracks))[track_of] % count

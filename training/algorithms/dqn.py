@@ -7,7 +7,12 @@ import torch
 from stable_baselines3 import DQN
 from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.type_aliases import RolloutReturn, Schedule, TrainFreq
+from stable_baselines3.common.type_aliases import (
+    ReplayBufferSamples,
+    RolloutReturn,
+    Schedule,
+    TrainFreq,
+)
 from stable_baselines3.common.utils import LinearSchedule, polyak_update
 from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor
@@ -31,9 +36,14 @@ class SeatReplayBuffer(ReplayBuffer):
         super().__init__(
             model.buffer_size, model.observation_space, model.action_space, model.device
         )
-        shape = 2, self.buffer_size, 1 + model.network.spec.num_actions
+        shape = 2, self.buffer_size, 1 + model.seat_env.num_actions
         self.legal_actions, self.next_legal_actions = np.zeros(shape, np.int16)
-        self.choices = np.zeros(self.buffer_size, np.int64)
+        self.choices, self.tables = np.zeros((2, self.buffer_size), np.int64)
+        self.sweep, self._discount = model.decisions.sweep, model.gamma**model.n_steps
+
+    def _get_samples(self, batch_inds: Array, env: Any = None) -> ReplayBufferSamples:
+        samples = super()._get_samples(batch_inds, env)
+        return samples._replace(discounts=torch.full_like(samples.rewards, self._discount))
 
     def take_from(self, decisions: Decisions, n: int, gamma: float) -> None:
         """Move in the decisions whose next `n` rewards are known.
@@ -55,11 +65,17 @@ class SeatReplayBuffer(ReplayBuffer):
         self.legal_actions[rows] = decisions.legal_actions[taken]
         self.next_legal_actions[rows] = decisions.legal_actions[later]
         self.actions[rows, 0, 0] = decisions.actions[taken]
-        self.choices[rows] = decisions.choices[taken]
+        self.choices[rows], self.tables[rows] = decisions.choices[taken], decisions.tables[taken]
+        self._discount = gamma**n
         self.rewards[rows, 0], self.dones[rows, 0] = rewards[known], ended
         self.full |= self.pos + len(taken) >= self.buffer_size
         self.pos = (self.pos + len(taken)) % self.buffer_size
         decisions.drop(taken)
+
+    def minibatch(self, rows: Array, following: bool = False) -> Minibatch:
+        seen = (self.next_observations if following else self.observations)[:, 0]
+        legal = (self.next_legal_actions if following else self.legal_actions)[rows]
+        return Minibatch(seen, rows, legal, legal, None, self.sweep, self.tables[rows])
 
 
 class MaskedDQN(SeatAlgorithm, DQN):
@@ -109,7 +125,7 @@ class MaskedDQN(SeatAlgorithm, DQN):
     def _setup_buffers(self) -> None:
         assert isinstance(self.train_freq, TrainFreq)
         steps = self.train_freq.frequency
-        self.decisions = Decisions(self.seat_env.games, self.frozen(), steps, self.n_steps)
+        self.decisions = Decisions(self.seat_env, self.frozen(), steps, self.n_steps)
         require(not self.decisions.memories.size, "dqn takes no network with a memory: use ppo")
         self.replay_buffer = SeatReplayBuffer(self)
 
@@ -152,11 +168,11 @@ class MaskedDQN(SeatAlgorithm, DQN):
         for _ in range(gradient_steps):
             rows = self.rng.integers(replay.size(), size=-(-batch_size // self.workers.count))
             with torch.no_grad():
-                later = replay.next_observations, replay.next_legal_actions, rows
-                best = _listed_q(self.policy.q_net_target.network, *later).max(dim=1).values
+                later = replay.minibatch(rows, following=True)
+                best = _listed_q(self.policy.q_net_target.network, later).max(dim=1).values
                 discounts = tensor(self.gamma**self.n_steps * (1 - replay.dones[rows, 0]))
                 targets = tensor(replay.rewards[rows, 0]) + discounts * best
-            listed = _listed_q(self.network, replay.observations, replay.legal_actions, rows)
+            listed = _listed_q(self.network, replay.minibatch(rows))
             played, scale = (
                 listed.gather(1, tensor(replay.choices[rows, None])),
                 self.network.value_scale,
@@ -191,9 +207,8 @@ class MaskedDQN(SeatAlgorithm, DQN):
         return np.where(explores, at_random, actions), state
 
 
-def _listed_q(network: TrainableNetwork, seen: Array, legal_actions: Array, rows: Array) -> Tensor:
+def _listed_q(network: TrainableNetwork, batch: Minibatch) -> Tensor:
     """[transition, legal action]"""
-    legal = legal_actions[rows]
-    logits, values = network.score(Minibatch(seen[:, 0], rows, legal, legal))
-    is_legal = network.tensor(np.arange(logits.shape[1]) < legal[:, :1])
+    logits, values = network.score(batch)
+    is_legal = network.tensor(np.arange(logits.shape[1]) < batch.legal_actions[:, :1])
     return q_values(logits, values, is_legal, network.value_scale)

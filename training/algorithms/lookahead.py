@@ -16,6 +16,7 @@ from vexzoo.training.algorithms.base import OnPolicySeatAlgorithm
 from vexzoo.training.algorithms.policies import learning_rates
 from vexzoo.training.algorithms.trials import Trials, pick_trials
 from vexzoo.training.envs.pools import may_remember
+from vexzoo.training.envs.seat import SeatGames
 from vexzoo.training.networks.trainable import Minibatch
 from vexzoo.training.settings import LookaheadSettings, default_settings
 
@@ -68,20 +69,22 @@ class Lookahead(OnPolicySeatAlgorithm):
 
     def _setup_buffers(self) -> None:
         super()._setup_buffers()
-        games, column = self.seat_env.games, self.decisions.column
+        env, column = self.seat_env, self.decisions.column
         require(
-            not any(map(may_remember, games.agents)),
+            not any(may_remember(each) for games in env.tables.values() for each in games.agents),
             "lookahead plays copies of its games, which would mislead an agent that remembers: "
             "its opponents must be built-in agents or policies without a memory",
         )
         require(
             not self.decisions.memories.size, "lookahead takes no network with a memory: use ppo"
         )
-        self.copies = Trials(games, self.trials * self.n_envs, self.rng)
+        self.copies: dict[SeatGames, Trials] = {}
         self.tried = column(np.int16, 1 + self.trials)  # a count, and the actions
         self.q_estimates = column(np.float32, self.trials)
         # Trials with an odd number of legs stop on others' turns, which need values too.
-        self.afterstates = column(np.float32, self.network.spec.observation_size * (self.legs % 2))
+        self.afterstates = column(
+            np.float32, self.decisions.observations.shape[1] * (self.legs % 2)
+        )
         self.afterstate_rewards = column(np.float32)  # paid before it; NaN where there is none
 
     def _excluded_save_params(self) -> list[str]:
@@ -96,19 +99,27 @@ class Lookahead(OnPolicySeatAlgorithm):
         tried = np.take_along_axis(legal, 1 + picked, axis=1)
         self.tried[new, 0] = (picked >= 0).sum(axis=1)
         self.tried[new, 1 : 1 + tried.shape[1]] = tried
-        rows, slots = np.nonzero(picked >= 0)
-        if len(rows):
-            leaves = self.copies.play(rows, tried[rows, slots], self.player, self.legs)
-            none, memory = np.zeros_like(legal[rows]), self.player.initial_memory(len(rows))
-            values = self.player.outputs(leaves.observations, none, memory).values
-            estimates = leaves.rewards + self.gamma * values * leaves.undecided
-            self.q_estimates[new.start + rows, slots] = estimates
-        choices, rows = super().choose(new, logits), np.arange(len(logits))
+        choices, earlier, self.copies = super().choose(new, logits), self.copies, {}
         self.afterstate_rewards[new] = np.nan
-        if self.afterstates.size:
-            after = self.copies.play(rows, legal[rows, 1 + choices], self.player, legs=0)
-            self.afterstates[new] = after.observations
-            self.afterstate_rewards[new] = np.where(after.waiting, after.rewards, np.nan)
+        for table, games in self.seat_env.in_play():
+            copies = earlier.get(games) or Trials(games, self.trials * self.n_envs, self.rng)
+            self.copies[games], network = copies, self.player.at(table)
+            rows, slots = np.nonzero((picked >= 0) & games.dealt[:, None])
+            if len(rows):
+                leaves = copies.play(rows, tried[rows, slots], network, self.legs)
+                none, memory = np.zeros_like(legal[rows]), network.initial_memory(len(rows))
+                values = network.outputs(leaves.observations, none, memory).values
+                estimates = leaves.rewards + self.gamma * values * leaves.undecided
+                self.q_estimates[new.start + rows, slots] = estimates
+            if self.afterstates.size:
+                rows = games.rows
+                after = copies.play(rows, legal[rows, 1 + choices[rows]], network, legs=0)
+                own, floats = new.start + rows, after.observations.shape[1]
+                self.afterstates[own, :floats], self.afterstates[own, floats:] = (
+                    after.observations,
+                    0,
+                )
+                self.afterstate_rewards[own] = np.where(after.waiting, after.rewards, np.nan)
         return choices
 
     def train(self) -> None:
@@ -142,13 +153,15 @@ class Lookahead(OnPolicySeatAlgorithm):
         """The loss of a minibatch, and of the afterstates of the decisions in `waiting`."""
         indices, returns, tensor = batch.indices, self.decisions.returns, self.network.tensor
         store, rows, legal, tried = batch.store, indices, batch.legal_actions, self.tried[indices]
-        targets = returns[indices]
+        targets, tables = returns[indices], self.decisions.tables[np.append(indices, waiting)]
         if len(waiting):
             store = np.concatenate([store[indices], self.afterstates[waiting]])
             rows = np.arange(len(store))
             legal, tried = (np.pad(each, ((0, len(waiting)), (0, 0))) for each in (legal, tried))
             targets = np.concatenate([targets, returns[waiting] - self.afterstate_rewards[waiting]])
-        logits, values = self.network.score(Minibatch(store, rows, legal, tried))
+        logits, values = self.network.score(
+            Minibatch(store, rows, legal, tried, None, batch.sweep, tables)
+        )
         value_loss = self.value_loss(values, targets)
 
         # Within a position, the logits should differ as the trials' Q estimates do.

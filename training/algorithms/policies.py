@@ -16,8 +16,8 @@ from vexzoo.agents.policy.modules import has_memory
 from vexzoo.agents.policy.network import NetworkSpec
 from vexzoo.agents.policy.rows import ROWS
 from vexzoo.envs.common.validation import require, unknown
-from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
+from vexzoo.envs.sweeps import Sweep
 from vexzoo.training.algorithms.soap import Soap
 from vexzoo.training.networks.making import make_network
 from vexzoo.training.networks.trainable import TrainableNetwork, masked
@@ -37,11 +37,9 @@ def learning_rates(settings: Settings) -> Schedule:
     return LinearSchedule(first, first / 100 if last is None else last, 1.0)
 
 
-def policy_arguments(
-    game_spec: GameSpec, defaults: Settings, given: Mapping[str, Any]
-) -> dict[str, Any]:
+def policy_arguments(sweep: Sweep, defaults: Settings, given: Mapping[str, Any]) -> dict[str, Any]:
     """What a policy is built from. `given` may have `POLICY_SETTINGS`, and SB3's optimiser."""
-    for name in given.keys() - {*POLICY_SETTINGS, *_OF_SB3}:
+    for name in given.keys() - {*POLICY_SETTINGS, *_OF_SB3, "vocabulary"}:
         raise unknown("key of policy_kwargs", name, [*POLICY_SETTINGS, *_OF_SB3])
     ours = {name: given[name] for name in POLICY_SETTINGS if name in given}
     kind = ours.get("network")
@@ -53,7 +51,7 @@ def policy_arguments(
     optimizer, its_arguments = _OPTIMIZERS[settings.optimizer]
     its_arguments = its_arguments | {"weight_decay": settings.weight_decay}
     return {
-        "spec": settings.network_spec(game_spec),
+        "spec": settings.network_spec(sweep, given.get("vocabulary")),
         "network_name": settings.network,
         "network_class": kind if isinstance(kind, type) else None,
         "optimizer_class": given.get("optimizer_class", optimizer),

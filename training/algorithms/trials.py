@@ -57,9 +57,8 @@ class Trials:
         games, copies = self._games, self._copies
         policy = PolicyAgent(games.game_spec, "self", 0, network)
         self._agents += map(copy.deepcopy, games.agents[len(self._agents) :])
-        agents = [*self._agents, policy]
-        opponents = np.where(games.drawn == CALLER, len(self._agents), games.drawn)[rows, None]
-        seats = games.acting[rows]
+        agents, seats = [*self._agents, policy], games.acting[rows]
+        opponents = np.where(games.seating[rows] == CALLER, len(self._agents), games.seating[rows])
         own = copies.branch_from(games.state_batch, rows)
         is_own = np.arange(games.game_spec.num_players) == seats[:, None]
         copies.play(own, actions.astype(np.int64), skip_forced=True)
@@ -68,7 +67,7 @@ class Trials:
                 play_seats(copies, [policy], np.where(is_own, 0, CALLER), own)
             else:
                 # Keeps the dice of a game's copies in step, however many each has rolled.
-                seeds = self._rng.integers(2**64, size=len(games.rows), dtype=np.uint64)
+                seeds = self._rng.integers(2**64, size=len(games.dealt), dtype=np.uint64)
                 copies.reseed_chance(own, seeds[rows])
                 play_seats(copies, agents, np.where(is_own, CALLER, opponents), own)
         running = copies.running[own]

@@ -2,10 +2,12 @@
 
 import shutil
 import time
+from pathlib import Path
 
 from stable_baselines3.common.callbacks import BaseCallback
 
 from vexzoo.agents.policy.files import POLICY_FILE, save_policy
+from vexzoo.agents.policy.network import Network
 from vexzoo.envs.common.files import replacing
 from vexzoo.training.algorithms.base import SeatAlgorithm
 from vexzoo.training.callbacks.users import UsersCallbacks
@@ -15,7 +17,7 @@ from vexzoo.training.runs.plan import Plan
 from vexzoo.training.runs.record import Point, checkpoint_path
 
 _LOG_ROWS = 200
-_TOLD_IN_A_POLICY = {"command_line", "steps", "seconds", "cpu_seconds", "settings", "versions"}
+_TOLD_IN_A_POLICY = {"command_line", "seconds", "cpu_seconds", "settings", "versions", "sweep"}
 
 
 class Clock:
@@ -104,17 +106,22 @@ class Checkpoints(BaseCallback):
             return
         with replacing(checkpoint_path(plan.folder, steps, ".zip")) as temporary:
             self.model.save(temporary)
-        told = record.model_dump(include=_TOLD_IN_A_POLICY) | {"steps": steps}
-        path = checkpoint_path(plan.folder, steps, ".safetensors")
-        save_policy(
-            path, plan.game_spec, network, record.warm_start, told, plan.settings.temperature
-        )
+        save_checkpoint_policy(plan, network, steps)
         for log in self.logger.output_formats:
             if isinstance(log, CsvLog):
                 log.save()
         record.steps = steps
         record.save(plan.folder)
         publish(plan)
+
+
+def save_checkpoint_policy(
+    plan: Plan, network: Network, steps: int, path: Path | None = None, fits_curve: bool = False
+) -> None:
+    record, path = plan.record, path or checkpoint_path(plan.folder, steps, ".safetensors")
+    told = record.model_dump(include=_TOLD_IN_A_POLICY) | {"steps": steps}
+    temperature = plan.settings.temperature
+    save_policy(path, plan.game_spec, network, record.warm_start, told, temperature, fits_curve)
 
 
 def publish(plan: Plan) -> None:

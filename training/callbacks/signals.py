@@ -36,10 +36,18 @@ class Signals(BaseCallback):
         self._received = number
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
+    @property
+    def is_pending(self) -> bool:
+        return bool(self._received)
+
     def _on_step(self) -> bool:
         return True
 
     def _on_rollout_start(self) -> None:
+        self.obey()
+
+    def obey(self) -> None:
+        """If any worker has had a signal, save the run and end it."""
         workers = self._checkpoints.model.workers
         if not (number := int(workers.gather(self._received).max())):
             return
@@ -54,4 +62,4 @@ class Signals(BaseCallback):
         raise SystemExit(128 + number)
 
     def _on_training_end(self) -> None:
-        self._on_rollout_start()
+        self.obey()

@@ -10,7 +10,7 @@ from vexzoo.envs.core.rendering.modes import RENDER_FPS, RENDER_MODES, close_win
 from vexzoo.envs.core.rules.chance import checked_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
-from vexzoo.training.envs.pools import Opponents
+from vexzoo.training.envs.pools import Opponents, Pool
 from vexzoo.training.envs.seat import SeatGames, position_in
 
 
@@ -21,7 +21,7 @@ class SeatEnv(gymnasium.Env[Array, np.int64]):
 
     def __init__(self, game_spec: GameSpec, opponents: Opponents, seat: int | None) -> None:
         self.game_spec = game_spec
-        self.games = SeatGames(game_spec, 1, opponents, seat)
+        self.games = SeatGames(game_spec, 1, Pool(opponents), seat)
         self.metadata = copy.deepcopy(self.metadata)  # wrappers write into it
         self.render_mode = game_spec.options.render_mode
         self.observation_space = game_spec.layout.box(game_spec.layout.observation_size)
@@ -48,7 +48,8 @@ class SeatEnv(gymnasium.Env[Array, np.int64]):
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         with self.games.state_batch.lock:
             # In a list, NumPy would write out all of a huge range.
-            turn = self.games.step([None if isinstance(action, range) else action])
+            checked = self.games.checked([None if isinstance(action, range) else action])
+            turn = self.games.step(checked)
             ended, truncated = bool(turn.ended[0]), bool(turn.truncated[0])
             info = self.games.last_infos(self.games.rows)[0] if ended else {}
             return self._show(), float(turn.rewards[0]), ended and not truncated, truncated, info

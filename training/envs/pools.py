@@ -76,3 +76,23 @@ def probabilities_of(pool: Sequence[Opponent]) -> Array:
     weights = np.array([1.0 if each.weight is None else each.weight for each in pool], np.float64)
     probabilities: Array = weights / weights.sum()
     return probabilities
+
+
+class Pool:
+    """The opponents of an env, and how often a new game meets each. All its tables share one."""
+
+    def __init__(self, opponents: Opponents) -> None:
+        given = weighted_pool(opponents)
+        self.members: list[Any] = [each.agent for each in given]
+        self.sits_alone = np.zeros(len(given) + 1, np.bool_)  # or else it takes all other seats
+        self.draw_by(probabilities_of(given), self_share=0.0 if given else 1.0)
+
+    def draw_by(self, probabilities: Array, self_share: float) -> None:
+        """Set how often new games meet each member, and how often the learner itself."""
+        self.probabilities: Array = np.append(probabilities, self_share)
+
+    def admit(self, member: Any, sits_alone: bool) -> None:
+        """It is not drawn until `draw_by` says so."""
+        self.members.append(member)
+        self.sits_alone = np.insert(self.sits_alone, -1, sits_alone)
+        self.probabilities = np.insert(self.probabilities, -1, 0.0)

@@ -8,6 +8,8 @@ import numpy as np
 
 from vexzoo.agents.agent import CALLER, Agent, play_seats
 from vexzoo.agents.loading import load
+from vexzoo.agents.policy.agent import PolicyAgent
+from vexzoo.agents.policy.network import Network
 from vexzoo.envs.common.errors import IllegalActionError
 from vexzoo.envs.common.validation import checked_count, checked_integers, require
 from vexzoo.envs.core.engine.state_batch import StateBatch
@@ -16,7 +18,7 @@ from vexzoo.envs.core.rules.chance import spread_seed
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.options import checked_reset_options
 from vexzoo.envs.core.spec.records import Array
-from vexzoo.training.envs.pools import Opponents, probabilities_of, weighted_pool
+from vexzoo.training.envs.pools import Pool
 
 
 def writable(state: dict[str, Any]) -> dict[str, Any]:
@@ -40,24 +42,39 @@ class Turn:
     final_observations: Array  # [truncated game, seat, float]
 
 
-class SeatGames:
-    """Between calls, the learner has a choice to make in each game, or the game is over."""
+@dataclass(frozen=True)
+class Snapshot:
+    """A league's member: a network that plays at every table of its run."""
 
-    def __init__(
-        self, game_spec: GameSpec, size: int, opponents: Opponents, seat: int | None
-    ) -> None:
+    label: str
+    network: Network
+    temperature: float
+
+
+def seated(member: Any, game_spec: GameSpec, seed: int) -> Agent:
+    if not isinstance(member, Snapshot):
+        return load(member, game_spec, seed)
+    return PolicyAgent(
+        game_spec, member.label, seed, member.network.at(game_spec), member.temperature
+    )
+
+
+class SeatGames:
+    """The games at one table. It has room for `size`, and plays those that are `dealt`.
+
+    Between calls, the learner has a choice to make in each of them, or the game is over.
+    """
+
+    def __init__(self, game_spec: GameSpec, size: int, pool: Pool, seat: int | None) -> None:
         if seat is not None:
             seat = checked_count("seat", seat, least=0)
             require(seat < game_spec.num_players, f"seat is from 0 to {game_spec.num_players - 1}")
-        self.game_spec, self._fixed_seat = game_spec, seat
-        pool = weighted_pool(opponents)
-        self._pool = [each.agent for each in pool]
+        self.game_spec, self.pool, self._fixed_seat = game_spec, pool, seat
         self.state_batch = StateBatch(game_spec, size, history=True)  # users' agents may ask for it
-        self.rows = self.state_batch.rows
+        self.dealt = np.ones(size, np.bool_)
         self.seats = np.zeros(size, np.int64)
         # Each game's opponent: an index into `agents`, or `CALLER` where the learner has all seats.
         self.drawn = np.zeros(size, np.int64)
-        self.draw_by(probabilities_of(pool), self_share=0.0 if pool else 1.0)
         self._early_rewards = np.zeros((size, game_spec.num_players))  # before the first decision
         self.seating = np.zeros((size, game_spec.num_players), np.int64)
         self._in_play = np.zeros(size, np.bool_)  # dealt, and its end not yet reported
@@ -68,21 +85,19 @@ class SeatGames:
 
     def seed(self, seed: int | None, deals: Array) -> None:
         """Seed the deals, and from `seed` the seating and the opponents that are given by name."""
-        seeds = spread_seed(seed, len(self._pool), "opponents").tolist()
-        pairs = zip(self._pool, seeds, strict=True)
-        self.agents: list[Agent] = [load(agent, self.game_spec, each) for agent, each in pairs]
+        seeds = spread_seed(seed, len(self.pool.members), "opponents").tolist()
+        pairs = zip(self.pool.members, seeds, strict=True)
+        self.agents = [seated(member, self.game_spec, each) for member, each in pairs]
         self._rng = np.random.default_rng(spread_seed(seed, 1, "seating"))
         self.state_batch.seed(deals)
 
-    def admit(self, agent: Agent) -> None:
-        """Add an opponent to the pool. It is not drawn until `draw_by` says so."""
-        self._pool.append(agent)
-        self.agents.append(agent)
-        self.probabilities: Array = np.insert(self.probabilities, -1, 0.0)
+    def seat_new_members(self) -> None:
+        for member in self.pool.members[len(self.agents) :]:
+            self.agents.append(seated(member, self.game_spec, int(self._rng.integers(2**63))))
 
-    def draw_by(self, probabilities: Array, self_share: float) -> None:
-        """Set how often new games meet each of `agents`, and how often the learner itself."""
-        self.probabilities = np.append(probabilities, self_share)
+    @property
+    def rows(self) -> Array:
+        return np.flatnonzero(self.dealt)
 
     @property
     def acting(self) -> Array:
@@ -103,40 +118,48 @@ class SeatGames:
         seats = self._rng.integers(self.game_spec.num_players, size=len(rows))
         self.seats[rows] = seats if self._fixed_seat is None else self._fixed_seat
         choices = np.append(np.arange(len(self.agents)), CALLER)
-        self.drawn[rows] = self._rng.choice(choices, len(rows), p=self.probabilities)
+        self.drawn[rows] = self._rng.choice(choices, len(rows), p=self.pool.probabilities)
         self.seating[rows] = self.drawn[rows, None]
         self.seating[rows, self.seats[rows]] = CALLER
+        if len(lone := rows[self.pool.sits_alone[self.drawn[rows]]]):
+            count = self.game_spec.num_players
+            theirs = (self.seats[lone] + self._rng.integers(1, count, len(lone))) % count
+            self.seating[lone] = CALLER
+            self.seating[lone, theirs] = self.drawn[lone]
+        self.dealt[rows] = True
         self._in_play[rows] = False  # until the opponents have played without an error
         play_seats(self.state_batch, self.agents, self.seating, rows)
         self.state_batch.allow_a_last_step(rows)
         self._early_rewards[rows] = self.state_batch.rewards[rows]
         self._in_play[rows] = True
 
-    def step(self, actions: Any) -> Turn:
-        games = self.state_batch
-        require(self._in_play.all(), "no game is running: call reset()")
-        checked = games.validated(self.rows, self._checked(actions))
+    def checked(self, actions: Any) -> Array:
+        """Of an action for each row, dealt or not, those to play. It changes nothing."""
+        rows, games = self.rows, self.state_batch
+        require(self._in_play[rows].all(), "no game is running: call reset()")
+        array = checked_integers("actions", actions, len(self.dealt), IllegalActionError)[rows]
+        if (outside := (array < 0) | (array >= self.game_spec.num_actions)).any():
+            raise games.illegal(int(rows[outside][0]), int(array[outside][0]))
+        return games.validated(rows, array)
+
+    def step(self, checked: Array) -> Turn:
+        """Rows that are not dealt have zeros in the answer."""
+        rows, games = self.rows, self.state_batch
         self._in_play[:] = False  # an opponent's error leaves its own seat to act
-        games.play(self.rows, checked, skip_forced=True)
-        play_seats(games, self.agents, self.seating, self.rows)
-        rewards, self._in_play = games.take_rewards(), games.running
-        seats_rewards = rewards - self._early_rewards
+        games.play(rows, checked, skip_forced=True)
+        play_seats(games, self.agents, self.seating, rows)
+        rewards, self._in_play = games.take_rewards() * self.dealt[:, None], games.running
+        seats_rewards = rewards - self._early_rewards * self.dealt[:, None]
         self._early_rewards[:] = 0.0
-        own, final = rewards[self.rows, self.seats], self._all_seats_see(games.truncated)
-        return Turn(own, seats_rewards, ~games.running, games.truncated, final)
+        own, truncated = rewards[games.rows, self.seats], games.truncated & self.dealt
+        ended, final = ~games.running & self.dealt, self._all_seats_see(np.flatnonzero(truncated))
+        return Turn(own, seats_rewards, ended, truncated, final)
 
-    def _all_seats_see(self, chosen: Array) -> Array:
-        shape = int(chosen.sum()), self.game_spec.num_players
-        rows, seats = np.repeat(self.rows[chosen], shape[1]), np.tile(range(shape[1]), shape[0])
-        observations, _ = self.state_batch.observe(rows, seats)
+    def _all_seats_see(self, rows: Array) -> Array:
+        shape = len(rows), self.game_spec.num_players
+        seats = np.tile(range(shape[1]), shape[0])
+        observations, _ = self.state_batch.observe(np.repeat(rows, shape[1]), seats)
         return observations.reshape(*shape, observations.shape[1])
-
-    def _checked(self, actions: Any) -> Array:
-        array = checked_integers("actions", actions, len(self.rows), IllegalActionError)
-        if array.min() < 0 or array.max() >= self.game_spec.num_actions:
-            row = int(np.argmax((array < 0) | (array >= self.game_spec.num_actions)))
-            raise self.state_batch.illegal(row, int(array[row]))
-        return array
 
     def observe(self, rows: Array) -> tuple[Array, Array]:
         """Fresh observations and boolean masks for the learner."""

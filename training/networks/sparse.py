@@ -32,45 +32,56 @@ def _room_for(rows: int, most_a_row: int) -> Sparse:
     )
 
 
-def sparse_observations(store: Array, indices: Array, size: int) -> Sparse:
-    out = _room_for(len(indices), size)
-    _list_observations(store, indices, size, out)
+def sparse_observations(store: Array, indices: Array, first_floats: Array) -> Sparse:
+    """`first_floats` is added to each observation's columns."""
+    out = _room_for(len(indices), store.shape[1])
+    _list_observations(store, indices, first_floats, out)
     return out
 
 
 @entry
-def _list_observations(store: Array, indices: Array, size: int, out: Sparse) -> None:
-    end = 0
+def _list_observations(store: Array, indices: Array, first_floats: Array, out: Sparse) -> None:
+    end, size = 0, store.shape[1]
     for row in range(len(indices)):
         # The store is larger than the caches, and a minibatch reads it in a random order.
         floats, following = store[indices[row]], indices[min(row + 1, len(indices) - 1)]
         for half in range(2):
             prefetch_half(store, following, half)
             start, stop = half * size // 2, (half + 1) * size // 2
+            first = first_floats[row] + start
             end += list_nonzero(
-                floats[start:stop], -np.inf, start, out.columns[end:], out.values[end:]
+                floats[start:stop], -np.inf, first, out.columns[end:], out.values[end:]
             )
         out.starts[row + 1] = end
 
 
 def sparse_actions(
-    store: Array, indices: Array, lists: Array, action_rows: Array, row_inputs: int
+    store: Array, indices: Array, lists: Array, firsts: Array, action_rows: Array, row_inputs: int
 ) -> Sparse:
-    """A row for each listed action: its floats, then its id and its decision, both one-hot."""
+    """A row for each listed action: its floats, then its id and its decision, both one-hot.
+
+    `firsts` is added to each decision's actions.
+    """
     out = _room_for(int(lists[:, 0].sum()), 2 + int(action_rows[..., 2].sum(axis=1).max()))
-    _list_actions(store, indices, lists, action_rows, row_inputs, out)
+    _list_actions(store, indices, lists, firsts, action_rows, row_inputs, out)
     return out
 
 
 @entry
 def _list_actions(
-    store: Array, indices: Array, lists: Array, action_rows: Array, row_inputs: int, out: Sparse
+    store: Array,
+    indices: Array,
+    lists: Array,
+    firsts: Array,
+    action_rows: Array,
+    row_inputs: int,
+    out: Sparse,
 ) -> None:
     row, end = 0, 0
     for decision in range(len(indices)):
         observation = store[indices[decision]]
         for listed in range(lists[decision, 0]):
-            action = lists[decision, 1 + listed]
+            action = firsts[decision] + lists[decision, 1 + listed]
             for field in range(action_rows.shape[1]):
                 where = action_rows[action, field]
                 floats = observation[where[1] :][: where[2]]

@@ -1,7 +1,7 @@
 """What a learner asks of a network, and the minibatches that it gives it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from vexzoo.agents.policy.network import Network, NetworkSpec, listed_actions
 from vexzoo.envs import Batch
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import Array
+from vexzoo.envs.sweeps import Sweep
 
 _RANDOM_GAMES = 256
 ILLEGAL = -1e8  # the logit of an illegal action; finite, so that 0 × it is 0
@@ -49,6 +50,8 @@ class Minibatch:
     legal_actions: Array  # a count, and then so many actions
     scored_actions: Array  # likewise: those whose logits are wanted
     sequences: Sequences | None = None
+    sweep: Sweep | None = None  # if it has several tables
+    tables: Array = field(default_factory=lambda: np.zeros(0))  # each decision's, in the sweep
 
 
 class TrainableNetwork(nn.Module):
@@ -113,9 +116,11 @@ class TrainableNetwork(nn.Module):
         is_new = self.tensor(sequences.is_new).view(-1, *[1] * (memory.ndim - 1))
         return torch.where(is_new, initial_state(self, len(memory)).to(self.device), memory)
 
-    def calibrate(self, game_spec: GameSpec, seed: int) -> None:
-        """Measure the game in random play. It is called once, on the CPU, before any learning."""
-        if game_spec.options.reward != "score":  # the others pay about 1 for a win
+    def calibrate(self, game_specs: Sequence[GameSpec], seed: int) -> None:
+        """Measure these tables in random play. It is called once, on the CPU, before learning."""
+        if (
+            game_spec := game_specs[0]
+        ).options.reward != "score":  # the others pay about 1 for a win
             return
         batch, squares = Batch(game_spec, _RANDOM_GAMES, skip_forced=True), np.zeros(0)
         batch.reset(seed)

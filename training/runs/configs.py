@@ -8,6 +8,7 @@ from typing import Any
 from vexzoo.envs.common.reading import read_toml
 from vexzoo.envs.common.validation import quoted, require
 from vexzoo.envs.core.formats.sets import as_toml
+from vexzoo.envs.sweeps import grids_of
 from vexzoo.training.settings import layered
 
 COMMANDS = ("train", "selfplay", "exploit")
@@ -23,9 +24,13 @@ def read_config(path: Path, command: str) -> dict[str, Any]:
     for table in values, tables[command]:
         table["options"] = _section(table.get("options", {}), path, "options")
     values |= layered(values, tables[command])
-    if isinstance(card_set := values["options"].get("card_set"), str):
-        beside = os.path.join(path.parent, card_set)  # noqa: PTH118  (Path's raise on odd names)
-        values["options"]["card_set"] = beside if os.path.isfile(beside) else card_set  # noqa: PTH113
+    if "sweep" in values:
+        values["sweep"] = [
+            _section(grid, path, "sweep") for grid in grids_of(values["sweep"]) or [{}]
+        ]
+    for table in values["options"], *values.get("sweep", ()):
+        if "card_set" in table:
+            table["card_set"] = _beside(path, table["card_set"])
     values |= {name: None for name in _MAY_BE_NONE if values.get(name) == "none"}
     for name in ("opponents", "imitate"):  # anything but text would pass for a user's object
         listed = values[name] if isinstance(values.get(name), list | dict) else [values.get(name)]
@@ -34,6 +39,14 @@ def read_config(path: Path, command: str) -> dict[str, Any]:
             f"{path}: {name} takes agents' descriptions, not {quoted(values.get(name))}",
         )
     return values
+
+
+def _beside(config: Path, card_set: Any) -> Any:
+    """A set's file, or each of a list, may be named from the config's folder."""
+    if not isinstance(card_set, str):
+        return [_beside(config, each) for each in card_set] if type(card_set) is list else card_set
+    beside = os.path.join(config.parent, card_set)  # noqa: PTH118  (Path's raise on odd names)
+    return beside if os.path.isfile(beside) else card_set  # noqa: PTH113
 
 
 def _section(table: Any, path: Path, name: str) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from vexzoo.benchmarks.arenas.tally import Tally
 from vexzoo.benchmarks.plots import draw_cross_table
 from vexzoo.envs import Batch
 from vexzoo.training.envs.pools import baselines_of
+from vexzoo.training.envs.seat import Snapshot, seated
 from vexzoo.training.networks.trainable import TrainableNetwork
 from vexzoo.training.runs.charts import draw_ratings
 from vexzoo.training.runs.plan import Plan
@@ -27,6 +28,8 @@ from vexzoo.training.settings import LeagueSettings
 
 Report = Callable[[str, int, int], None]  # what is going on, how much is done, and of how much
 _PROBED_GAMES, _PROBED_STEPS = 32, 64
+_REPORTED_TABLES = 32
+_FINALS_OF_A_SWEEP = 2  # its tables share so many times `final_games`
 
 
 def opponents_of(plan: Plan) -> list[AgentLike]:
@@ -36,10 +39,16 @@ def opponents_of(plan: Plan) -> list[AgentLike]:
 
 
 def evaluate(
-    plan: Plan, network: Network, opponents: list[AgentLike], games: int, purpose: str
+    plan: Plan,
+    network: Network,
+    opponents: list[AgentLike],
+    games: int,
+    purpose: str,
+    table: int = 0,
 ) -> list[Result]:
     """The policy's results, on deals that only this `purpose` has."""
-    seed, spec = plan.seed_for(f"{purpose} evaluation"), plan.game_spec
+    seed, spec = plan.seed_for(f"{purpose} evaluation"), plan.sweep.table(table)
+    network = network.at(spec) if table else network
     policy = PolicyAgent(spec, "policy", plan.seed_for(purpose), network, plan.settings.temperature)
     agents = [load(each, spec, seed) for each in opponents]
     shares = [versus(spec, policy, agent, games=games, seed=seed) for agent in agents]
@@ -47,9 +56,8 @@ def evaluate(
     return [Result(opponent=agent.label, **dataclasses.asdict(won)) for agent, won in pairs]
 
 
-def snapshot(plan: Plan, steps: int, network: Network, temperature: float, seed: int) -> Agent:
-    label = with_warm_start(f"step {steps}", plan.record.warm_start)
-    return PolicyAgent(plan.game_spec, label, seed, network, temperature)
+def snapshot(plan: Plan, steps: int, network: Network, temperature: float) -> Snapshot:
+    return Snapshot(with_warm_start(f"step {steps}", plan.record.warm_start), network, temperature)
 
 
 def finish(plan: Plan, network: TrainableNetwork, report: Report) -> None:
@@ -59,6 +67,14 @@ def finish(plan: Plan, network: TrainableNetwork, report: Report) -> None:
         opponents.append(_rate_snapshots(plan, plan.settings, network, report))
     report("evaluating", 0, 1)
     record.results = evaluate(plan, final, opponents, plan.settings.final_games, "final")
+    tables = plan.sweep.spread(_REPORTED_TABLES) if len(plan.sweep) > 1 else []
+    for done, table in enumerate(tables):
+        report("evaluating the tables", done, len(tables))
+        games = -(
+            -plan.settings.final_games * _FINALS_OF_A_SWEEP // max(len(tables), _FINALS_OF_A_SWEEP)
+        )
+        results = evaluate(plan, final, opponents_of(plan), games, f"table {table}", table)
+        record.results_by_table[plan.sweep.name(table)] = results
     record.remarks = [
         "The policy is no better than random. Try more steps, or another learner."
         for each in record.results
@@ -95,7 +111,7 @@ def _rate_snapshots(
     for each in steps:
         stored = network.frozen(read_policy(checkpoint_path(plan.folder, each, ".safetensors"))[1])
         its_seed = plan.seed_for(f"snapshot {each}")
-        agents.append(snapshot(plan, each, stored, settings.temperature, its_seed))
+        agents.append(seated(snapshot(plan, each, stored, settings.temperature), spec, its_seed))
     agents += [load(each, spec, seed) for each in baselines]
     labels = [*(f"step {each}" for each in steps), *baselines]
     tally = Tally(contest_among(spec, agents, games, seed, all_pairs=True))

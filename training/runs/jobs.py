@@ -15,6 +15,7 @@ from vexzoo.envs.common.outputs import locked
 from vexzoo.envs.common.progress import ProgressBar
 from vexzoo.envs.common.validation import PathLike, checked_flag, require
 from vexzoo.envs.core.spec.game import Game
+from vexzoo.envs.sweeps import SweepLike
 from vexzoo.training.runs.charts import draw_curves
 from vexzoo.training.runs.plan import (
     Plan,
@@ -32,6 +33,7 @@ def train(
     game: str | Game,
     *,
     options: Mapping[str, Any] | None = None,
+    sweep: SweepLike | None = None,
     out: PathLike | None = None,
     seeds: int | None = None,
     resume: bool = False,
@@ -40,14 +42,24 @@ def train(
     callback: Any = None,
     **settings: Any,
 ) -> Summary:
-    """Train a policy against fixed `opponents`, into the folder `out`.
+    """Train a policy against fixed opponents, by default the game's heuristic.
 
-    `options` are the game's. The `settings` are those of `settings.py`, such as `steps`, `seed`,
-    `algo` and `workers`; they replace those of `config`, which is a TOML file, "quick" or "full".
-    Without `algo`, it takes the strongest learner that takes the other settings.
-    With `seeds=N`, N runs go to `out/seed_<n>`. `callback` takes SB3 callbacks.
+    Args:
+        game: Its name, or `module:GAME`.
+        options: The game's options.
+        sweep: Options to vary from game to game, as `{"num_players": [3, 4, 5]}`, or a list of
+            such dicts, which share the games equally.
+        out: The run's folder. By default it is a new one under `runs/`.
+        seeds: Train so many runs, in `out/seed_<n>`.
+        resume: Go on from the last checkpoint in `out`.
+        progress: Show the progress on standard error.
+        config: A TOML file of settings, or the budget "quick" or "full".
+        callback: SB3 callbacks.
+        **settings: Those that `vexzoo train --help` lists, such as `steps`, `seed`, `opponents`
+            and `workers`. They replace the config's. Without `algo`, the run takes the strongest
+            learner that takes the other settings.
     """
-    request = Request.of("train", game, options, config, settings)
+    request = Request.of("train", game, options, config, settings | {"sweep": sweep})
     return work(request, out, seeds, resume, progress, callback)
 
 
@@ -55,6 +67,7 @@ def selfplay(
     game: str | Game,
     *,
     options: Mapping[str, Any] | None = None,
+    sweep: SweepLike | None = None,
     out: PathLike | None = None,
     seeds: int | None = None,
     resume: bool = False,
@@ -63,8 +76,11 @@ def selfplay(
     callback: Any = None,
     **settings: Any,
 ) -> Summary:
-    """Train against a league of the current policy, its snapshots and any other `opponents`."""
-    request = Request.of("selfplay", game, options, config, settings)
+    """Train against a league of the current policy, its snapshots and its exploiters.
+
+    The arguments are those of `train`. Any `opponents` join the league.
+    """
+    request = Request.of("selfplay", game, options, config, settings | {"sweep": sweep})
     return work(request, out, seeds, resume, progress, callback)
 
 

@@ -16,7 +16,13 @@ _PACKAGES = ("vexzoo", "numpy", "numba", "torch", "stable-baselines3", "sb3-cont
 
 # What older formats left unsaid, and the settings that they had beside `sb3`, with their defaults.
 PRETRAINED_OF_FORMAT = {1: 1, 2: 2}
-_UNSAID = {"pooled": 0, "logit_scale": 1.0, "optimizer": "adam", "weight_decay": 0.0}
+_UNSAID = {
+    "network": "rows",
+    "pooled": 0,
+    "logit_scale": 1.0,
+    "optimizer": "adam",
+    "weight_decay": 0.0,
+}
 _NOW_IN_SB3 = {
     "max_grad_norm": 0.5,
     "n_epochs": 1,
@@ -75,7 +81,11 @@ class RunRecord(Model):
     # Since format 3:
     remarks: list[str] = []  # noqa: RUF012  on a final policy that has learnt nothing
     warmup_steps: int | None = None  # where self-play's warm-up ends
-    checksums: dict[str, str] = {}  # noqa: RUF012  of the opponents that are policies
+    checksums: dict[str, str] = {}  # noqa: RUF012  of the opponents that are policies, and of sets
+    sweep: list[dict[str, Any]] | None = None  # its grids; `rules` are those of its first table
+    fixed_options: dict[str, Any] = {}  # noqa: RUF012  those of a sweep that were given
+    results_by_table: dict[str, list[Result]] = {}  # noqa: RUF012
+    exploiters: list[Point] = []  # noqa: RUF012  the league's, each against the policy of its time
 
     def save(self, folder: Path) -> None:
         write_json(folder / RUN_FILE, self.model_dump())
@@ -86,6 +96,7 @@ class RunRecord(Model):
         settings: dict[str, Any] = _UNSAID | {"sb3": {}} | self.settings
         if settings.get("algo") == "lookahead":  # it ignored what `sb3` held
             settings = {"policy_weight": 0.05} | settings | {"sb3": {}}
+        settings |= {"exploiter_share": 0.0} if self.command == "selfplay" else {}
         moved = {name: settings.pop(name, usual) for name, usual in _NOW_IN_SB3.items()}
         settings["sb3"] = settings["sb3"] | {k: v for k, v in moved.items() if v != _NOW_IN_SB3[k]}
         return {name: settings[name] for name in settings.keys() - {"threads", "trial_share"}}
@@ -98,6 +109,10 @@ def read_record(folder: Path) -> RunRecord:
 
 def checkpoint_path(folder: Path, steps: int, suffix: str) -> Path:
     return folder / "checkpoints" / f"step_{steps}{suffix}"
+
+
+def exploiter_path(folder: Path, steps: int) -> Path:
+    return folder / "exploiters" / f"step_{steps}.safetensors"
 
 
 def versions() -> dict[str, str]:

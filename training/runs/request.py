@@ -11,13 +11,15 @@ from typing import Any
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.loading import Description, load
 from vexzoo.agents.policy.files import read_policy
-from vexzoo.agents.policy.loading import SHIPPED_MODULES, pretrained_path
+from vexzoo.agents.policy.loading import SHIPPED_MODULES, pretrained_path, strongest_pretrained
+from vexzoo.agents.policy.rows import TRAITS
 from vexzoo.envs.common.errors import InputError, import_extra
 from vexzoo.envs.common.importing import import_object, import_typed_object, is_import_path
 from vexzoo.envs.common.validation import PathLike, checked_path, plain, quoted, require, unknown
 from vexzoo.envs.core.spec.game import Game
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.registry import find_game, typed_name
+from vexzoo.envs.sweeps import Sweep, grids_of
 from vexzoo.training.envs.pools import baselines_of, may_remember, weighted_pool, with_weight
 from vexzoo.training.runs.configs import read_config
 from vexzoo.training.settings import (
@@ -43,6 +45,7 @@ class Request:
     objects: Mapping[str, Any]  # by that text
     budget: str | None
     command_line: str
+    grids: list[dict[str, Any]] | None = None  # of its sweep
 
     @classmethod
     def of(
@@ -59,14 +62,19 @@ class Request:
         )
         found, options, budget = find_game(game), plain(options or {}), None
         objects: dict[str, Any] = {}
-        values = _as_text(given, objects)
-        line = _command_line(command, found, options, {"config": config, **values})
+        values = _as_text({k: v for k, v in given.items() if k != "sweep"}, objects)
+        grids = grids_of(given.get("sweep"))
+        line = _command_line(command, found, options, grids, {"config": config, **values})
         path = None if config is None else checked_path("the config", config)
         if path and config in BUDGETS and not path.is_file():
             budget = str(config)
         elif path:
             of_file = read_config(path, command)
-            options = of_file.pop("options") | options
+            its_options, its_grids = of_file.pop("options"), grids_of(of_file.pop("sweep", None))
+            swept = {name for grid in grids or () for name in grid}  # flags replace the file's
+            options = {k: v for k, v in its_options.items() if k not in swept} | options
+            if its_grids and not grids:
+                grids = [{k: v for k, v in grid.items() if k not in options} for grid in its_grids]
             of_file = _as_text(of_file, objects)
             if "algo" in values:  # skip what only the file's learner has
                 its_own = [learner_of(of_file["algo"], objects)] if "algo" in of_file else LEARNERS
@@ -74,20 +82,20 @@ class Request:
                 unused -= LEARNERS[learner_of(values["algo"], objects)].model_fields.keys()
                 of_file = {name: value for name, value in of_file.items() if name not in unused}
             values = of_file | values
-        return cls(command, found, options, values, objects, budget, line)
+        return cls(command, found, options, values, objects, budget, line, grids)
 
-    def resolve(self) -> tuple[GameSpec, Settings, str]:
-        """A new run's game and settings, and why it has this learner, if it was left to us."""
+    def resolve(self) -> tuple[Sweep, Settings, str]:
+        """A new run's tables and settings, and why it has this learner, if it was left to us."""
         algo, reason = (self.values["algo"], "") if "algo" in self.values else self._strongest()
         learner = learner_of(algo, self.objects)
         values = preset(self.game.name, learner, self.command, self.budget or BUDGETS[0])
-        game_spec = GameSpec.of(self.game, values.pop("options") | dict(self.options))
-        values |= self._usual_agents(game_spec) | dict(self.values) | {"algo": algo}
+        sweep = Sweep(self.game, values.pop("options") | dict(self.options), self.grids)
+        values |= self._usual_agents(sweep.table(0)) | dict(self.values) | {"algo": algo}
         settings = checked_settings(self.command, learner, values)
         require(settings.opponents or self.command == "selfplay", "give at least one opponent")
         for name, why in settings.without_effect().items():
             require(not self.values.get(name), f"{name} would have no effect {why}")
-        return game_spec, pinned(settings, game_spec), reason
+        return sweep, pinned(settings, sweep), reason
 
     def _strongest(self) -> tuple[str, str]:
         reason = "the strongest learner"
@@ -103,7 +111,7 @@ class Request:
         raise InputError(f"no learner takes all these settings: {'; '.join(obstacles)}")
 
     def _obstacle(self, learner: str) -> str | None:
-        kind, network = settings_class(self.command, learner), self.values.get("network", "rows")
+        kind, network = settings_class(self.command, learner), self.values.get("network", TRAITS)
         if strange := sorted(self.values.keys() - kind.model_fields.keys()):
             return strange[0]
         for name in sorted(self._sb3_names()):
@@ -126,7 +134,7 @@ class Request:
     def _may_remember(self, text: str) -> bool:
         agent, name = self.objects.get(text), Description.parse(text).name
         if agent is None and (not is_import_path(name) or name.startswith("search:")):
-            agent = load(text, GameSpec.of(self.game, self.options))
+            agent = load(text, Sweep(self.game, self.options, self.grids).table(0))
         return not isinstance(agent, Agent) or may_remember(agent)  # a user's may be slow to make
 
     def _usual_agents(self, game_spec: GameSpec) -> dict[str, Any]:
@@ -138,7 +146,7 @@ class Request:
         if isinstance(teacher, str) and (named := Description.parse(teacher)).name == "pretrained":
             header, _ = read_policy(pretrained_path(game_spec, named.settings.get("version")))
             # With the same widths, it starts as a copy.
-            usual |= header.model_dump(include={"context", "scorer", "pooled"})
+            usual |= header.model_dump(include={"network", "context", "scorer", "pooled"})
         return usual
 
 
@@ -149,8 +157,10 @@ def checked_settings(command: str, learner: str, values: Mapping[str, Any]) -> S
     return kind.checked(values, "settings")
 
 
-def pinned(settings: Settings, game_spec: GameSpec, version: int | None = None) -> Settings:
+def pinned(settings: Settings, sweep: Sweep, version: int | None = None) -> Settings:
     """With the version of each `pretrained`, so that a later release resumes with the same one."""
+    # Only the newest is sure to play all tables.
+    game_spec = max(sweep.shapes.values(), key=strongest_pretrained)
 
     def pin(agent: str) -> str:
         return Description.parse(agent).pinned(game_spec, version).text
@@ -247,7 +257,7 @@ def _as_text(given: Mapping[str, Any], objects: dict[str, Any]) -> dict[str, Any
 
 
 def _command_line(
-    command: str, game: Game, options: Mapping[str, Any], values: Mapping[str, Any]
+    command: str, game: Game, options: Mapping[str, Any], grids: Any, values: Mapping[str, Any]
 ) -> str:
     words, flags = ["vexzoo", command, typed_name(game)], dict(values)
     if command == "exploit":
@@ -256,6 +266,8 @@ def _command_line(
         del flags["config"]
     for name, value in options.items():
         words += ["-o", f"{name}={value}"]
+    for name, swept in grids[0].items() if grids and len(grids) == 1 else ():
+        words += ["-o", f"{name}={','.join(map(str, swept)) if isinstance(swept, list) else swept}"]
     for name, value in flags.items():
         if isinstance(value, dict):
             value = [f"{key}={item}" for key, item in value.items()]

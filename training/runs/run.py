@@ -1,18 +1,14 @@
 """One run, from its first step or its last checkpoint to its final table."""
 
 import io
-import os
 import shlex
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from typing import Any
 
-import pydantic
 import torch
-from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
+from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import HumanOutputFormat, KVWriter, Logger
-from threadpoolctl import threadpool_limits
 
 from vexzoo.agents.loading import load
 from vexzoo.agents.policy.agent import PolicyAgent
@@ -20,24 +16,27 @@ from vexzoo.agents.policy.files import checksum_of
 from vexzoo.agents.policy.loading import teacher_label
 from vexzoo.envs.common.errors import InputError
 from vexzoo.envs.common.files import is_unfinished_write
-from vexzoo.envs.common.validation import quoted, require, unknown
-from vexzoo.training.algorithms.base import DivergedError, SeatAlgorithm
+from vexzoo.envs.common.validation import require
+from vexzoo.training.algorithms.base import DivergedError
 from vexzoo.training.algorithms.distributed import WorkerLostError, Workers
 from vexzoo.training.algorithms.dqn import MaskedDQN
 from vexzoo.training.algorithms.imitation import imitate
-from vexzoo.training.algorithms.policies import learning_rates
-from vexzoo.training.callbacks.checkpoints import Checkpoints, Clock, publish
+from vexzoo.training.callbacks.checkpoints import (
+    Checkpoints,
+    Clock,
+    publish,
+    save_checkpoint_policy,
+)
 from vexzoo.training.callbacks.league import League
 from vexzoo.training.callbacks.signals import Signals
 from vexzoo.training.callbacks.users import UsersCallbacks
-from vexzoo.training.envs.vec_env import SeatVecEnv
 from vexzoo.training.runs.charts import draw_curves
 from vexzoo.training.runs.evaluating import Report, finish
 from vexzoo.training.runs.logs import CsvLog, TensorBoardLog
+from vexzoo.training.runs.models import new_model, one_thread
 from vexzoo.training.runs.plan import Plan
 from vexzoo.training.runs.record import checkpoint_path
-from vexzoo.training.runs.request import algorithm_class, network_class, sb3_arguments
-from vexzoo.training.settings import POLICY_SETTINGS, LeagueSettings
+from vexzoo.training.settings import LeagueSettings
 
 
 class Run:
@@ -48,24 +47,21 @@ class Run:
         settings, record = plan.settings, plan.record
         # A resumed run gets deals of its own, or it would play the first ones again.
         mine = f"of worker {rank} from {record.steps}"
-        env = SeatVecEnv(
-            plan.game_spec, -(-settings.num_envs // settings.workers), plan.pool(), None
-        )
-        with one_thread():
-            self.model = _model(plan, env, plan.seed_for(f"learning {mine}") % 2**32)
-        env.seed(plan.seed_for(f"deals {mine}"))
-        for agent in (each for each in env.games.agents if isinstance(each, PolicyAgent)):
-            checksum = checksum_of(agent.network.weights)
-            key = f"{env.games.agents.index(agent) + 1}: {agent.label}"
-            require(
-                record.checksums.setdefault(key, checksum) == checksum,
-                f"the opponent {agent.label} has other weights than when {plan.folder} began",
-            )
-        self._teacher = None
+        self._teacher, vocabulary = None, plan.vocabulary
         if record.steps is None and settings.imitate is not None:
             seed = plan.seed_for(f"teacher {mine}")
             self._teacher = load(plan.agent(settings.imitate), plan.game_spec, seed)
             record.warm_start = teacher_label(self._teacher)
+            if isinstance(self._teacher, PolicyAgent):
+                vocabulary = self._teacher.network.spec.vocabulary
+        self.model = new_model(plan, plan.pool(), vocabulary, mine)
+        for number, agent in enumerate(self.model.seat_env.tables[0].agents, start=1):
+            if isinstance(agent, PolicyAgent):
+                checksum = checksum_of(agent.network.weights)
+                require(
+                    record.checksums.setdefault(f"{number}: {agent.label}", checksum) == checksum,
+                    f"the opponent {agent.label} has other weights than when {plan.folder} began",
+                )
         if record.steps is not None and rank == 0:
             path = checkpoint_path(plan.folder, record.steps, ".zip")
             try:
@@ -103,6 +99,8 @@ class Run:
         if not users.has_stopped:
             with one_thread():
                 finish(plan, self.model.network, report)
+            save_checkpoint_policy(plan, self.model.frozen(), record.steps or 0, fits_curve=True)
+            publish(plan)
         draw_curves(plan.folder / "curve.png", [record])
         seconds, cpu_seconds = self._clock.lap()
         record.seconds += seconds
@@ -116,7 +114,6 @@ class Run:
         if isinstance(model, MaskedDQN):
             model.learning_starts += model.num_timesteps  # the replay buffer is not stored
         checkpoints = Checkpoints(plan, users, self._clock, report)
-        league: list[BaseCallback] = [League(plan)] if isinstance(settings, LeagueSettings) else []
 
         def report_imitation(variables: dict[str, Any], _: object) -> bool:
             report("imitating", variables["self"].num_timesteps, settings.imitate_steps)
@@ -128,6 +125,8 @@ class Run:
                     model, self._teacher, settings.imitate_steps, ConvertCallback(report_imitation)
                 )
             with Signals(checkpoints) as signals:
+                is_league = isinstance(settings, LeagueSettings)
+                league = [League(plan, signals, report)] if is_league else []
                 callbacks = [checkpoints, signals, *league, users]
                 left = settings.steps - model.num_timesteps
                 model.learn(left, callbacks, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
@@ -140,63 +139,3 @@ def serve(workers: Workers) -> Any:
         run.share(workers)
         run.learn(Logger(None, []), UsersCallbacks(None), lambda *_: None)
     return plan
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Other cores are for other workers: at these sizes, threads only get in each other's way."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with threadpool_limits(1, "blas"):
-            yield
-    finally:
-        torch.set_num_threads(before)
-
-
-def _model(plan: Plan, env: SeatVecEnv, seed: int) -> SeatAlgorithm:
-    """Settings with the name of one of the algorithm's arguments are passed on."""
-    settings = plan.settings
-    algorithm = algorithm_class(settings.algo, plan.objects)
-    of_policy = settings.model_dump(include=set(POLICY_SETTINGS))
-    of_policy["network"] = network_class(settings.network, plan.objects) or settings.network
-    types = sb3_arguments(algorithm)
-    arguments = {name: value for name, value in settings if name in types}
-    arguments |= {"policy": "RowsPolicy", "env": env, "policy_kwargs": of_policy, "seed": seed}
-    arguments |= {"learning_rate": learning_rates(settings), "device": _device(settings.device)}
-    if "buffer_size" in arguments:
-        arguments["buffer_size"] = -(-arguments["buffer_size"] // settings.workers)
-    chosen: dict[str, Any] = {"stats_window_size": 1000}
-    for name, value in settings.sb3.items():
-        require(name not in arguments, f"sb3: {name} is set by the run or by its own setting")
-        if name not in types:
-            raise unknown(f"argument of {settings.algo}", name, sorted(types.keys() - arguments))
-        chosen[name] = _checked_argument(name, value, types[name])
-    try:
-        model: SeatAlgorithm = algorithm(**chosen, **arguments)
-    except InputError:
-        raise
-    except (AssertionError, TypeError, ValueError, MemoryError) as error:
-        raise InputError(f"{settings.algo} refuses the settings: {error}") from error
-    return model
-
-
-def _checked_argument(name: str, value: Any, hint: Any) -> Any:
-    config = pydantic.ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
-    try:
-        return pydantic.TypeAdapter(hint, config=config).validate_python(value)
-    except pydantic.ValidationError as error:
-        problem = error.errors()[0]["msg"].removeprefix("Input ")
-        raise InputError(f"sb3: {name} {problem}, not {quoted(value)}") from None
-
-
-def _device(name: str) -> torch.device:
-    """SB3 would take the CPU in silence where a GPU is missing."""
-    if name == "cuda" and "LOCAL_RANK" in os.environ:  # torchrun's workers share a host's GPUs
-        name = f"cuda:{int(os.environ['LOCAL_RANK']) % max(1, torch.cuda.device_count())}"
-    try:
-        torch.zeros(1, device=name).item()
-    except (AssertionError, ImportError, RuntimeError) as error:
-        problem = str(error).partition("\n")[0]
-        raise InputError(f"torch cannot use the device {quoted(name)} here: {problem}") from None
-    return torch.device(name)

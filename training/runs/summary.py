@@ -27,6 +27,7 @@ class Summary(Model):
     results_by_seed: list[list[Result]]
     stopped: bool = False  # by a callback: the results are then those of the last checkpoint
     remarks: list[str] = []  # noqa: RUF012  on a final policy that has learnt nothing
+    results_by_table: dict[str, list[Result]] = {}  # noqa: RUF012  of a sweep
 
 
 def pooled(results: Sequence[Result]) -> Result:
@@ -54,6 +55,12 @@ def summary_of(folder: Path, records: Sequence[RunRecord]) -> Summary:
         env_seconds=math.fsum(record.env_seconds for record in records),
         results=[pooled(results) for results in zip(*by_seed, strict=False)],
         results_by_seed=by_seed,
+        results_by_table={
+            table: [
+                *map(pooled, zip(*(each.results_by_table[table] for each in records), strict=True))
+            ]
+            for table in records[0].results_by_table
+        },
         stopped=any(record.results is None for record in records),
         remarks=[
             f"Seed {record.settings['seed']}: " * (len(records) > 1) + remark

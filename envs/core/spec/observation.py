@@ -99,6 +99,8 @@ class ObservationField:
     # Kinds of move with one action for each row of this field, in the same order. A network can
     # then score each of those actions from its own row, with shared weights.
     rows_for: tuple[IntEnum, ...] = ()
+    # Columns that hold a card's number in its set, and so mean another card in another set.
+    id_columns: tuple[str, ...] = ()
 
     @property
     def _axes(self) -> tuple[Several, ...]:
@@ -136,6 +138,7 @@ class FieldLayout:
     # The same for the last of several axes, where that also runs over cards, tiles or seats.
     column_traits: Array = attribute(compare=False, repr=False)
     column_trait_names: tuple[str, ...]
+    id_columns: tuple[str, ...] = ()  # those that hold a card's number in its set
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
         """A layout in a model of release 0.2.0 has no traits."""
@@ -207,6 +210,7 @@ class Layout:
                 {m.name.lower(): action_ranges[m] for m in field.rows_for if action_ranges[m]},
                 field.meaning,
                 **_trait_matrices(field.dimensions, traits.get(name, {}), name.name.lower()),
+                id_columns=field.id_columns,
             )
             for name, field in self.fields.items()
             if privileged or not field.secret
