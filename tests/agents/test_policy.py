@@ -100,7 +100,7 @@ def nest_the_header(path):
         (lambda path: path.write_bytes(b""), "cut short"),
         (lambda path: path.write_bytes(path.read_bytes()[:-1] + b"x"), "checksum"),
         (lambda path: safetensors.numpy.save_file({}, path), "not a vexzoo policy"),
-        (lambda path: rewrite_header(path, format_version=3), "upgrade vexzoo"),
+        (lambda path: rewrite_header(path, format_version=4), "upgrade vexzoo"),
         (lambda path: rewrite_header(path, scorer=[2]), "do not fit"),
         (lambda path: rewrite_header(path, context=[]), "context"),
         (lambda path: rewrite_header(path, spaces=[1, 4]), "do not fit"),
@@ -146,7 +146,7 @@ def test_a_transfer_plays_under_other_cards_and_says_so(env, policy, tmp_path):
     agent = agents.load(description, other)
     assert (agent.label, agent.act(other)) == ("points (transfer)", 3)
     assert agents.load(description, env).label == "points"
-    with pytest.raises(InputError, match="do not fit this game's spaces"):
+    with pytest.raises(InputError, match="do not fit here"):
         agents.load(description, envs.make(GAME, num_players=3))
     with pytest.raises(InputError, match="is for game='tiny'"):
         agents.load(description, envs.make("verflixxt"))
@@ -155,8 +155,8 @@ def test_a_transfer_plays_under_other_cards_and_says_so(env, policy, tmp_path):
 def test_pretrained_transfers_to_other_options():
     env = envs.make("vudu", clumsiness=1.1)
     with pytest.raises(InputError, match=r"clumsiness.*add ,transfer=true"):
-        agents.load("pretrained", env)
-    assert agents.load("pretrained,transfer=true", env).label.endswith(" (transfer)")
+        agents.load("pretrained,version=2", env)
+    assert agents.load("pretrained,version=2,transfer=true", env).label.endswith(" (transfer)")
 
 
 @pytest.mark.parametrize(
@@ -192,9 +192,9 @@ def test_pretrained_is_small_tells_its_origin_and_beats_random(game):
     assert won.low > won.fair
 
 
-def test_pretrained_names_the_options_that_it_supports():
-    with pytest.raises(InputError, match=r"num_players=4, not 3.* supports only .*edition='hoch2'"):
-        agents.load("pretrained", envs.make("verflixxt", num_players=3))
+def test_an_older_pretrained_names_the_one_that_plays_this_table():
+    with pytest.raises(InputError, match=r"num_players=4, not 3.* plain pretrained plays every"):
+        agents.load("pretrained,version=2", envs.make("verflixxt", num_players=3))
 
 
 def test_pretrained_plays_without_torch():

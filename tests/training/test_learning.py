@@ -146,7 +146,9 @@ def meetings(met):
 
 def test_a_warm_up_meets_only_random_under_its_own_discount_and_leaves_no_snapshot(tmp_path):
     met, league = collections.defaultdict(set), {"opponents": "heuristic", "sampling": "even"}
-    selfplay(tmp_path, warmup=1, warmup_gamma=0.5, callback=meetings(met), **league)
+    selfplay(
+        tmp_path, exploiter_share=0, warmup=1, warmup_gamma=0.5, callback=meetings(met), **league
+    )
     assert met[0.5] == {"random"}
     assert {"self", "heuristic"} <= met[1.0] <= {"self", "heuristic", "random", "step 1024"}
 
@@ -168,14 +170,16 @@ def test_the_anchor_is_the_first_snapshot_and_has_its_share_beside_its_turns(
     def note(callback):
         games = callback.training_env.tables[0]
         of_each = dict(
-            zip((each.label for each in games.agents), games.probabilities, strict=False)
+            zip((each.label for each in games.agents), games.pool.probabilities, strict=False)
         )
         if anchor in of_each:
             shares.add(round(of_each[anchor], 6))
 
     shares = set()
     league = {"self_share": 0.2, "anchor_share": 0.75, "warmup": warmup, "sampling": "even"}
-    selfplay(tmp_path, steps=8192, checkpoints=8, callback=OnStep(note), **league)
+    selfplay(
+        tmp_path, steps=8192, checkpoints=8, exploiter_share=0, callback=OnStep(note), **league
+    )
     assert shares == {0.6, 0.8}  # 0.75 of the snapshots' 0.8, or all of that
 
 
@@ -186,7 +190,8 @@ def test_training_meets_its_opponents_by_their_weights(job, tmp_path):
     def count(callback):
         met.update(info["opponent"] for info in callback.locals["infos"] if info)
 
-    league = {"self_share": 0, "opponents_share": 1, "sampling": "even"} if job is selfplay else {}
+    league = {"self_share": 0, "opponents_share": 1, "sampling": "even", "exploiter_share": 0}
+    league = league if job is selfplay else {}
     job(tmp_path, opponents={"random": 1, "heuristic": 4}, callback=OnStep(count), **league)
     assert met["heuristic"] / met.total() == pytest.approx(0.8, abs=0.05)
 

@@ -209,8 +209,8 @@ def test_opponents_are_drawn_by_their_weights(opponents):
 def test_a_users_class_keeps_a_weight_that_it_takes_itself():
     weighing = "tests.training.own:Weighing,weight=7"
     env = training.make_gym(GAME, opponents=[f"{weighing},pool_weight=3", weighing])
-    assert [agent.player.weight for agent in env.tables[0].agents] == [7, 7]
-    assert env.pool.probabilities.tolist() == [0.75, 0.25, 0]
+    assert [agent.player.weight for agent in env.games.agents] == [7, 7]
+    assert env.games.pool.probabilities.tolist() == [0.75, 0.25, 0]
 
 
 class Moody:

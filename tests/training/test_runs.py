@@ -386,11 +386,9 @@ def test_seeds_that_were_trained_apart_are_pooled_only_if_they_are_alike(tmp_pat
 def test_an_exploiter_has_the_widths_of_pretrained(game, agent, tmp_path):
     request = Request.of("exploit", game, None, None, {"opponents": [agent]})
     (plan,) = new_plans(request, tmp_path, seeds=None, cores=False)
-    spec = plan.settings.network_spec(plan.game_spec)
-    assert (
-        dataclasses.replace(spec, logit_scale=1.0)
-        == agents.load(agent, plan.game_spec).network.spec
-    )
+    theirs = agents.load(agent, plan.game_spec).network.spec
+    spec = plan.settings.network_spec(plan.sweep, theirs.vocabulary)
+    assert dataclasses.replace(spec, logit_scale=1.0) == theirs
 
 
 def test_the_speed_of_training_is_measured_on_updates_and_writes_nothing(tmp_path, monkeypatch):

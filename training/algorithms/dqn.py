@@ -79,7 +79,10 @@ class SeatReplayBuffer(ReplayBuffer):
 
 
 class MaskedDQN(SeatAlgorithm, DQN):
-    """`MaskedDQN("RowsPolicy", make_vec(game)).learn(steps)`. It takes `DQN`'s arguments."""
+    """Duelling DQN with action masks. It takes the arguments of SB3's `DQN`.
+
+    Use it as `MaskedDQN("RowsPolicy", make_vec(game)).learn(steps)`.
+    """
 
     defaults = _DEFAULTS
     policy_aliases = {"RowsPolicy": MaskedQPolicy}  # noqa: RUF012

@@ -34,8 +34,9 @@ _UNIT_RATE = 0.2  # of its moving average, for each rollout
 
 
 class Lookahead(OnPolicySeatAlgorithm):
-    """`Lookahead("RowsPolicy", make_vec(game)).learn(steps)`.
+    """Rollout policy iteration as an SB3 algorithm. It is the default learner.
 
+    Use it as `Lookahead("RowsPolicy", make_vec(game)).learn(steps)`.
     `vexzoo train --help` explains the arguments. It also takes those that all SB3 algorithms have.
     """
 

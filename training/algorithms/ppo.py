@@ -24,8 +24,9 @@ _DEFAULTS = default_settings(PPOSettings)
 
 
 class SeatPPO(OnPolicySeatAlgorithm):
-    """`SeatPPO("RowsPolicy", make_vec(game)).learn(steps)`.
+    """PPO with action masks, which learns from each seat's own transitions.
 
+    Use it as `SeatPPO("RowsPolicy", make_vec(game)).learn(steps)`.
     It takes `MaskablePPO`'s arguments. `vexzoo train --help` explains the others.
     """
 

@@ -16,15 +16,16 @@ SUMMARY_FORMAT = 3
 class Summary(Model):
     """What `train`, `selfplay` and `exploit` return. Steps are for one seed; times are for all."""
 
-    folder: str
-    label: str
+    folder: str  # where the run is
+    label: str  # the policy's name in tables
     seeds: list[int]
-    steps: int
-    seconds: float
-    cpu_seconds: float
-    env_seconds: float
+    steps: int  # the learner's decisions
+    seconds: float  # by the clock
+    cpu_seconds: float  # over all workers
+    env_seconds: float  # the part of `seconds` that the training games and opponents took
+    # Each has `opponent`, `share`, its 95% interval from `low` to `high`, `fair` and `games`.
     results: list[Result]
-    results_by_seed: list[list[Result]]
+    results_by_seed: list[list[Result]]  # the same, for each seed
     stopped: bool = False  # by a callback: the results are then those of the last checkpoint
     remarks: list[str] = []  # noqa: RUF012  on a final policy that has learnt nothing
     results_by_table: dict[str, list[Result]] = {}  # noqa: RUF012  of a sweep

@@ -1,22 +1,37 @@
-"""The default learner on plain and on default observations, at about equal CPU time."""
+"""PPO on plain and on default observations, at about equal CPU time.
+
+OMP_NUM_THREADS=1 python -m benchmarks.studies.plain_learning [GAME...]
+"""
 
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from vexzoo import envs, training
 from vexzoo.training.runs.record import read_record
 
 STEPS, GAMES = 800_000, 2000
 _TRIAL_STEPS = 65_536
-_PPO = {"algo": "ppo", "optimizer": "adam", "learning_rate": 2e-3, "weight_decay": 0}
+_PPO: dict[str, Any] = {
+    "algo": "ppo",
+    "network": "rows",
+    "optimizer": "adam",
+    "learning_rate": 2e-3,
+    "weight_decay": 0,
+}
 _PPO |= {"context": [64, 64], "pooled": 0, "logit_scale": 1, "opponents": ["random", "heuristic"]}
 
 
 def _train(game: str, observation: str, steps: int, games: int) -> tuple[float, str]:
     """The CPU seconds of learning, and the share against heuristics."""
     with tempfile.TemporaryDirectory() as folder:
-        settings = {"steps": steps, "checkpoints": 1, "eval_games": 1, "final_games": games}
+        settings: dict[str, Any] = {
+            "steps": steps,
+            "checkpoints": 1,
+            "eval_games": 1,
+            "final_games": games,
+        }
         summary = training.train(
             game, options={"observation": observation}, out=folder, **_PPO, **settings
         )
