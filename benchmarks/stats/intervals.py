@@ -166,9 +166,9 @@ class Sample:
         means, smoothed = self.means, self._smoothed_means()
         measured = (self._products / self.deals - np.outer(means, means)) / max(1, self.deals - 1)
         independent = self._same_match * (np.diag(smoothed) - np.outer(smoothed, smoothed))
-        # A side that won all its games or none says nothing of how deals differ.
-        one_sided = (means < 1e-12) | (means > 1 - 1e-12)
-        weight = np.where(one_sided, 1.0, self.deals**-0.5)
+        # A side that won all its games or none, or nearly so, says little of how deals differ.
+        rare_wins = np.minimum(means, 1 - means).clip(0) * self.games
+        weight = np.minimum(1 + rare_wins**2, self.deals) ** -0.5
         imagined = np.outer(weight, weight) * independent / (self.games * self._playouts)
         covariance: Array = measured + imagined
         return covariance

@@ -95,3 +95,13 @@ def test_seeds_that_played_apart_get_the_interval_that_an_arena_would_give(chanc
         apart.append(alone.win_share(0, 0.5))
     expected = dataclasses.asdict(together.win_share(0, 0.5))
     assert dataclasses.asdict(over_seeds(apart)) == pytest.approx(expected, abs=2e-3)
+
+
+def test_a_few_shared_wins_give_no_lower_upper_bound_than_none():
+    highs = []
+    for wins in [], [0.25], [0.5], [1], [1, 0.5], [1, 1], [1, 1, 1]:
+        won, sample = np.zeros(100), Sample([(0, 0), (0, 1)], [1, 1], 4)
+        won[: len(wins)] = np.array(wins) / 4
+        sample.add(np.c_[won, 1 - won])
+        highs.append(sample.win_share(0, 0.25).high)
+    assert highs[0] == min(highs) < 0.01
