@@ -18,7 +18,7 @@ COMMANDS = {
     "games": "list the games, with their options and the sizes of their spaces",
     "train": "train a policy against fixed opponents",
     "selfplay": "train a policy against a league of its own snapshots",
-    "exploit": "train a best response to an agent, and report what it wins",
+    "exploit": "measure what a learnt response and a search win from an agent",
     "arena": "compare agents in fair matches, with intervals and ratings",
     "bench": "run the standard benchmark for an agent",
     "compare": "put runs and results side by side, in a table and a plot",

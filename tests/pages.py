@@ -20,6 +20,8 @@ TINY = [
     "--rating-games 2",
     "--games 2",
     "--deals 1",
+    "--simulations 2",
+    "--search-games 2",
     "--rounds 1",
     "--workers 1",
     "--device cpu",

@@ -7,7 +7,7 @@ from vexzoo.envs.common.errors import import_extra
 from vexzoo.envs.common.importing import import_object
 from vexzoo.training.envs.making import make_gym, make_vec
 from vexzoo.training.envs.text import make_text
-from vexzoo.training.runs.exploiting import exploit
+from vexzoo.training.runs.exploiting import Exploitation, exploit
 from vexzoo.training.runs.jobs import selfplay, train
 from vexzoo.training.runs.summary import Summary
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from vexzoo.training.algorithms.ppo import SeatPPO
 
 __all__ = [
+    "Exploitation",
     "Lookahead",
     "MaskedDQN",
     "NetworkSpec",

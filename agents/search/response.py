@@ -6,6 +6,8 @@ hidden cards to be dealt evenly, and infers nothing from how the others have pla
 
 import time
 
+import numpy as np
+
 from vexzoo.agents.agent import Agent
 from vexzoo.agents.baselines import HeuristicAgent
 from vexzoo.agents.custom import CustomAgent
@@ -15,6 +17,7 @@ from vexzoo.agents.policy.rows import RowsWeights
 from vexzoo.agents.search.agent import HEURISTIC_RACE, SearchAgent
 from vexzoo.agents.search.root import Race
 from vexzoo.envs.core.engine.state_batch import StateBatch
+from vexzoo.envs.core.spec.actions import QUIT
 from vexzoo.envs.core.spec.records import Array
 
 
@@ -39,7 +42,9 @@ class Timed(Agent):
         return self._agent.choose(state_batch, rows)
 
     def assess(self, state_batch: StateBatch, rows: Array) -> Evaluation:
-        return Evaluation(one_hot(self.choose(state_batch, rows), self.game_spec.num_actions))
+        actions = self.choose(state_batch, rows)
+        actions = np.where(actions == QUIT, state_batch.legal_actions[rows, 1], actions)
+        return Evaluation(one_hot(actions, self.game_spec.num_actions))
 
 
 class _SearchByMoves(SearchAgent):
@@ -58,13 +63,14 @@ def search_response(target: Agent, simulations: int, seed: int, deadline: float)
     model = target.policy if isinstance(target, SearchAgent) else target
     if model is None or type(model) is HeuristicAgent:
         return SearchAgent(*made)
-    is_policy, timed = isinstance(model, PolicyAgent), Timed(model, deadline)
-    if is_policy or (isinstance(model, CustomAgent) and hasattr(model.player, "evaluate")):
+    timed = Timed(model, deadline)
+    if isinstance(model, PolicyAgent):
+        search = SearchAgent(*made, model)
+        if model.temperature == 0 and isinstance(model.network, RowsWeights):
+            return search  # compiled, with every seat playing the best logit
+    elif isinstance(model, CustomAgent) and hasattr(model.player, "evaluate"):
         search = SearchAgent(*made, model)
     else:
         search = _SearchByMoves(*made, timed)
-    # The compiled search has every seat play the best logit.
-    is_compiled = isinstance(model, PolicyAgent) and isinstance(model.network, RowsWeights)
-    if not (is_compiled and getattr(model, "temperature", 0) == 0):
-        search.others = timed
+    search.others = timed
     return search

@@ -2,11 +2,13 @@
 
 import argparse
 import typing
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from pydantic.fields import FieldInfo
 from rich import box
+from rich.console import RenderableType
 from rich.table import Table
 
 from vexzoo.agents.loading import read_value
@@ -147,7 +149,13 @@ def _options_and_sweep(arguments: argparse.Namespace) -> tuple[dict[str, Any], d
     return options, sweep
 
 
-def run_job(arguments: argparse.Namespace, **given: Any) -> None:
+def run_job(
+    arguments: argparse.Namespace,
+    job: Callable[..., Summary] = work,
+    report: Callable[[Any], list[RenderableType]] | None = None,
+    **given: Any,
+) -> None:
+    """`job` has the arguments of `work`. `report` shows what it returns, in place of the table."""
     out = arguments.resume if isinstance(arguments.resume, str) else arguments.out
     require(arguments.out in (None, out), "--resume and --out name different folders")
     options, sweep = _options_and_sweep(arguments)
@@ -157,7 +165,7 @@ def run_job(arguments: argparse.Namespace, **given: Any) -> None:
     if arguments.print_config:
         print(config_text(config_in_force(request, out, resume)), end="")
         return
-    summary = work(request, out, arguments.seeds, resume, progress=True, cores=True)
+    summary = job(request, out, arguments.seeds, resume, progress=True, cores=True)
     if torchrun_rank():
         return
     if arguments.json:
@@ -167,21 +175,18 @@ def run_job(arguments: argparse.Namespace, **given: Any) -> None:
     shared.show(
         f"{summary.label}: {seeds}{summary.steps:,} steps in {summary.seconds:.0f} s "
         f"({summary.cpu_seconds:.0f} s of CPU), saved in {summary.folder}",
-        _table(summary, gains=arguments.command == "exploit"),
+        *(report(summary) if report else [_table(summary)]),
         *[_by_table(summary)] * bool(summary.results_by_table),
         *summary.remarks,
     )
 
 
-def _table(summary: Summary, gains: bool) -> Table:
+def _table(summary: Summary) -> Table:
     several = len(summary.seeds) > 1
     headers = ["against a table of", "wins", "95% interval", "fair share", "games"]
-    headers += ["points above fair"] * gains + ["by seed"] * several
+    headers += ["by seed"] * several
     table = Table(*headers, box=box.SIMPLE_HEAD)
     for index, result in enumerate(summary.results):
-        share, low, high = (
-            100 * (x - result.fair) for x in (result.share, result.low, result.high)
-        )
         by_seed = ", ".join(f"{each[index].share:.1%}" for each in summary.results_by_seed)
         table.add_row(
             result.opponent,
@@ -189,7 +194,6 @@ def _table(summary: Summary, gains: bool) -> Table:
             f"{result.low:.1%} to {result.high:.1%}",
             f"{result.fair:.1%}",
             f"{result.games:,}",
-            *[f"{share:+.1f} ({low:+.1f} to {high:+.1f})"] * gains,
             *[by_seed] * several,
         )
     return table

@@ -35,12 +35,13 @@ def test_selfplay_prints_only_json_and_resumes(tmp_path, capsys):
 
 
 def test_exploit_reports_the_gain(tmp_path, capsys):
-    flags = ["--imitate", "none", "--out", str(tmp_path)]
+    flags = ["--imitate", "none", "--simulations", "4", "--out", str(tmp_path)]
     assert main(["exploit", "verflixxt", "random", *SMALL, *flags]) == 0
     (result,) = read_record(tmp_path).results
     printed = capsys.readouterr().out
     assert f"{100 * (result.share - 0.5):+.1f} (" in printed
     assert "warm start" not in printed
+    assert "search:4" in printed
 
 
 @pytest.mark.parametrize(

@@ -103,7 +103,7 @@ class Flawed:
 
 
 def test_an_exploiter_finds_a_planted_flaw(tmp_path):
-    afresh = small(**LONGER, imitate=None)
+    afresh = small(**LONGER, imitate=None, search_games=0)
     flawed = training.exploit(GAME, Flawed(), out=tmp_path / "flawed", **afresh).results[0]
     sound = training.exploit(GAME, "heuristic", out=tmp_path / "sound", **afresh).results[0]
     assert flawed.opponent == "Flawed"
