@@ -24,13 +24,13 @@ class Rows(nn.Module):
         kinds = [actions for actions in field.actions.values() if actions]
         self.count = len(kinds[0]) if kinds else field.shape[0] if len(field.shape) > 1 else 1
         self.embed = nn.Linear(field.size // self.count, WIDTH)
-        self.places = nn.Parameter(0.1 * torch.randn(self.count, WIDTH))
+        self.positions = nn.Parameter(0.1 * torch.randn(self.count, WIDTH))
         self.pointers = nn.Parameter(torch.zeros(len(kinds), WIDTH))
         self.register_buffer("actions", torch.tensor(kinds, dtype=torch.long).flatten())
 
     def tokens(self, observation: Tensor) -> Tensor:
         rows = self.field.read(observation).reshape(len(observation), self.count, -1)
-        tokens: Tensor = self.embed(rows) + self.places
+        tokens: Tensor = self.embed(rows) + self.positions
         return tokens
 
     def add_logits(self, logits: Tensor, tokens: Tensor) -> Tensor:

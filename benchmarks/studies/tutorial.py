@@ -1,6 +1,9 @@
 """Run the steps of docs/tutorial.md, and write their code, output and pictures into the page.
 
-python -m benchmarks.studies.tutorial    (about four minutes on two cores)
+python -m benchmarks.studies.tutorial FOLDER    (about four minutes on two cores)
+
+The steps run in FOLDER. A command's output is kept there as STEP.txt, and a command whose output is
+there already does not run again.
 """
 
 import contextlib
@@ -10,7 +13,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import tempfile
 import textwrap
 from pathlib import Path
 from typing import Any
@@ -75,15 +77,19 @@ for opponent in ["random", "heuristic"]:
     print(f"against {opponent}: {result.share:.1%} ({result.low:.1%} to {result.high:.1%})")
 """,
 }
-PICTURES = {"table.png": "tutorial-table.png", "runs/first/curve.png": "tutorial-curve.png"}
+PICTURES = {
+    "table": ("table.png", "The first decision of the game, as the player to act sees it"),
+    "curve": ("runs/first/curve.png", "The win share against each opponent, during training"),
+}
 
 
-def _output_of(code: str, names: dict[str, Any]) -> str:
+def _output_of(step: str, code: str, names: dict[str, Any]) -> str:
     if code.startswith("vexzoo "):
-        command = [sys.executable, "-m", *shlex.split(code)]
-        return subprocess.check_output(
-            command, encoding="utf-8", env=os.environ | {"COLUMNS": "100"}
-        )
+        kept = Path(f"{step}.txt")
+        if not kept.exists():
+            command = [sys.executable, "-m", *shlex.split(code)]
+            kept.write_bytes(subprocess.check_output(command, env=os.environ | {"COLUMNS": "100"}))
+        return kept.read_text(encoding="utf-8")
     if code.startswith("# "):
         Path(code.split()[1]).write_text(code + "\n", encoding="utf-8")
         return ""
@@ -99,15 +105,18 @@ def _part(code: str, output: str) -> str:
     return f"{block}\n```text\n{shown}\n```\n" if shown else block
 
 
-def main() -> None:
+def main(folder: Path) -> None:
     names: dict[str, Any] = {}
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        steps = {name: code.strip() for name, code in STEPS.items()}
-        parts = {name: _part(code, _output_of(code, names)) for name, code in steps.items()}
-        for made, name in PICTURES.items():
-            shutil.copyfile(made, DOCS / "images" / name)
+    parts = {}
+    folder.mkdir(parents=True, exist_ok=True)
+    with contextlib.chdir(folder):
+        for step, code in STEPS.items():
+            parts[step] = _part(code.strip(), _output_of(step, code.strip(), names))
+    for name, (made, description) in PICTURES.items():
+        shutil.copyfile(folder / made, DOCS / "images" / f"tutorial-{name}.png")
+        parts[name] = f"![{description}](images/tutorial-{name}.png)\n"
     PAGE.write_text(with_parts(PAGE, parts.__getitem__), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]))

@@ -42,9 +42,9 @@ def fields(config: GameConfig) -> dict[Field, ObservationField]:
 
 @compiled
 def observe(state: State, config: GameConfig, seat: int, out: Floats) -> None:
-    for places in range(SEATS):
-        other = seat_after(config, seat, places)
-        row = field_of(out, config, Field.SEATS)[places * SEAT.width :]
+    for distance in range(SEATS):
+        other = seat_after(config, seat, distance)
+        row = field_of(out, config, Field.SEATS)[distance * SEAT.width :]
         row[SEAT.to_act] = int(other == state.player)
         row[SEAT.opens] = int(other == 0)
         row[SEAT.stake] = state.stakes[other] / MOST_STAKE
@@ -53,10 +53,10 @@ def observe(state: State, config: GameConfig, seat: int, out: Floats) -> None:
     if state.public != NOTHING:
         field_of(out, config, Field.PUBLIC_CARD)[state.public] = 1.0
     for betting_round in range(ROUNDS):
-        for place in range(state.num_bets[betting_round]):
-            start = (betting_round * MOST_BETS + place) * BET.width
+        for index in range(state.num_bets[betting_round]):
+            start = (betting_round * MOST_BETS + index) * BET.width
             row = field_of(out, config, Field.BETS)[start:]
-            row[BET.move + state.bets[betting_round, place]] = 1.0
+            row[BET.move + state.bets[betting_round, index]] = 1.0
 
 
 @compiled

@@ -20,8 +20,8 @@ _WIDTH, _HEIGHT, _LETTERING = 140, 200, 40
 def draw(canvas: Canvas, box: Rect, scene: Scene) -> None:
     state = scene.state
     left, middle, right = box.split(3)
-    for seat, place in enumerate((left, right)):
-        inside = seat_panel(canvas, scene, place, seat, counted(state.stakes[seat], "chip"))
+    for seat, half in enumerate((left, right)):
+        inside = seat_panel(canvas, scene, half, seat, counted(state.stakes[seat], "chip"))
         name = card_seen(state, seat, scene.seat)
         card = face_down("?") if name is None else Card(name)
         draw_cards(canvas, inside, [card], _WIDTH, _HEIGHT, _LETTERING)

@@ -68,8 +68,8 @@ def may_play(state: State, move: int) -> bool:
     if move == Move.FOLD:
         return cost_of(state, Move.CALL) > 0
     raises = 0
-    for place in range(state.num_bets[state.betting_round]):
-        raises += int(state.bets[state.betting_round, place] == Move.RAISE)
+    for index in range(state.num_bets[state.betting_round]):
+        raises += int(state.bets[state.betting_round, index] == Move.RAISE)
     return move == Move.CALL or raises < MOST_RAISES
 
 
