@@ -1,3 +1,4 @@
+import gc
 import os
 import random
 
@@ -34,6 +35,10 @@ def pytest_collection_modifyitems(config, items):
         chance.shuffle(items)
         rank_of_file = {item.path: chance.random() for item in items}
         items.sort(key=lambda item: rank_of_file[item.path])
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full garbage collection walks through all of torch and every test
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -151,6 +151,7 @@ print(json.dumps([apart, play(vec_env.DummyVecEnv(makers))]))
 """
 
 
+@pytest.mark.slow
 @needs_jit
 @pytest.mark.parametrize(("method", "workers"), [("fork", 2), ("spawn", 1)])
 def test_workers_that_meet_a_cold_cache_play_as_one_process_does(method, workers, tmp_path):

@@ -40,6 +40,7 @@ def test_the_aec_loop_collects_every_seats_reward(game):
     assert sum(returns.values()) == pytest.approx(0, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_maskable_ppo_learns():
     won = example("maskable_ppo")["main"](steps=4096, games=200)
     assert won.low > won.fair

@@ -47,6 +47,7 @@ def address():
             ray.shutdown()
 
 
+@pytest.mark.slow
 def test_ray_gives_the_same_files_although_a_worker_dies(address, tmp_path):
     entrants = [fused(tmp_path / "fuses", 10, "die"), "search:8"]
     settings = {"games": 48, "record": True}
@@ -58,6 +59,7 @@ def test_ray_gives_the_same_files_although_a_worker_dies(address, tmp_path):
         assert (tmp_path / "ray" / name).read_bytes() == (tmp_path / "here" / name).read_bytes()
 
 
+@pytest.mark.slow
 def test_the_command_connects_to_a_running_cluster(address):
     words = ["arena", "verflixxt", "heuristic", "random", "--games", "8", "--json"]
     command = [sys.executable, "-m", "vexzoo", *words, "--ray", address]

@@ -21,6 +21,7 @@ from vexzoo.envs.common.files import write_bytes
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
 
+@pytest.mark.slow
 def test_the_seed_alone_decides_and_a_dead_worker_loses_no_chunk(tmp_path, temporary, monkeypatch):
     monkeypatch.setenv("PATH", "")  # workers must end without `pgrep`, which slim systems lack
     entrants = [fused(tmp_path / "fuses", 20, "die"), "search:8", Noisy(seed=1)]

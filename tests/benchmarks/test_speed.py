@@ -35,6 +35,8 @@ def test_rates_and_ratios_come_from_the_steps_and_the_clock(monkeypatch):
 def test_a_missing_peer_is_reported_as_missing(monkeypatch, capsys, tmp_path):
     for module in ("pyspiel", "jax"):
         monkeypatch.setitem(sys.modules, module, None)
+    monkeypatch.setattr(workloads, "_AEC_STEPS", 30)
+    monkeypatch.setattr(workloads, "_BATCH_STEPS", 100_000)
     words = ["speed", "verflixxt", "--only", "batch,playouts", "--rounds", "1"]
     assert main([*words, "--out", str(tmp_path)]) == 0
     assert "Missing: Pgx backgammon" in capsys.readouterr().out

@@ -22,6 +22,7 @@ def check_in_a_new_process(names):
     return done
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(bool(os.environ.get("NUMBA_DISABLE_JIT")), reason="nothing is compiled")
 def test_games_compiled_apart_can_be_played_together():
     # `make test` starts from a cache of its own, which it fills in the same way.

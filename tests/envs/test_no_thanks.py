@@ -39,6 +39,7 @@ def test_it_is_short():
     assert len(Path(no_thanks.__file__).read_text(encoding="utf-8").splitlines()) < 150
 
 
+@pytest.mark.slow
 def test_it_keeps_the_contract():
     testing.check_game(GAME)
 

@@ -4,6 +4,7 @@ import base64
 import csv
 import json
 import re
+import sys
 import zipfile
 from pathlib import Path
 
@@ -139,7 +140,8 @@ def test_a_half_finished_arena_plays_the_rest_and_has_the_same_results(no_pictur
     assert done.stat().st_mtime_ns == written
 
 
-def test_a_speed_report_has_the_keys_that_it_had():
+def test_a_speed_report_has_the_keys_that_it_had(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyspiel", None)  # timing the peers would take seconds
     old, new = read("speed.json"), benchmarks.speed([GAME], sections=["playouts"], rounds=1)
     then, now = (row for each in (old, new) for row in each["rates"] if row["game"] == GAME)
     assert new.keys() >= old.keys()

@@ -42,6 +42,7 @@ def require_whole(run):
     assert [event.step for event in board.Scalars("eval/random")] == [0, 32]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("job", "settings"), [(training.train, {}), (training.selfplay, {"rating_games": 2})]
 )

@@ -1,4 +1,4 @@
-"""The page in a real headless browser."""
+"""The page in a real headless browser. Opening a page takes seconds, so most tests are slow."""
 
 import random
 import threading
@@ -61,6 +61,7 @@ def build_some_move(page, chance):
     return on_picture
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", envs.GAMES)
 def test_a_game_is_played_to_its_end_by_clicking(browser, game, downloads):
     sitting = sit(make_game_spec(game, **SHORT_GAMES[game]))
@@ -104,6 +105,7 @@ def test_a_game_with_only_derived_words_is_played_by_its_list(browser):
         assert "No Thanks" in page.inner_text("#rules[open]")
 
 
+@pytest.mark.slow
 def test_vudu_rolls_the_die_that_was_picked_and_a_click_on_a_curse_costs_nothing(browser):
     sitting = sit_at(KNUCKLEBONES)
     with opened(browser, sitting) as page:
@@ -117,6 +119,7 @@ def test_vudu_rolls_the_die_that_was_picked_and_a_click_on_a_curse_costs_nothing
         assert confirm(page, sitting)[:2] == ["player_0 plays Knucklebones", "player_0 keeps star"]
 
 
+@pytest.mark.slow
 def test_vudu_dice_narrow_the_list_and_like_dice_stand_for_each_other(browser):
     sitting = sit_at(FIVE_DICE)
     with opened(browser, sitting) as page:
@@ -132,6 +135,7 @@ def test_vudu_dice_narrow_the_list_and_like_dice_stand_for_each_other(browser):
         assert confirm(page, sitting)[0] == "player_0 pays star, ghost"
 
 
+@pytest.mark.slow
 def test_verflixxt_builds_card_and_pawn_and_a_piece_passes_a_click_to_its_tile(browser):
     sitting = sit_at(CROWDED_TILE)
     with opened(browser, sitting) as page:
@@ -150,6 +154,7 @@ def test_verflixxt_builds_card_and_pawn_and_a_piece_passes_a_click_to_its_tile(b
         assert "player_0 attacks with pawn 0b" in confirm(page, sitting)
 
 
+@pytest.mark.slow
 def test_hex_effects_builds_and_changes_an_offer_and_an_alchemy(browser):
     sitting = sit_at(THREE_HEXES)
     with opened(browser, sitting) as page:
@@ -188,6 +193,7 @@ def test_havic_builds_and_changes_an_attack(browser):
         ]
 
 
+@pytest.mark.slow
 def test_havic_builds_and_changes_a_block(browser):
     sitting = sit_at(TWO_ATTACKERS)
     with opened(browser, sitting) as page:
@@ -199,6 +205,7 @@ def test_havic_builds_and_changes_a_block(browser):
         assert confirm(page, sitting)[0] == "player_0 blocks attacker #1 with Rugby Prop #2"
 
 
+@pytest.mark.slow
 def test_flixxy_is_moved_by_a_click_on_it(browser):
     position = {"course": ["+3", "-4"], "value": 2, "flixxy": 1, "flixxy_die": "may"}
     position["seats"] = [{"pawns": [0, 0]}] * 8
@@ -213,6 +220,7 @@ def test_flixxy_is_moved_by_a_click_on_it(browser):
         ]
 
 
+@pytest.mark.slow
 def test_a_double_click_or_a_held_key_makes_one_move_and_a_reload_keeps_the_game(browser):
     position = {
         "course": [f"-{points}" for points in range(1, 11)],
@@ -244,6 +252,7 @@ def test_a_double_click_or_a_held_key_makes_one_move_and_a_reload_keeps_the_game
         assert page.get_attribute("#picture", "src") == picture
 
 
+@pytest.mark.slow
 def test_the_keyboard_plays_and_reads_and_a_small_screen_has_words_and_a_zoom(browser):
     def focused():
         return page.evaluate("document.activeElement.closest('[id]').id")
@@ -307,6 +316,7 @@ def test_hints_rules_stale_moves_and_watching_the_others(browser):
         assert page.inner_text("#counter") == f"{steps + 3} / {steps + 3}"
 
 
+@pytest.mark.slow
 def test_a_stopped_game_is_resumed_and_a_tab_that_outlived_its_server_says_so(browser, tmp_path):
     game_spec = make_game_spec("verflixxt", edition="base", num_players=3)
     stopped = Sitting(game_spec, 1, ["heuristic"], ["random"], seed=2, out=tmp_path / "game.json")

@@ -12,7 +12,7 @@ from tests.tiny.game import GAME as TINY
 from vexzoo import agents, envs
 from vexzoo.web import Sitting, Viewing
 
-pytestmark = NEEDS_BROWSER
+pytestmark = [*NEEDS_BROWSER, pytest.mark.slow]
 
 
 def test_no_chance_but_100_percent_is_shown_for_a_move_that_wins_at_once(browser):

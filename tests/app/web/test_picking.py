@@ -21,7 +21,7 @@ from tests.envs.scenes import played
 from vexzoo import envs
 from vexzoo.web import Viewing
 
-pytestmark = NEEDS_BROWSER
+pytestmark = [*NEEDS_BROWSER, pytest.mark.slow]
 
 
 @pytest.mark.parametrize(

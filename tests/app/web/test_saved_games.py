@@ -17,7 +17,7 @@ from vexzoo.cli import main
 from vexzoo.envs.registry import make_game_spec
 from vexzoo.web import Sitting
 
-pytestmark = NEEDS_BROWSER
+pytestmark = [*NEEDS_BROWSER, pytest.mark.slow]
 
 QUICK = ["--opponents=heuristic", "--hints=heuristic"]
 

@@ -52,7 +52,9 @@ def test_the_spaces_are_the_default_sets_at_every_table(game):
 
 
 @every_game
-@pytest.mark.parametrize("name", FIVE)
+@pytest.mark.parametrize(
+    "name", [FIVE[0], *(pytest.param(name, marks=pytest.mark.slow) for name in FIVE[1:])]
+)
 def test_it_keeps_the_contract(game, name):
     for check in suite._FOR_EACH_VARIANT:
         check(find_game(game), {"card_set": name})
@@ -78,6 +80,7 @@ def test_stored_files_open_again(tmp_path, monkeypatch, capsys):
 
     monkeypatch.chdir(tmp_path)
     command = "arena havic heuristic random --games 8 -o card_set=generated:1,generated:2 --out a"
+    command += " --workers 1"
     assert not main(command.split())
     first = capsys.readouterr().out
     assert not main(command.split())

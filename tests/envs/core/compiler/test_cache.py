@@ -219,6 +219,7 @@ def test_with_nowhere_to_write_it_compiles_in_memory(start, tmp_path, monkeypatc
     assert start()() == 1
 
 
+@pytest.mark.slow
 def test_processes_share_the_cache(write, tmp_path):
     def process():
         program = "from mine import main, rules; print(main.run(rules.states))"
