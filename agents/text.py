@@ -102,10 +102,14 @@ def question(moves: Mapping[int, str], problem: str | None = None) -> str:
 class TextAgent:
     """An agent made of a function from a prompt to an answer, such as a language model.
 
-    Each prompt stands alone: it has the rules, the last `events` events, the table and the
-    numbered moves. With `batched`, the function takes a list of prompts, one for each game, and
-    returns their answers. After a bad answer the function is told why and asked once more, and a
-    second one forfeits the game. `answers`, `bad_answers` and `forfeits` count them.
+    Each prompt stands alone: it has the rules, the latest events, the table and the numbered moves.
+    After a bad answer the function is told why and asked once more, and a second bad answer
+    forfeits the game. The attributes `answers`, `bad_answers` and `forfeits` count these.
+
+    Args:
+        function: Takes a prompt and returns an answer that names a move, as in "[3]".
+        batched: The function instead takes a list of prompts, and returns a list of answers.
+        events: The number of events in a prompt.
     """
 
     may_forfeit = True
@@ -124,8 +128,9 @@ class TextAgent:
         self.answers = self.bad_answers = self.forfeits = 0
 
     def act(self, view: View) -> list[int]:
+        """Return an action for each game of the view."""
         menus, contexts = view.action_names(), self._contexts(view)
-        actions = [next(iter(menu)) for menu in menus]  # which stands if the move is forced
+        actions = [next(iter(menu)) for menu in menus]  # a forced move needs no prompt
         undecided: dict[int, str | None] = {g: None for g, m in enumerate(menus) if len(m) > 1}
         for _ in range(TRIES):
             prompts = [

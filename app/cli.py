@@ -22,7 +22,7 @@ COMMANDS = {
     "arena": "compare agents in fair matches, with intervals and ratings",
     "bench": "run the standard benchmark for an agent",
     "compare": "put runs and results side by side, in a table and a plot",
-    "replay": "tell or show a recorded game",
+    "replay": "show a recorded game as text, in the browser or as a GIF",
     "play": "play against agents in the browser or the terminal",
     "speed": "measure steps per second, beside other suites",
 }

@@ -1,4 +1,4 @@
-"""What a game says of itself, without being played: its observation's layout and its rules."""
+"""The layout of a game's observation, and the text of its rules."""
 
 import re
 import sys
@@ -14,7 +14,7 @@ from vexzoo.envs.core.spec.observation import FieldLayout
 from vexzoo.envs.core.spec.options import HOUSEKEEPING
 from vexzoo.envs.registry import make_game_spec
 
-# In a game's rules, this line keeps the text from its heading to the next for some options alone.
+# In a game's rules, a section with this line is shown only if the option has that value.
 ONLY_IF = re.compile(r"^<!-- only if (\w+)=(\S+) -->\n", re.MULTILINE)
 _BEFORE_A_HEADING = re.compile(r"^(?=#+ )", re.MULTILINE)
 _MOST_BYTES = 1_000_000
@@ -23,9 +23,12 @@ _MOST_BYTES = 1_000_000
 def observation_layout(
     game: str | Game, *, privileged: bool = False, **options: Any
 ) -> dict[str, FieldLayout]:
-    """Each field of the observation by name, in order. It compiles nothing.
+    """Return the observation's fields by name, in order, without compiling the game.
 
-    With `privileged`, the fields that only `state()` has follow.
+    Args:
+        game: The game to describe.
+        privileged: Also list the secret fields, which follow the others in `state()`.
+        **options: The game's options, on which the fields' shapes depend.
     """
     return layout_of(make_game_spec(game, **options), checked_flag("privileged", privileged))
 
@@ -36,7 +39,7 @@ def layout_of(game_spec: GameSpec, privileged: bool = False) -> dict[str, FieldL
 
 
 def rules_text(game: str | Game, **options: Any) -> str:
-    """The rules for a player, in Markdown: those of these options, and the cards of their set."""
+    """Return the rules under these options, with the cards of their set, as Markdown."""
     return rules_of(make_game_spec(game, **options))
 
 

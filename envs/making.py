@@ -1,4 +1,4 @@
-"""Making envs and batches by a game's name."""
+"""Making envs and batches from a game's name."""
 
 from typing import Any
 
@@ -9,7 +9,12 @@ from vexzoo.envs.registry import make_game_spec
 
 
 def make(game: str | Game, **options: Any) -> GameEnv:
-    """A game as a PettingZoo AEC env. `game` is a name, "module:GAME" or a `Game`."""
+    """Make a game as a PettingZoo AEC env.
+
+    Args:
+        game: A game's name, an import path such as "module:GAME", or a `Game`.
+        **options: The game's options, such as `num_players=3`. Its page lists them.
+    """
     return GameEnv(make_game_spec(game, **options))
 
 
@@ -23,7 +28,17 @@ def make_batch(
     history: bool = False,
     **options: Any,
 ) -> Batch:
-    """Many games at once, for your own learner or search."""
+    """Make a batch, which steps many games in one call, for your own learner or search.
+
+    Args:
+        game: A game's name, an import path such as "module:GAME", or a `Game`.
+        num_envs: The number of games.
+        threads: The number of threads that step them. It never changes a result.
+        auto_reset: Replace each finished game with a new one in the same step.
+        skip_forced: Play each decision that has only one legal action without asking.
+        history: Keep each game's past, which `history` and `recent_events` need.
+        **options: The game's options, as for `make`.
+    """
     return Batch(
         make_game_spec(game, **options),
         num_envs,

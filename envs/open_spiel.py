@@ -237,7 +237,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return str(action) if self.env is None else f"{action}: {self.env.action_name(action)}"
 
     def returns(self) -> list[float]:
-        """The env's rewards, but a truncated game is adjudicated: here it is one ending more."""
+        """The env's rewards, except that a truncated game is adjudicated like a finished one."""
         seats = self.num_players()
         if not self.is_terminal():
             return [0.0] * seats

@@ -1,4 +1,4 @@
-"""A game's facts, and the tools for people who type in their own set."""
+"""Describing a game, and exporting, listing and checking its sets."""
 
 import os
 from typing import Any
@@ -25,7 +25,13 @@ _MOST_GAMES = 100_000
 
 
 def describe_game(game: str | Game, **options: Any) -> dict[str, Any]:
-    """A game's id, version, sets, options and the sizes of its spaces. It compiles nothing."""
+    """Describe a game under these options, without compiling it.
+
+    Returns:
+        A dict with the game's `name`, `title`, env `id` and `version`; the `set_hash` of its cards
+            and the names of its shipped `sets`; the number of `actions` and the lengths of an
+            `observation` and a `state`; and `options`, each with its `value` and `meaning`.
+    """
     game_spec = make_game_spec(game, **options)
     values = game_spec.options.model_dump(mode="json")
     return {
@@ -46,7 +52,13 @@ def describe_game(game: str | Game, **options: Any) -> dict[str, Any]:
 
 
 def export_set(game: str | Game, path: PathLike, *, card_set: PathLike | None = None) -> None:
-    """Write the default set, or the one named, with the comments that explain it, to a new file."""
+    """Write a set to a TOML file that you can edit.
+
+    Args:
+        game: The game that the set belongs to.
+        path: The file to write. It must not exist yet.
+        card_set: The name of a shipped or generated set, or None for the default set.
+    """
     found = find_game(game)
     require(found.sets, f"{found.name} has no sets")
     name = None if card_set is None else os.fspath(checked_path("card_set", card_set))
@@ -64,7 +76,7 @@ def export_set(game: str | Game, path: PathLike, *, card_set: PathLike | None = 
 
 
 def generated_sets(game: str | Game, split: str) -> list[str]:
-    """The names of the generated sets to "train" on, or of those to "test" on, for `card_set`."""
+    """Return the names of the generated sets in a `split`, "train" or "test", for `card_set`."""
     found = find_game(game)
     require(found.generate_set, f"{found.name} has no generated sets")
     numbers = list(SPLITS.values())[find("split", split, list(SPLITS))]
@@ -74,7 +86,20 @@ def generated_sets(game: str | Game, split: str) -> list[str]:
 def check_set(
     game: str | Game, path: PathLike, *, games: int = 200, seed: int = 0, **options: Any
 ) -> dict[str, Any]:
-    """Validate a set and play random games with it. A bad set raises `InputError`."""
+    """Validate a set and play random games with it. A bad set raises `InputError`.
+
+    Args:
+        game: The game that the set belongs to.
+        path: The set's file, or the name of a shipped or generated set.
+        games: The number of random games to play.
+        seed: The seed of those games.
+        **options: The game's other options.
+
+    Returns:
+        A dict with the `set_hash`, the number of `actions`, the length of an `observation`, the
+            number of `games`, their `mean_steps`, the count of each of their `endings`, and
+            `does_not_fit`, a message for each edition or player count that cannot use the set.
+    """
     require("card_set" not in options, "name the set once, not as an option too")
     checked_path("the set", path)  # None would check the default set
     games = checked_count("games", games, most=_MOST_GAMES)
@@ -97,7 +122,7 @@ def check_set(
 
 
 def _misfits(game: str | Game, path: PathLike) -> list[str]:
-    """What is wrong with the set under the game's other editions, expansions and player counts."""
+    """List the set's problems under the game's other editions, expansions and player counts."""
     found, problems = find_game(game), []
     for variant in found.variants:
         shape = {key: variant[key] for key in ("edition", "num_players") if key in variant}

@@ -30,6 +30,7 @@ _BUILT_IN = {
     "vudu": "vexzoo.envs.vudu.game:GAME",
 }
 GAMES = tuple(_BUILT_IN)
+"""The names of the four built-in games."""
 
 _NAME_AND_VERSION = re.compile(rf"({NAME_PATTERN}?)(?:-v([0-9]{{1,9}}))?")
 
@@ -65,10 +66,13 @@ _listeners: list[Callable[[str, str], None]] = []
 
 
 def register(name: str, game: str | Game) -> None:
-    """Make a game known by `name` in this process, and give it the env id `vexzoo/name-v0`.
+    """Register a game in this process, which also gives it the env id `vexzoo/name-v0`.
 
-    `game` is a `Game`, or its import path, "my_package.game:GAME". A path is imported only when
-    the game is needed, so a game whose `id_version` is above 0 must say so here, as in "name-v1".
+    Args:
+        name: The name that `make` and the other functions will take.
+        game: A `Game`, or its import path, such as "my_package.game:GAME". A path is imported only
+            when the game is needed, so if its `id_version` is above 0, add that to the name, as in
+            "name-v1".
     """
     parsed = _NAME_AND_VERSION.fullmatch(name) if isinstance(name, str) else None
     if parsed is None:
@@ -93,7 +97,7 @@ def register(name: str, game: str | Game) -> None:
 
 
 def registered_games() -> tuple[str, ...]:
-    """The names of the built-in games, then of the installed and the registered ones."""
+    """Return the names of the built-in games, then of the installed and the registered ones."""
     return tuple(_entries)
 
 

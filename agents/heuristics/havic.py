@@ -219,7 +219,7 @@ def _finish_turn(state: State, config: Config) -> None:
 
 @compiled
 def estimate(state: State, config: Config, strengths: Floats) -> None:
-    """Judged as a turn begins, since a half-made attack or card says little."""
+    """Finish the turn before judging, since a half-made attack or card says little."""
     weights = weights_of(config)
     settled = copy_of(state)
     _finish_turn(settled, config)

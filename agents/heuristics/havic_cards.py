@@ -96,7 +96,9 @@ def _player_value(config: Config, card: Card, own: Side, enemy: Side, at_enemy: 
     if card.verb == Verb.FETCH:
         properties = own.in_play[0] + own.in_play[1] + own.hand[0] + own.hand[1]
         return weights.property_fetched * card.amount / (1 + properties)
-    if side.pile_size < card.amount + 3:  # this hastens the end, which suits the saner
+    if (
+        side.pile_size < card.amount + 3
+    ):  # this hastens the end, which helps the seat with more sanity
         return 1.0 if own.sanity > enemy.sanity else -1.0
     return sign * weights.card_drawn * card.amount
 

@@ -66,7 +66,7 @@ EARLY_OIL = 15.2  # the cost of Snake Oil that does not win at once
 HOME_STRETCH = 12.9  # the gain of a cure when my hand holds all that I need
 BACKLOG = 2.8  # ... and when it holds more cures than one turn can play
 GIVING = 7.4
-JINX_RISK = 0.03  # the share of a Disaster's harm to me that I reckon with
+JINX_RISK = 0.03  # the share of a Disaster's harm to me that I expect
 ROBBING = 12.0
 ALCHEMY_DRAW = 3.4
 CROWDED = 6.2  # the gain of spending a card that the hand limit would cost me
@@ -107,7 +107,7 @@ def _covering(state: State, config: Config, hex_: int, cover: int) -> float:
 
 @compiled
 def _drawbacks(me: Seat, config: Config, hex_: int, cover: int) -> float:
-    """What speaks for keeping a cure in hand until it wins."""
+    """The cost of playing a cure now instead of keeping it until it wins."""
     opened = config.causes[cover] & ~(me.shadow.hexes | me.shadow.vulnerable)
     cost = EARLY_OIL if cover == config.snake_oil else SIDE_EFFECT * count_members(opened)
     cost += ONE_SHORT * int(me.shadow.num_untreated == 2)
@@ -213,7 +213,7 @@ def _move_value(state: State, config: Config, threats: Floats, move: int, index:
 
 @compiled
 def _value(state: State, config: Config, threats: Floats, move: int, index: int) -> float:
-    """Against passing, which is worth 0. Making a deal is weighed apart."""
+    """An action's value, where passing is worth 0. Making a deal is valued separately."""
     me = state.seats[state.player]
     if move <= Move.HEX_ALCHEMY:
         return _move_value(state, config, threats, move, index)

@@ -1,4 +1,4 @@
-"""What a game's heuristic gives: a choice of action, and a guess at who will win."""
+"""The two functions of a game's heuristic: a choice of action, and an estimate of who wins."""
 
 import numpy as np
 
@@ -19,7 +19,7 @@ def choose(state: GameState, config: GameConfig, legal_actions: LegalActions) ->
 
 @slot
 def estimate(state: GameState, config: GameConfig, strengths: Floats) -> None:
-    """Write a number for each seat, such that their softmax is about the chances of winning.
+    """Write a logit for each seat, whose softmax estimates the win shares.
 
     The search calls it on redealt games, so it may read hidden cards.
     """

@@ -18,12 +18,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     sets.add_argument(
         "--export-set",
         metavar="FILE",
-        help="write the default set, or that of -o card_set=NAME, to edit",
+        help="write the default set to a file that you can edit; -o card_set=NAME picks another",
     )
     sets.add_argument(
         "--check-set",
         metavar="FILE",
-        help="validate a set, by its file or its name, and play games with it",
+        help="validate a set, given as a file or a name, and play random games with it",
     )
     add_seed(parser)
     add_json(parser)
@@ -61,8 +61,8 @@ def _verdict(path: str, report: dict[str, Any]) -> list[str]:
     endings = ", ".join(f"{count} {ending}" for ending, count in report["endings"].items())
     return [
         f"{path} is valid: hash {report['set_hash']}, {report['actions']} actions, "
-        f"{report['observation']} floats an observation.",
-        f"{report['games']} random games took {report['mean_steps']:.0f} steps each: {endings}.",
+        f"{report['observation']} floats per observation.",
+        f"{report['games']} random games averaged {report['mean_steps']:.0f} steps: {endings}.",
         *(f"It does not fit {problem}" for problem in report["does_not_fit"]),
     ]
 
@@ -70,7 +70,7 @@ def _verdict(path: str, report: dict[str, Any]) -> list[str]:
 def _table(facts: dict[str, Any]) -> Table:
     title = (
         f"{facts['name']}: {facts['title']} ({facts['id']})\n{facts['actions']} actions; "
-        f"{facts['observation']} floats an observation, {facts['state']} a state"
+        f"{facts['observation']} floats per observation, {facts['state']} per state"
     )
     if facts["sets"]:
         title += f"\nsets: {', '.join(facts['sets'])}"

@@ -20,9 +20,9 @@ _PROMPT = "Your move (a number, h for a hint, q to quit): "
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_game(parser, optional=True)
-    parser.add_argument("--resume", metavar="FILE", help="go on with the game of this replay")
-    parser.add_argument("--step", type=int, help="with --resume: go on after so many actions")
-    parser.add_argument("--seat", type=int, help="your seat (default: 0, or the one you resume)")
+    parser.add_argument("--resume", metavar="FILE", help="continue the game of this replay")
+    parser.add_argument("--step", type=int, help="with --resume: continue after this many actions")
+    parser.add_argument("--seat", type=int, help="your seat (default: 0, or as in the replay)")
     parser.add_argument(
         "--opponents",
         nargs="+",
@@ -35,9 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         default=[],
         metavar="AGENT",
-        help="the agents that give hints (default: pretrained, else heuristic, and search:500)",
+        help="the agents that give hints (default: the default opponent and search:500)",
     )
-    parser.add_argument("--position", metavar="FILE", help="start from this position, as JSON")
+    parser.add_argument("--position", metavar="FILE", help="start from the position in this file")
     parser.add_argument(
         "--out",
         metavar="FILE",
@@ -89,11 +89,9 @@ def _resume(arguments: argparse.Namespace) -> Sitting:
     card_set = options.pop("card_set", None)
     require(not options, "a resumed game keeps its options; only -o card_set=FILE may be given")
     replay = load_replay(arguments.resume, card_set=card_set, game=arguments.game)
-    # To add moves to the end of the same file loses nothing.
-    is_same_file = arguments.out and os.path.realpath(arguments.out) == os.path.realpath(
-        arguments.resume
-    )
-    extends = bool(is_same_file) and arguments.step in (None, len(replay))
+    # Adding moves to the end of the same file loses nothing.
+    out = arguments.out and os.path.realpath(arguments.out)
+    extends = out == os.path.realpath(arguments.resume) and arguments.step in (None, len(replay))
     settings = _settings(arguments, arguments.overwrite or extends)
     return Sitting.resume(replay, arguments.step, arguments.seat, **settings)
 

@@ -1,4 +1,4 @@
-"""`vexzoo replay`: tell a recorded game, show it in the browser, or animate it."""
+"""`vexzoo replay`: print a recorded game, show it in the browser, or animate it."""
 
 import argparse
 
@@ -16,14 +16,14 @@ OVERWRITE_REMEDY = "choose another name, or add --overwrite"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a replay")
-    parser.add_argument("--seat", type=int, help="show only what this seat saw; the first is 0")
-    parser.add_argument("--step", type=int, help="stop after so many actions")
+    parser.add_argument("file", metavar="FILE", help="the replay's file")
+    parser.add_argument("--seat", type=int, help="show only what this seat saw, counted from 0")
+    parser.add_argument("--step", type=int, help="stop after this many actions")
     parser.add_argument("--card-set", metavar="FILE", help="the game's set, if its file has moved")
     parser.add_argument("--game", help="the replay's game as module:GAME, if it is not installed")
     add_json(parser)
     parser.add_argument("--web", action="store_true", help="step through it in the browser")
-    parser.add_argument("--gif", metavar="FILE", help="write an animation")
+    parser.add_argument("--gif", metavar="FILE", help="write an animated GIF to this file")
     parser.add_argument("--overwrite", action="store_true", help="let --gif replace a file")
     parser.add_argument("--start", type=int, default=0, help="the step at which a GIF begins")
     parser.add_argument("--fps", type=float, default=RENDER_FPS, help="steps per second in a GIF")
@@ -31,8 +31,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_server_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="0 picks a free one")
-    parser.add_argument("--no-browser", action="store_true", help="only print the table's address")
+    parser.add_argument(
+        "--port",
+        type=int,
+        default=DEFAULT_PORT,
+        help="the port to serve on; 0 picks a free one (default: %(default)s)",
+    )
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument(
         "--judge",
         metavar="AGENT",

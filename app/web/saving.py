@@ -24,12 +24,12 @@ def games_folder() -> Path:
 
 
 def how_to_go_on(replay: Replay, file: Path, flags: Sequence[str]) -> str:
-    """A message with the command that resumes a saved game with these flags, or shows its end."""
+    """A message with the command that resumes a saved game with these flags, or replays it."""
     path, game_spec = str(file.absolute()), replay.game_spec
     game = [] if game_spec.game.is_built_in else [game_spec.game.import_path or "MODULE:GAME"]
     card_set = None if game_spec.set_name else game_spec.options.card_set
     if replay.results is None:
-        aim, words = "go on with", ["play", *game, "--resume", path, "--out", path, *flags]
+        aim, words = "continue", ["play", *game, "--resume", path, "--out", path, *flags]
         words += ["-o", f"card_set={Path(card_set).absolute()}"] if card_set else []
     else:
         aim, words = "watch", ["replay", path, "--web", *(f"--game={each}" for each in game)]

@@ -70,10 +70,20 @@ def _earlier_opponents(replay: Replay, seat: int) -> list[str]:
 
 
 class Sitting(Viewing):
-    """A person's seat among agents: one for all the other seats, or one for each.
+    """A game in which a person plays one seat against agents. It is saved after every move.
 
-    `env` has the game and options to play, or is a replay to go on with. The replay is saved after
-    every move: in `out`, with later games beside it, or else in the user's folder of games.
+    Args:
+        env: An env with the game and options to play, or a replay to continue.
+        seat: The person's seat.
+        opponents: One agent for all the other seats, or one for each. The default is the first of
+            `pretrained`, `heuristic` and `random` that can play the game.
+        advisers: The agents that give hints.
+        seed: The seed of the deal and of the agents' choices.
+        position: A position to start from.
+        out: The file for the replay; later games are saved beside it. The default is a new file in
+            the user's folder of games.
+        overwrite: Allow `out` to replace an existing file.
+        judge: The agent that estimates each seat's chance of winning, as in `Viewing`.
     """
 
     seat: int
@@ -102,7 +112,7 @@ class Sitting(Viewing):
             self.note = (
                 f"{past.note or ''} Up to step {len(past)} the seats were: {earlier}.".strip()
             )
-        # What a replay does not bring back by itself.
+        # The flags that resuming needs, as the replay does not store them.
         are_shipped = all(
             _SHIPPED_AGENT.fullmatch(short_label(each.label)) for each in self._opponents.values()
         )
@@ -123,15 +133,15 @@ class Sitting(Viewing):
         opponents: Sequence[AgentLike] = (),
         **settings: Any,
     ) -> Self:
-        """Go on with a replay, after all its steps or so many of them.
+        """Continue a replay's game after its first `step` actions, or after all of them.
 
-        The seat and the opponents are the replay's own unless given. `settings` are `Sitting`'s.
+        The `seat` and the `opponents` default to the replay's own. `settings` go to `Sitting`.
         """
         env = checked_replay(replay).env_at(step)
         past = replace(env.replay(), agents=replay.agents, note=replay.note)
         require(
             env.state_batch.running[0],
-            f"the game is over after step {len(past)}: go on from an earlier step",
+            f"the game is over after step {len(past)}: continue from an earlier step",
         )
         if seat is None:
             seat = person_in(replay.agents) or 0
@@ -156,7 +166,7 @@ class Sitting(Viewing):
             other: agents.load(agent, game_spec, next(seeds))
             for other, agent in zip(others, itertools.cycle(opponents))
         }
-        # Loaded apart from the opponents, so that asking for a hint changes none of their moves.
+        # Loaded separately, so that asking for a hint changes none of the opponents' moves.
         self.advisers = [agents.load(agent, game_spec, next(seeds)) for agent in advisers]
         present = [
             *zip(advisers, self.advisers, strict=True),
@@ -188,23 +198,23 @@ class Sitting(Viewing):
 
     @property
     def turn(self) -> str:
-        """Names the decision at hand, so that an answer to an earlier one can be refused."""
+        """An id of the current decision, so that an answer to an earlier one can be refused."""
         return f"{self.game_id}-{self.steps}"
 
     @property
     def legal(self) -> Sequence[int]:
-        """The person's actions. There are none once the game is over, or an agent has failed."""
+        """The person's legal actions. There are none after the game, or if an agent has failed."""
         state_batch = self.env.state_batch
         is_to_act = state_batch.players[0] == self.seat
         return sorted_actions(state_batch.legal_actions[0]) if is_to_act else []
 
     def draft(self, actions: Sequence[int] = ()) -> Draft:
-        """The person's move with these actions picked. The game does not change."""
+        """Return the person's move with these actions picked. The game does not change."""
         require(self.legal, "the game is over" if self.is_over else "it is not your turn")
         return Draft(self.env, actions)
 
     def move(self, action: int, *further: int) -> None:
-        """Play the person's action, or the several of one move, and then the agents' turns."""
+        """Play the actions of one move by the person, and then the agents' turns."""
         for each in self.draft([action, *further]).actions:
             self.env.step(each)
         self.problem = None
@@ -221,7 +231,7 @@ class Sitting(Viewing):
         self._begin()
 
     def consult(self, adviser: AgentLike, picked: Sequence[int] = ()) -> Hint:
-        """What an agent thinks of the person's decision, after the steps `picked` so far."""
+        """Return an agent's hint for the person's decision, after the actions `picked` so far."""
         steps = self.draft(picked).steps
         # Not the draft's redeal, which has no history. A user's agent takes a clone for a new game.
         env = self.env.clone() if steps else self.env
@@ -230,7 +240,10 @@ class Sitting(Viewing):
         return hint_from(agents.load(adviser, env), env)
 
     def close(self, *, terminal: bool = False) -> str:
-        """Save the game and free its file. Return a message that says how to go on with it."""
+        """Save the game and unlock its file. Return a message that says how to continue it.
+
+        With `terminal`, the command in that message plays in the terminal.
+        """
         terminal = checked_flag("terminal", terminal)
         out = self._file.out
         if out and out.is_file() and self.turn == self._first_turn and not self.is_over:
@@ -272,7 +285,7 @@ class Sitting(Viewing):
 
 
 def _past_of(env: Any, seed: int | None, position: Mapping[str, Any] | None) -> Replay:
-    """The game up to where the person sits down."""
+    """The game up to the step at which the person joins it."""
     if isinstance(env, Replay):
         require(position is None, "give a replay or a position, not both")
         return env

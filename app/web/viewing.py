@@ -52,10 +52,14 @@ def checked_replay(replay: Replay) -> Replay:
 
 
 class Viewing:
-    """A game to look at, at first from one seat's view, or with all hands open for None.
+    """A replay to step through, for `serve`.
 
-    `judge` is the agent that estimates each seat's chance; `pretrained` by default, if it fits.
-    A policy that is given by name or path does so by a short search.
+    Args:
+        replay: The game to show.
+        seat: The seat whose view is shown first, or None to show all hands.
+        step: The step at which the page opens.
+        judge: The agent that estimates each seat's chance of winning. The default is `pretrained`,
+            if it fits the game. A policy that is given by name or path runs a short search.
     """
 
     def __init__(
@@ -94,7 +98,7 @@ class Viewing:
 
     @property
     def opening_step(self) -> int:
-        """Where a page opens."""
+        """The step at which the page opens."""
         return self.first_step
 
     @property
@@ -121,7 +125,7 @@ class Viewing:
 def chance_curves(replay: Replay, judge: Agent, viewer: int | None) -> dict[int, Curve] | None:
     """By seat, the judge's estimates at that seat's own decisions, and then the result.
 
-    A value is sound only for the seat to act, and tells of its hand, so a viewer gets only its own.
+    A value is sound only for the seat to act, and reveals its hand, so a viewer gets only its own.
     None if the judge has no values.
     """
     seats = range(replay.game_spec.num_players) if viewer is None else [viewer]

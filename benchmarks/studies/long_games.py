@@ -57,14 +57,15 @@ def moves() -> None:
 
 
 def deviations() -> None:
-    for name, agent in {
+    seats: dict[str, Any] = {
         "never offers a deal": Deviating(never=["offer"]),
         "never steals a Remedy": Deviating(never=["steal"]),
         "never attacks": Deviating(never=ATTACKS),
         "treats whenever it can": Deviating(always=CURES),
         "does both": Deviating(never=ATTACKS, always=CURES),
         "plays the heuristic": "heuristic",
-    }.items():
+    }
+    for name, agent in seats.items():
         won = benchmarks.versus(envs.make(GAME), agent, VERSION_2, games=600)
         print(f"one seat {name}: {won.percent()}", flush=True)
 
@@ -74,10 +75,10 @@ def lengths() -> None:
     for card_set in SETS:
         for name, first, others, games in [
             ("heuristic", "heuristic", "heuristic", 1000),
-            ("search:100", "search:100", "search:100", 40),
+            ("search:100", "search:100", "search:100", 20),
             ("version 2", VERSION_2, VERSION_2, 400),
             ("search with version 2", search, search, 20),
-            ("blockers", "heuristic", Deviating(never=CURES, card_set=card_set), 100),
+            ("blockers", "heuristic", Deviating(never=CURES, card_set=card_set), 50),
         ]:
             results = played(first, others, games, card_set).results()
             steps, truncated = results["steps"], sum(results["ending"] == "truncated")
@@ -91,10 +92,8 @@ def lengths() -> None:
 
 def skill() -> None:
     for card_set in SETS:
-        env = envs.make(GAME, card_set=card_set)
-        for agent, table in ("heuristic", "random"), ("search:100", "heuristic"):
-            won = benchmarks.versus(env, agent, table, games=600)
-            print(f"{card_set}, {agent} against {table}: {won.percent()}", flush=True)
+        won = benchmarks.versus(envs.make(GAME, card_set=card_set), "heuristic", "random")
+        print(f"{card_set}, heuristic against random: {won.percent()}", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,11 +5,11 @@ from types import ModuleType
 
 
 class InputError(ValueError):
-    """Bad input. The message is one line that names the cause."""
+    """Raised for bad input. The message is one line that names the cause."""
 
 
 class IllegalActionError(InputError):
-    """An action that the rules do not allow now. The game is unchanged."""
+    """Raised for an action that the rules do not allow now. The game is unchanged."""
 
 
 class UnwritablePathError(OSError, InputError):
@@ -20,7 +20,7 @@ class UnwritablePathError(OSError, InputError):
 
 
 class MissingExtraError(ImportError):
-    """An optional dependency is not installed. The message says what to install."""
+    """Raised if an optional dependency is missing. The message says what to install."""
 
 
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:

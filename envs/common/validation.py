@@ -142,7 +142,7 @@ def checked_count(what: str, value: Any, least: int = 1, most: int = MAX_COUNT) 
 
 
 def checked_flag(what: str, value: Any) -> bool:
-    """A yes or no that a caller passed. None, 0 and 1 will do; a word such as "false" will not."""
+    """A yes or no that a caller passed. None, 0 and 1 count; a word such as "false" does not."""
     if value is None or (isinstance(value, int | np.integer | np.bool_) and value in (0, 1)):
         return bool(value)
     raise InputError(f"{what} must be True or False, not {quoted(value)}")

@@ -156,7 +156,7 @@ def carry_off_fallen(config: Config, side: Side, seat: int, log: Log) -> None:
 
 @compiled
 def destroy(side: Side, seat: int, kind: int, log: Log) -> None:
-    """Which copy goes is all one, as all are unwhacked before their owner can use them."""
+    """It does not matter which copy goes, as all are unwhacked before their owner can use them."""
     side.in_play[kind] -= 1
     side.spent[kind] = max(0, side.spent[kind] - 1)
     side.hospital[kind] += 1

@@ -15,7 +15,7 @@ class Options(GameOptions):
     max_steps: MaxSteps = 2000
     decks: list[str] | None = Field(
         None,
-        description='two decks of the set, one a seat, as a list or as "kegger,lounge"; '
+        description='two decks of the set, one per seat, as a list or as "kegger,lounge"; '
         "None gives each seat one at random",
     )
 

@@ -268,7 +268,7 @@ def _check_blocks(state: State, config: Config) -> None:
 
 
 def _check_shares(state: State, config: Config) -> None:
-    """An attacker stints one blocker at most, and is passed only once its damage is shared out."""
+    """An attacker shorts at most one blocker, and shares out its damage before the next one."""
     if state.phase != Phase.ORDER:
         return
     own, enemy = state.sides[state.player], state.sides[1 - state.player]

@@ -111,7 +111,7 @@ class CardSet(GameSet):
         return self
 
     def copies(self) -> list[int]:
-        """By kind of card."""
+        """The number of copies of each kind of card."""
         named = [each.count for each in self.hexes] + [each.count for each in self.remedies]
         return [*named, self.disasters, self.jinxes, self.snake_oils]
 

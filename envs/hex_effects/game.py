@@ -48,7 +48,7 @@ GAME = Game(
         EventKind.ASKED: {"b": 1},
         EventKind.ACCEPTED: {"c": 1},
     },
-    # Of who knows what about a hand that a card was taken from, a redeal keeps a lower bound.
+    # After a card is taken, a redeal keeps only a lower bound on who knows what of that hand.
     forgets_at=[EventKind.RESHUFFLED, EventKind.TOOK],
     default_set=Path(__file__).with_name("default_set.toml"),
     shipped_sets={"sprint": Path(__file__).with_name("sprint.toml")},

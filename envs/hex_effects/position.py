@@ -216,7 +216,7 @@ def _read_knowledge(
 
 
 def _read_turn(state: State, config: Config, position: Position) -> None:
-    """What is left out is as much as the phase allows."""
+    """A key that is left out gets the highest value that the phase allows."""
     state.phase = phase = position.phase
     turn = state.player if position.turn is None else position.turn
     state.turn = require_seat(config, "turn", turn)

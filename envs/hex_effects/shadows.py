@@ -75,7 +75,7 @@ def count_members(members: int) -> int:
 
 @compiled
 def target_index(config: Config, distance: int, hex_: int) -> int:
-    """The index that names a Hex of the rival `distance` further on, in a block of actions."""
+    """The index that names a Hex of the rival `distance` seats away, in a block of actions."""
     return (distance - 1) * config.num_hexes + hex_
 
 

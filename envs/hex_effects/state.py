@@ -91,8 +91,8 @@ class Config(GameConfig):
     with_deals: bool
     shadow_size: int
     starting_hand: int
-    draws: int  # a turn
-    moves: int  # a turn
+    draws: int  # per turn
+    moves: int  # per turn
     hand_limit: int
     num_hexes: int
     num_remedies: int

@@ -1,4 +1,4 @@
-"""What other libraries need in order to learn these games correctly."""
+"""An adapter for libraries that would miss the rewards of the other seats' steps."""
 
 import copy
 from typing import Any

@@ -1,4 +1,4 @@
-"""The env of one game, and the replay that it makes and that makes it again."""
+"""The AEC env of one game, and replays, which are made from an env and can rebuild one."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -35,7 +35,10 @@ if TYPE_CHECKING:
 
 
 class GameEnv(AgentCycle):
-    """One game for all its seats, as a PettingZoo AEC env. Make it with `envs.make`."""
+    """One game for all its seats, as a PettingZoo AEC env. Make it with `envs.make`.
+
+    An `agent` is a seat's name, such as "player_0". Where it may be None, that shows all secrets.
+    """
 
     def __init__(self, game_spec: GameSpec) -> None:
         super().__init__(game_spec)
@@ -57,24 +60,27 @@ class GameEnv(AgentCycle):
         return None if agent is None else self._seat_of(agent)
 
     def describe(self, agent: str) -> dict[str, Array]:
-        """The agent's observation as named fields."""
+        """Return the agent's observation as named fields, shaped as in `observation_layout`."""
         return self.game_spec.layout.describe(self.observe(agent)["observation"])
 
     def action_name(self, action: int) -> str:
-        """The action in words, as it stands now."""
+        """Say in words what an action means in the current position."""
         with self._games.lock:
             state = self.state_batch.states[0]
             return self.game_spec.action_name(state, checked_action(action, self.game_spec))
 
     def history(self, agent: str | None) -> Array:
-        """The events that the agent saw, as rows for `event_text`; with all secrets for None."""
+        """Return the events that the agent saw, as int32 `[events, 6]`.
+
+        Each row is (kind, seat, a, b, c, secret). A secret that the agent did not see is −1.
+        """
         with self._games.lock:
             return self.state_batch.history(0, self._seat_or_none(agent))
 
     def recent_events(self, agent: str, k: int) -> Array:
-        """int32 [k, 6]: the last `k` events that the agent saw, with seats counted from its own.
+        """Return the last `k` events that the agent saw, as int32 `[k, 6]`, oldest first.
 
-        The oldest comes first, after rows of −1 if there were fewer.
+        Seats are counted from the agent's own. If there were fewer events, the first rows are −1.
         """
         seats = np.array([self._seat_of(agent)], np.int64)
         with self._games.lock:
@@ -82,7 +88,7 @@ class GameEnv(AgentCycle):
         return events
 
     def information_state(self, agent: str) -> bytes:
-        """A key that is equal exactly where the agent cannot tell two pasts apart."""
+        """Return a key that two games share exactly if the agent cannot tell their pasts apart."""
         seat = self._seat_of(agent)
         with self._games.lock:
             recall = self._recalls.get(seat, Recall(seat)).updated(self.state_batch)
@@ -90,42 +96,43 @@ class GameEnv(AgentCycle):
         return recall.key
 
     def event_text(self, event: Array) -> str:
-        """One row of a history in words."""
+        """Put one row of a history into words."""
         row = checked_integers("an event", event, COLUMNS)
         kind, seat = row[:2].tolist()
         if kind in list(self.game_spec.game.events) and NOBODY <= seat < len(self._seats):
             with suppress(LookupError, ValueError):  # a column names what the game does not have
                 return self.game_spec.event_text(row)
-        raise InputError(f"{row.tolist()} is no event of {self.game_spec.game.name}")
+        raise InputError(f"{row.tolist()} is not an event of {self.game_spec.game.name}")
 
     def results(self) -> dict[str, Any]:
-        """Shares of the win and scores by seat, the turn order, the ending and the steps."""
+        """Return the `shares` and `scores` by seat, the `turn_order`, `ending` and `steps`."""
         with self._games.lock:
             return self.state_batch.results_of(0)
 
     def position(self) -> dict[str, Any]:
-        """The whole game as JSON-ready data, for `reset(options={"position": ...})`."""
+        """Return the whole game as JSON-ready data, for `reset(options={"position": ...})`."""
         with self._games.lock:
             return self.game_spec.write_position(self.state_batch.states[0])
 
     def replay(self) -> "Replay":
-        """The game so far, from its deal or from the position that it started at."""
+        """Return the game so far as a replay, from its deal or its starting position."""
         with self._games.lock:
             return Replay.of(self.state_batch, 0)
 
     def save_replay(self, path: PathLike, *, overwrite: bool = True) -> None:
-        """Write the game so far to a file, for `envs.load_replay` and `vexzoo replay`."""
+        """Write `replay()` to a file. With `overwrite=False`, an existing file is refused."""
         self.replay().save(path, overwrite=overwrite)
 
     def snapshot(self) -> Snapshot:
-        """The game as it stands, for a batch's `restore`."""
+        """Return a copy of the game, for a batch's `restore`."""
         with self._games.lock:
             return snapshot_of(self.state_batch)
 
     def redeal(self, agent: str, seed: int | None = None) -> Self:
-        """A determinization: a clone in which all that the agent cannot know is drawn afresh.
+        """Return a determinization: a clone in which all that the agent cannot know is redrawn.
 
-        It has no history, but the agent keeps its `information_state`.
+        The `seed` decides the draw. The clone has no history, but the agent's `information_state`
+        stays the same.
         """
         seat, seeds = self._seat_of(agent), np.array([checked_seed(seed)], np.uint64)
         twin = self.clone()
@@ -135,7 +142,7 @@ class GameEnv(AgentCycle):
         return twin
 
     def draw_another_future(self, seed: int) -> None:
-        """Draw the dice to come and the order of the piles afresh. The history starts anew."""
+        """Redraw the future dice and the order of the piles. The history starts again."""
         seeds = np.array([checked_seed(seed)], np.uint64)
         with self._games.lock:
             games, seats = self.state_batch, self._seats.values()
@@ -143,13 +150,13 @@ class GameEnv(AgentCycle):
             games.reshuffle(ROW, seeds)
 
     def text(self, agent: str | None = None) -> str:
-        """The table in words, as the agent sees it; with all hands open for None."""
+        """Describe the table in words, as the agent sees it."""
         spec, seat = self.game_spec, self._seat_or_none(agent)
         with self._games.lock:
             return spec.game.text_view(self.state_batch.states[0], spec.config, spec.cards, seat)
 
     def picture(self, agent: str | None = None, *, last_move: bool = True) -> "Image":
-        """The table as the agent sees it; with all hands open for None."""
+        """Draw the table as the agent sees it. With `last_move`, the latest move is marked."""
         look = scene_of if checked_flag("last_move", last_move) else bare_scene
         with self._games.lock:
             scene = look(self.state_batch, 0, self._seat_or_none(agent))
@@ -187,7 +194,7 @@ class Replay(Recording):
     """One game, finished or not. Get it from `envs.load_replay` or from an env's `replay()`."""
 
     def envs(self, render_mode: str | None = None) -> Iterator[GameEnv]:
-        """The game at its start and after each action. It is one env: clone what you keep."""
+        """Yield the env at the start and after each action. Clone it to keep a position."""
         env = GameEnv(self.game_spec.with_options(render_mode=render_mode))
         env.reset(self.seed, None if self.position is None else {"position": self.position})
         yield env
@@ -199,12 +206,12 @@ class Replay(Recording):
             yield env
 
     def env_at(self, step: int | None = None, render_mode: str | None = None) -> GameEnv:
-        """A new env after so many of the actions, or after all of them."""
+        """Return a new env after the first `step` actions, or after all of them for None."""
         step = len(self) if step is None else checked_count("step", step, least=0)
         require(step <= len(self), f"the replay has {len(self)} steps, so none is step {step}")
         return next(env for done, env in enumerate(self.envs(render_mode)) if done == step)
 
     def story(self, agent: str | None = None, step: int | None = None) -> list[str]:
-        """The events up to a step in words, as the agent saw them; with all secrets for None."""
+        """List the events of the first `step` actions in words, as `agent` saw them."""
         env = self.env_at(step)
         return [self.game_spec.event_text(event) for event in env.history(agent)]

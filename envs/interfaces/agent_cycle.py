@@ -50,13 +50,13 @@ class AgentCycle(AECEnv):  # type: ignore[misc]
 
     @property
     def state_batch(self) -> StateBatch:
-        """The engine's side of the game, for the package's own use."""
+        """The engine's arrays for this game. They are internal."""
         if not self._started:
             raise InputError("call reset() first")
         return self._games
 
     def clone(self) -> Self:
-        """An independent env with the same past and the same future."""
+        """Return an independent env with the same past and the same future."""
         twin = object.__new__(type(self))
         with self._games.lock:
             for name, value in vars(self).items():
@@ -111,7 +111,10 @@ class AgentCycle(AECEnv):  # type: ignore[misc]
         return space
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
-        """Deal the next game, or go on from `options["position"]`."""
+        """Deal a new game, or continue from the position in `options["position"]`.
+
+        Without a `seed`, the deals continue the sequence of the last seed.
+        """
         options = checked_reset_options(options, ["options"])  # PettingZoo's checker passes that
         seed = None if seed is None else checked_seed(seed)
         games = self._games
@@ -129,7 +132,7 @@ class AgentCycle(AECEnv):  # type: ignore[misc]
                 self.render()
 
     def sit_at(self, games: StateBatch) -> None:
-        """Take over a state batch of one game, with no reward owed to anybody."""
+        """Take over a state batch of one game, with no rewards pending."""
         self._games, self._started = games, True
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -143,6 +146,7 @@ class AgentCycle(AECEnv):  # type: ignore[misc]
             self._flag_ending()
 
     def step(self, action: Any) -> None:
+        """Play the selected agent's action. Once the game is over, the action must be None."""
         games = self.state_batch
         with games.lock:
             if games.endings.item(0) != _RUNNING:
@@ -183,6 +187,7 @@ class AgentCycle(AECEnv):  # type: ignore[misc]
         self._was_dead_step(None)
 
     def observe(self, agent: str) -> dict[str, Array]:
+        """Return `observation`, float32 `[floats]`, and `action_mask`, int8 `[actions]`."""
         games = self.state_batch
         with games.lock:
             observations, masks = games.observe(ROW, _SEATS[self._seat_of(agent)])
@@ -203,13 +208,13 @@ class AgentCycle(AECEnv):  # type: ignore[misc]
             )
 
     def state(self) -> Array:
-        """The observation of the seat to act, followed by all that is hidden from it."""
+        """Return the observation of the seat to act and then the secrets, as one float32 vector."""
         with self._games.lock:
             state: Array = self.state_batch.privileged_state(ROW)[0]
         return state
 
     def render(self) -> Any:
-        """The table as the agent to act sees it."""
+        """Show the table as the agent to act sees it, in the env's `render_mode`."""
         with self._games.lock:
             seat = self.state_batch.players.item(0)
             return modes.render(self._games, 0, seat, self.metadata["render_fps"])

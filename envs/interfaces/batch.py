@@ -1,4 +1,4 @@
-"""Many games at once, all seats, NumPy in and out."""
+"""The batch, which steps many games for all their seats and returns NumPy arrays."""
 
 import functools
 from collections.abc import Sequence
@@ -26,10 +26,13 @@ from vexzoo.envs.interfaces.timesteps import TimestepBuffer
 
 
 class Batch:
-    """Make it with `envs.make_batch`.
+    """Many games that are stepped together. Make it with `envs.make_batch`.
 
-    A finished game restarts by itself: that step's rewards and flags belong to the old game, and
-    the rest to the new one. The `final_*` methods tell of the last game that ended in each row.
+    With `auto_reset`, a finished game restarts by itself. That step's rewards and flags belong to
+    the old game, and the rest to the new one. The `final_*` methods describe the last game that
+    ended in each row.
+
+    An argument `seats` is either one seat for all games, or integers `[envs]` with a seat for each.
     """
 
     def __init__(
@@ -58,7 +61,7 @@ class Batch:
         self.state_space = spec.state_space()
 
     def _prepare_steps(self) -> None:
-        """Make what each step writes all over, which a copy of the batch need not carry."""
+        """Make the buffers that each step overwrites, which a copy of the batch need not carry."""
         games = self._games
         self._timestep = TimestepBuffer(games.game_spec, len(games))
         self._actions = np.zeros(len(games), np.int64)
@@ -95,19 +98,19 @@ class Batch:
 
     @property
     def state_batch(self) -> StateBatch:
-        """The engine's side of the games, for the package's own use."""
+        """The engine's arrays for these games. They are internal."""
         if not self._started:
             raise InputError("call reset() first")
         return self._games
 
     @property
     def game_id(self) -> Array:
-        """A number for each running game that no other game of this batch has had."""
+        """The running games' ids, as int64 `[envs]`. No two games of a batch share an id."""
         with self._games.lock:
             return self.state_batch.game_ids.copy()
 
     def reset(self, seed: int | Sequence[int] | Array | None = None) -> Timestep:
-        """Deal new games. With a list, game i starts as `env.reset(seed=seed[i])` does."""
+        """Deal new games. With a list of seeds, game i starts as `env.reset(seed[i])` does."""
         games = self._games
         with games.lock:
             if seed is not None or not self._started:
@@ -122,7 +125,7 @@ class Batch:
             return self._show_new_games(games.rows)
 
     def step(self, actions: Sequence[int] | Array) -> Timestep:
-        """Play one action in each game; −1 leaves a game as it is."""
+        """Play `actions`, integers `[envs]`. The action −1 leaves a game as it is."""
         games = self.state_batch
         actions = checked_integers("actions", actions, len(games.rows), IllegalActionError)
         with games.lock:
@@ -152,7 +155,7 @@ class Batch:
         return each
 
     def random_actions(self) -> Array:
-        """A legal action for each game, or −1 for a finished one. The seed decides them."""
+        """Draw a legal action for each game, as int64 `[envs]`. A finished game gets −1."""
         games = self.state_batch
         actions = np.empty(len(games.rows), np.int64)
         with games.lock:
@@ -160,45 +163,51 @@ class Batch:
         return actions
 
     def observe(self, seats: int | Sequence[int] | Array) -> Array:
-        """Fresh observations for one seat, or for a seat of each game."""
+        """Return the observations of these seats, in a new float32 array `[envs, floats]`."""
         with self._games.lock:
             return self.state_batch.observations(self._games.rows, self._seats(seats))
 
     def state(self) -> Array:
-        """For each game, the observation of the seat to act and all that is hidden from it."""
+        """Return the observation of the seat to act and then the secrets: float32 `[envs, n]`."""
         with self._games.lock:
             return self.state_batch.privileged_state(self._games.rows)
 
     def history(self, seats: int | Sequence[int] | Array) -> list[Array]:
-        """For each game, the events that its seat saw. Needs `history=True`."""
+        """List the events that each game's seat saw: int32 `[events, 6]`. Needs `history=True`."""
         with self._games.lock:
             games = self.state_batch
             return [games.history(row, seat) for row, seat in enumerate(self._seats(seats))]
 
     def recent_events(self, seats: int | Sequence[int] | Array, k: int) -> Array:
-        """int32 [envs, k, 6]: the last `k` events that each game's seat saw. Needs `history=True`.
+        """Return the last `k` events that each game's seat saw, as int32 `[envs, k, 6]`.
 
         The oldest comes first, after rows of −1 if there were fewer. Seats are counted from the
-        one that asks. The cost does not grow with a game's length.
+        observer. This needs `history=True`, and its cost does not grow with a game's length.
         """
         with self._games.lock:
             return self.state_batch.recent_events(self._games.rows, self._seats(seats), k)
 
     def results(self) -> dict[str, Array]:
-        """The keys of an env's `results()`, as arrays, for the games as they stand."""
+        """Return the results so far, with the keys of an env's `results()`.
+
+        `shares`, `scores` and `turn_order` are `[envs, seats]`, and `ending` and `steps` are
+        `[envs]`.
+        """
         with self._games.lock:
             return self.state_batch.results(self._games.rows)
 
     def final_results(self) -> dict[str, Array]:
-        """The results of each row's last finished game; `ending` is None where there is none."""
+        """Like `results`, for each row's last finished game. Without one, `ending` is None."""
         with self._games.lock:
             return self._finished_games().results(self._games.rows)
 
     def final_observation(self, seats: int | Sequence[int] | Array) -> Array:
+        """Like `observe`, at the end of each row's last finished game."""
         with self._games.lock:
             return self._finished_games().observations(self._games.rows, self._seats(seats))
 
     def final_state(self) -> Array:
+        """Like `state`, at the end of each row's last finished game."""
         with self._games.lock:
             return self._finished_games().privileged_state(self._games.rows)
 
@@ -209,7 +218,7 @@ class Batch:
         return self._finished
 
     def snapshot(self) -> Snapshot:
-        """All the games as they stand."""
+        """Return a copy of all the games, for `restore`."""
         with self._games.lock:
             return snapshot_of(self.state_batch)
 
@@ -218,9 +227,10 @@ class Batch:
         snapshots: Snapshot | Sequence[Snapshot],
         indices: Sequence[int] | Array | None = None,
     ) -> Timestep:
-        """Game i goes on from `snapshots[indices[i]]`; −1 leaves it as it is.
+        """Continue game i from `snapshots[indices[i]]`. The index −1 leaves a game as it is.
 
-        Without `indices`, give one snapshot for all the games, or one for each.
+        `indices` are integers `[envs]`. Without them, give one snapshot for all games or one for
+        each.
         """
         games = self._games
         snapshot = joined(games.game_spec, snapshots)
@@ -245,7 +255,10 @@ class Batch:
     def redeal(
         self, seats: int | Sequence[int] | Array, seeds: int | Sequence[int] | Array | None = None
     ) -> Timestep:
-        """In each game, draw afresh all that its seat cannot know; seat −1 leaves it as it is."""
+        """Determinize each game: redraw all that its seat cannot know.
+
+        The seat −1 leaves a game as it is. `seeds` is one seed, or a list with one for each game.
+        """
         games, each = self.state_batch, self._seats(seats, least=LEAVE)
         rows = games.rows[each != LEAVE]
         with games.lock:

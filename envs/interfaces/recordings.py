@@ -52,14 +52,14 @@ class ReplayFile(Model):
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """A `Replay` without the means to play it."""
+    """The data of a `Replay`, without the methods that play it."""
 
     game_spec: GameSpec
     seed: int | None  # for `env.reset`; None if the game starts from `position`
     position: dict[str, Any] | None
     actions: Sequence[int | str]
     results: dict[str, Any] | None  # None if the game is not over
-    agents: Sequence[str] | None = None  # who sat in each seat
+    agents: Sequence[str] | None = None  # the label of each seat's agent
     note: str | None = None
 
     def __post_init__(self) -> None:
@@ -89,7 +89,7 @@ class Recording:
         return len(self.actions)
 
     def save(self, path: PathLike, *, overwrite: bool = True) -> None:
-        """Write the file whole or not at all. Without `overwrite`, an existing one is refused."""
+        """Write the replay atomically. With `overwrite=False`, an existing file is refused."""
         replaces = checked_flag("overwrite", overwrite)
         file = checked_output(path, replaces, "choose another name, or pass overwrite=True")
         write_bytes(file, self._as_text().encode())

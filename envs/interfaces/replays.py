@@ -19,8 +19,10 @@ def load_replay(
 ) -> Replay:
     """Read a replay, and check that each step fits the rules.
 
-    Give `card_set` if the game's set file is neither where it was nor beside the replay, and
-    `game` for a game that is neither installed nor registered.
+    Args:
+        path: The replay's file.
+        card_set: The file of its set, if that is neither at its stored path nor beside the replay.
+        game: Its game, if that is neither installed nor registered.
     """
     stored = ReplayFile.checked(read_json(path, "replay", REPLAY_FORMAT), str(path))
     try:

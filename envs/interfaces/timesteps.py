@@ -13,14 +13,14 @@ _form_of = operator.attrgetter("shape", "strides", "dtype")
 
 @dataclass(frozen=True, eq=False)
 class Timestep:
-    """What a batch returns. Every call writes to the same arrays: copy what you keep."""
+    """What a batch returns. Every call writes to the same arrays, so copy what you keep."""
 
     player: Array  # int64 [envs]: the seat to act
-    observation: Array  # float32 [envs, floats]: that seat's
-    action_mask: Array  # int8 [envs, actions]
+    observation: Array  # float32 [envs, floats]: the observation of that seat
+    action_mask: Array  # int8 [envs, actions]: 1 for a legal action
     rewards: Array  # float32 [envs, seats]
-    terminated: Array  # bool [envs]
-    truncated: Array  # bool [envs]
+    terminated: Array  # bool [envs]: the game has ended
+    truncated: Array  # bool [envs]: the game has reached `max_steps`
 
 
 class TimestepBuffer:
@@ -40,7 +40,7 @@ class TimestepBuffer:
         self._lent = self._new_views()
 
     def for_the_user(self) -> Timestep:
-        """The same views each time, for as long as they are as they were lent."""
+        """Return the same views each time, unless the user has changed their shape or dtype."""
         if list(map(_form_of, vars(self._lent).values())) != self._forms:
             self._lent = self._new_views()
         return self._lent

@@ -56,7 +56,7 @@ def _successors(env: GameEnv) -> Array:
 
 
 def _openings(game_spec: GameSpec) -> Iterator[Array]:
-    """Games after the same few steps, which differ in little, for want of positions to edit."""
+    """Games after the same few steps, which differ in little, if there are no positions to edit."""
     batch = Batch(game_spec, 256, auto_reset=False)
     batch.reset(seed=0)
     games = batch.state_batch

@@ -28,7 +28,7 @@ def _counted_from(viewer: int, events: Array, spec: GameSpec) -> Array:
 
 
 def recent_events_are_the_end_of_the_seats_history(game: Game) -> None:
-    """So they keep each secret that a history keeps."""
+    """It follows that they keep every secret that a history keeps."""
     batch = make_batch(game, 8, history=True)
     batch.reset(seed=0)
     rng, padding = np.random.default_rng(0), np.full((_WINDOW, COLUMNS), PADDING)

@@ -17,8 +17,8 @@ from vexzoo.envs.interfaces.aec import GameEnv
 from vexzoo.envs.making import make, make_batch
 
 Options = Mapping[str, Any]
-# What a check met on its way, such as how many of its edits were refused. It shows how much a
-# pass says, which differs from game to game.
+# Counts of what a check tried, such as how many of its edits were refused. They show how much a
+# pass proves, which differs from game to game.
 Coverage = dict[str, int]
 
 _SAMPLED_GAMES = 8

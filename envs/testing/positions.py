@@ -86,7 +86,7 @@ def arrays_are_fresh_and_described(game: Game) -> None:
 
 
 def traits_have_the_same_names_at_every_table(game: Game) -> None:
-    """Or one network's weights could not fit them all."""
+    """Otherwise one network's weights could not fit every table."""
     names: dict[str, object] = {}
     for options, observation in itertools.product([{}, *game.variants], game.observations):
         layout = observation_layout(

@@ -155,7 +155,7 @@ def a_redeal_draws_secrets_and_the_future_afresh(game: Game) -> Coverage:
 
 
 def a_reshuffle_changes_nothing_that_any_seat_knows(game: Game) -> Coverage:
-    """Or the luck that an arena takes out of its shares would not have a mean of 0."""
+    """Otherwise the luck that an arena subtracts from its shares would not have a mean of 0."""
     changed = 0
     for number, env in enumerate(sample_envs(game, {}, 10)):
         twin = env.clone()

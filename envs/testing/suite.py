@@ -65,7 +65,7 @@ _FOR_THE_GAME: tuple[Callable[[Game], Coverage | None], ...] = (
 
 @dataclass(frozen=True)
 class Check:
-    """One line of the contract, for one game and variant. Call it to check it."""
+    """One check of the contract suite, for one game and variant. Call it to run it."""
 
     name: str
     subject: str  # the game, and the options if there are any
@@ -76,7 +76,7 @@ class Check:
         return f"{self.name}-{self.subject}"
 
     def __call__(self) -> Coverage:
-        """Raise `AssertionError` if the line is broken. Else return counts of what was tried."""
+        """Raise `AssertionError` if the check fails. Otherwise return counts of what was tried."""
         require(__debug__, "the checks are assert statements, so run Python without -O")
         try:
             return self._run() or {}
@@ -93,7 +93,7 @@ def _subject(game: Game, options: Options) -> str:
 
 
 def checks_for(game: str | Game) -> list[Check]:
-    """All the checks of `check_game`, for a test framework to run one by one."""
+    """List the checks of `check_game`, for a test framework to run one by one."""
     found = find_game(game)
     found.require_import_path()
 

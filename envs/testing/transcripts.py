@@ -25,9 +25,10 @@ def editions(game: Game) -> list[dict[str, Any]]:
 
 
 def transcript(game: str | Game, /, seed: int = 1, **options: Any) -> str:
-    """One game of arbitrary moves, with checksums of all that its seats were given.
+    """Play one game of arbitrary moves, and return it as text with checksums of all observations.
 
-    It stays the same from release to release and machine to machine, so keep it as a test.
+    The text depends only on the game, the `seed` and the `options`, so store it as a regression
+    test.
     """
     env = make(game, **{"reward": "shaped", "max_steps": _LONGEST, **options})
     env.reset(seed=seed)

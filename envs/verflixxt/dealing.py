@@ -93,7 +93,7 @@ def lay_course(state: State, config: Config) -> None:
 
 @compiled
 def place_guards(state: State, config: Config) -> None:
-    """They stand on the first positive tiles."""
+    """Put the guards on the first positive tiles."""
     guard = 0
     for place in range(1, state.length + 1):
         face = config.tiles[state.course[place]].face

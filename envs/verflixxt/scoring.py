@@ -107,7 +107,7 @@ def top_scorers(state: State, config: Config) -> int:
 
 @compiled
 def adjudicate(state: State, config: Config) -> int:
-    """[O] The top scorers, with the hats as they are worn, but for a seat that holds up the end."""
+    """[O] The top scorers, with the hats as they are worn, except a seat that stalls the game."""
     staller, best, winners = _staller(state, config), 0.0, 0
     for seat in range(config.num_players):
         points = score(state, config, seat) + _hat_points_to_come(state, config, seat)

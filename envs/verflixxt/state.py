@@ -101,7 +101,7 @@ class Config(GameConfig):
     with_attack: bool
     nochmal: bool
     shuffled: bool
-    num_pawns: int  # a seat
+    num_pawns: int  # per seat
     num_guards: int
     die: int
     highest_value: int

@@ -37,7 +37,7 @@ def list_near(state: State, config: Config, hand: Ints, near: Ints) -> None:
     count = 0
     for held in range(1, hand[0] + 1):
         kind = config.curses[hand[held]]
-        near[count + 1] = hand[held]  # written over, unless it is counted
+        near[count + 1] = hand[held]  # overwritten unless it is counted
         fits = kind.num_ingredients <= state.num_dice
         count += int(fits & (lacking(state.handful, kind.ingredients) <= 1))
     near[0] = count

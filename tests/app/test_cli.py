@@ -14,7 +14,7 @@ TINY = "tests.tiny.game:GAME"
 STORED = "tests/release/0.2.0"
 # For each command: its arguments, and something that it must print.
 EXAMPLES = {
-    "games": ("havic", "floats an observation"),
+    "games": ("havic", "floats per observation"),
     "train": (f"{TINY} --algo dqn --seeds 2 --out OUT", "2 seeds of"),
     "selfplay": (f"{TINY} --algo ppo --out OUT", "95% interval"),
     "exploit": (f"{TINY} heuristic --out OUT", "95% interval"),

@@ -1,4 +1,4 @@
-"""What happens around the rules in every game: starting, counting steps, ending and paying."""
+"""What happens around the rules in every game: starting, counting steps, ending and rewards."""
 
 from vexzoo.envs.core.compiler.jit import compiled
 from vexzoo.envs.core.compiler.memory import blank, clear, float_scratch, int_scratch
@@ -85,7 +85,7 @@ def share_of(state: GameState, config: GameConfig, seat: int) -> float:
 
 @compiled
 def _add_leads(standings: Floats, seats: int, sign: float, leads: Floats) -> None:
-    """Add each seat's standing less the others' mean."""
+    """Add each seat's standing minus the mean of the others."""
     all_together = 0.0
     for seat in range(seats):
         all_together += standings[seat]
@@ -127,7 +127,7 @@ def advance(
     action_history: Ints,
     rewards: Floats,
 ) -> None:
-    """Play an action: note it in the history, add what it pays, and list the next legal ones."""
+    """Play an action: note it in the history, add its rewards, and list the next legal ones."""
     seats = config.num_players
     if len(action_history) > 0:
         action_history[state.steps] = action

@@ -1,4 +1,4 @@
-"""A number of games' records, and all that can be read from those alone."""
+"""The records of some games, and everything that can be read from them alone."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from vexzoo.envs.core.spec.records import Array, Status, new_records
 
 
 class GameRecords:
-    """Games that can be looked at. A `StateBatch` adds what it takes to play them."""
+    """Games that can be observed. A `StateBatch` adds what is needed to play them."""
 
     def __init__(self, game_spec: GameSpec, size: int) -> None:
         self.game_spec = game_spec
@@ -61,7 +61,7 @@ class GameRecords:
         return shares, scores
 
     def adjudicated_shares(self, rows: Array) -> Array:
-        """[game, seat]: the shares of the win, with a truncated game's as its game awards them."""
+        """[game, seat]: the shares of the win. A truncated game is decided by `adjudicate`."""
         return self._shares_and_scores(rows, adjudicates=True)[0]
 
     def results(self, rows: Array) -> dict[str, Array]:

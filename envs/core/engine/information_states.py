@@ -48,7 +48,7 @@ class Recall:
         )
 
     def for_redeal(self, games: StateBatch) -> "Recall":
-        """For the game once it is redealt for this seat, who cannot tell and keeps its past."""
+        """The recall after a redeal for this seat, which notices nothing and keeps its past."""
         rest = self._rest(games)
         adds_nothing = len(rest.actions) == 0 and (self.key or self.before_redeals)
         return Recall(self.seat, self.key, self.before_redeals + (() if adds_nothing else (rest,)))

@@ -48,7 +48,7 @@ def _cgroup_limits() -> Iterator[int]:
 
 
 def require_memory(needed: int, what: str) -> None:
-    """Refuse `what`, which takes so many bytes, if this process could never hold it."""
+    """Refuse `what`, which takes `needed` bytes, if this process could never hold it."""
     if needed > _FITS_ANYWHERE and needed > (usable := usable_memory()):
         raise InputError(
             f"{what} would take {needed / 1e9:,.1f} GB of memory, "

@@ -36,7 +36,7 @@ def unsealed(game_spec: GameSpec, parcel: Sealed) -> Any:
 
 
 def _fingerprint(game_spec: GameSpec) -> int:
-    """Of all that gives a state's bytes their meaning."""
+    """A hash of everything that gives a state's bytes their meaning."""
     return zlib.crc32(as_bytes(game_spec.configs).data, _fingerprint_of_rules(game_spec.game))
 
 

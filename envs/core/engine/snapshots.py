@@ -1,4 +1,4 @@
-"""Snapshots: games put aside, for a batch to go on from."""
+"""Snapshots: copies of games from which a batch can continue."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +19,10 @@ class _NoSuchGameError(InputError, IndexError):
 
 
 class Snapshot:
-    """Some games as they stood. Index it like an array. To store a game, use its position."""
+    """Copies of some games, from the `snapshot()` of an env or a batch. Index it like an array.
+
+    To store a game in a file, use its position.
+    """
 
     _game_spec: GameSpec
     _states: Array  # rows of bytes
@@ -41,7 +44,7 @@ class Snapshot:
         except (IndexError, OverflowError, TypeError, ValueError):
             rows = None
         if rows is None or rows.ndim != 1:
-            raise _NoSuchGameError(f"{quoted(index)} is no index of these {len(self)} games")
+            raise _NoSuchGameError(f"{quoted(index)} is not an index of these {len(self)} games")
         memories = {key: records[rows] for key, records in self._memories.items()}
         return _snapshot(self._game_spec, self._states[rows], memories)
 
@@ -67,7 +70,7 @@ def snapshot_of(games: StateBatch, rows: Array | None = None) -> Snapshot:
 
 
 def restore(games: StateBatch, rows: Array, snapshot: Snapshot, indices: Array) -> None:
-    """Let these games go on from `snapshot[indices]`."""
+    """Continue these games from `snapshot[indices]`."""
     games.put(rows, snapshot._states[indices])
     games.put_memories(rows, {key: each[indices] for key, each in snapshot._memories.items()})
 

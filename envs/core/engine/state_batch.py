@@ -43,7 +43,7 @@ class StateBatch(GameRecords):
         self.rows = np.arange(size, dtype=np.int64)
         self.rngs = new_records(RngState, size)
         self.legal_actions = np.zeros((size, 1 + game_spec.num_actions), np.int16)
-        self.rewards = np.zeros((size, game_spec.num_players))  # due, until the owner takes them
+        self.rewards = np.zeros((size, game_spec.num_players))  # pending until `take_rewards`
         self.initial_states = new_records(game_spec.game.state, size if history else 0)
         longest = game_spec.options.max_steps if history else 0
         self.action_histories = np.zeros((size, longest), np.int16)
@@ -179,12 +179,12 @@ class StateBatch(GameRecords):
         self._count_as_new(rows)
 
     def put(self, rows: Array, states: Array) -> None:
-        """Go on from these states, given as rows of bytes. Their history starts here."""
+        """Continue from these states, given as rows of bytes. Their history starts here."""
         as_bytes(self.states)[rows] = states
         self._restart_from_here(rows)
 
     def put_position(self, row: int, position: Any, seed: int | None) -> None:
-        """Go on from a position. A seed replaces its generator. A bad one changes nothing."""
+        """Continue from a position. A seed replaces its generator. A bad one changes nothing."""
         rng = rng_states(np.array([self.rngs[row].generator if seed is None else seed]))
         states = self.game_spec.read_position(position, int(random_bits(rng[0])), seed is not None)
         legal_actions = np.zeros_like(self.legal_actions[:1])
@@ -216,7 +216,7 @@ class StateBatch(GameRecords):
             self.put_memories(rows, memories)
 
     def reshuffle(self, rows: Array, seeds: Array) -> None:
-        """The same, and another order of the piles. All that any seat knows stays."""
+        """Like `reseed_chance`, and also shuffle the piles. No seat's knowledge changes."""
         self.states["generator"][rows] = seeds
         drivers.reshuffle(self.states, self.game_spec.configs, rows)
         self.reseed_chance(rows, self.states["generator"][rows])
@@ -286,7 +286,7 @@ class StateBatch(GameRecords):
         self.play(rows, np.full(len(rows), QUIT, np.int64))
 
     def allow_a_last_step(self, rows: Array) -> None:
-        """For new games: those that are over already get one step, in which to report it."""
+        """Give each new game that is already over one step, in which to report its result."""
         for row in rows[self.endings[rows] != Status.RUNNING.value].tolist():
             allow_last_step(self.legal_actions[row])
 
@@ -295,7 +295,7 @@ class StateBatch(GameRecords):
         return np.where(self.legal_actions[:, 0] > 0, LAST_STEP, LEAVE)
 
     def take_rewards(self) -> Array:
-        """[game, seat]: all that has fallen due since the last call."""
+        """[game, seat]: the rewards received since the last call."""
         due = self.rewards.copy()
         self.rewards.fill(0.0)
         return due
@@ -319,7 +319,7 @@ class StateBatch(GameRecords):
         configs = self.game_spec.configs
         drivers.observe(self.states, configs, self.legal_actions, rows, seats, observations, masks)
 
-    # Their pasts
+    # Histories
 
     def action_history(self, row: int) -> Array:
         """The actions played since the game's initial state."""

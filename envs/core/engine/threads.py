@@ -89,7 +89,7 @@ class ThreadPool:
 
 
 def _spinning_pays(threads: int) -> bool:
-    """Not if the thread that is waited for needs the spinning one's core, or the GIL."""
+    """Spinning does not pay if the awaited thread needs this one's core, or the GIL."""
     if threads == 1 or not JIT_ENABLED:
         return False
     import loky  # only now, as it would slow every start

@@ -1,4 +1,4 @@
-"""Generated sets: their names, their splits, and the chance that they are drawn with.
+"""Generated sets: their names, their splits, and their random generator.
 
 Stored files hold only such a set's name and hash, so a name must mean the same cards for ever. A
 generator that is to draw differently is a new version, and needs a name beside `generated`.
@@ -40,7 +40,7 @@ def generated_number(card_set: str | None) -> int | None:
 
 
 class Draws:
-    """The chance of one generated set, which is the same on every machine."""
+    """The random draws of one generated set, which is the same on every machine."""
 
     def __init__(self, game: str, number: int) -> None:
         # Of Python's generator, only the seeding and `random()` are promised never to change.
@@ -48,7 +48,7 @@ class Draws:
         self._words: set[str] = set()
 
     def between(self, low: int, high: int) -> int:
-        """Both ends are included."""
+        """A random integer, with both ends included."""
         return low + int(self._random() * (high - low + 1))
 
     def chance(self, probability: float) -> bool:

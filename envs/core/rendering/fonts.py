@@ -59,7 +59,7 @@ def _fallbacks() -> tuple[str, ...]:
 
 @functools.cache
 def _warn_of_missing_letters() -> None:
-    """The cache makes it one warning a process."""
+    """The cache limits this to one warning per process."""
     warnings.warn(
         f"no font has some letters of these names, so the pictures show {_MISSING} for them. "
         "Install a font for their script (for Japanese, Chinese and Korean: Noto Sans CJK, in "

@@ -76,7 +76,7 @@ def write_gif(
         len(steps) <= MOST_FRAMES,
         f"a GIF holds at most {MOST_FRAMES} steps, not {len(steps)}: pick a part of the game",
     )
-    require(0.1 <= fps <= 50, f"a GIF shows 0.1 to 50 steps a second, not {fps}")
+    require(0.1 <= fps <= 50, f"a GIF shows 0.1 to 50 steps per second, not {fps}")
 
     def frame(step: int) -> Image.Image:
         return paint(replace(scene_of(state_batch, 0, seat, step), labels=labels)).image()

@@ -28,8 +28,8 @@ _SEAT_COLOURS = (
     ("#cc79a7", INK),
     (WHITE, INK),
 )
-HEADING = 30  # the height of a seat's
-_TWO_LINES = 24  # of the smallest lettering
+HEADING = 30  # the height of a seat's heading
+_TWO_LINES = 24  # their height in the smallest lettering
 
 
 @dataclass(frozen=True)

@@ -92,7 +92,7 @@ class Scene:
 
 
 def bare_scene(state_batch: StateBatch, row: int, seat: int | None) -> Scene:
-    """The game as it stands, with nothing of its past."""
+    """The current position, without its history."""
     alone = StateBatch(state_batch.game_spec, 1)
     alone.branch_from(state_batch, state_batch.rows[row : row + 1])
     nothing = np.empty((0, len(Event._fields)), np.int32)

@@ -48,7 +48,7 @@ def add_legal_if(
     legal: bool, legal_actions: LegalActions, config: GameConfig, move: int, index: int
 ) -> None:
     """For loops in which a branch on `legal` would often be mispredicted."""
-    # Written over, unless it is counted.
+    # The next call overwrites this entry unless it is counted.
     legal_actions[legal_actions[0] + 1] = action_of(config, move, index)
     legal_actions[0] += int(legal)
 
@@ -57,7 +57,7 @@ def add_legal_if(
 def is_legal_action(legal_actions: LegalActions, action: int) -> bool:
     count = int(legal_actions[0])
     if count < COMPARED <= len(legal_actions) and 0 <= action < MAX_ACTIONS:
-        # At a glance, as a search would end at a place that the processor cannot predict.
+        # One vector comparison, as a loop would end at an index that the CPU cannot predict.
         return (equal_in_block(legal_actions, 0, action) >> 1) & ((1 << count) - 1) != 0
     for index in range(1, count + 1):
         if legal_actions[index] == action:

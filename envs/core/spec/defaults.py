@@ -95,7 +95,7 @@ def one_for_a_win(state: GameState, config: GameConfig, seat: int) -> float:
 
 @compiled
 def no_secret_fields(state: GameState, config: GameConfig, seat: int, out: Floats) -> None:
-    """The engine writes the whole record in their place: see `flattened`."""
+    """The engine writes the whole record instead: see `flattened`."""
 
 
 def flattened(states: Array) -> Array:
@@ -197,7 +197,7 @@ class Derived:
         return who + " ".join([_words(self._game.events(event.kind).name), *words])
 
     def text_view(self, state: Any, config: Any, cards: object, seat: int | None) -> str:
-        """It is made from redeals alone, so it can show no secret. What they vary is left open."""
+        """The text is made from redeals, so it shows no secret. What they vary is left open."""
         game = self._game
         copies = new_records(game.state, 1 if seat is None else _REDEALS_A_VIEW)
         rows, unknown = as_bytes(copies), new_records(game.state)

@@ -39,7 +39,7 @@ NAME_PATTERN = r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}"  # names go into env ids and f
 
 DEFAULT_SET = "default"  # the name of every game's `default_set`
 
-_KERNELS: tuple[str, ...] = (
+_KERNELS = (
     "reset",
     "legal",
     "step",
@@ -47,8 +47,9 @@ _KERNELS: tuple[str, ...] = (
     "redeal",
     "potential",
     "score",
+    "adjudicate",
+    "reshuffle",
 )
-_KERNELS += ("adjudicate", "reshuffle")
 _DERIVED: Any = None  # a keyword that is left out, which `Game` then fills in
 
 
@@ -59,9 +60,9 @@ class Heuristic:
     version: int  # rises whenever a choice changes
     # (state, config, legal_actions): one of two or more, from what the seat to act knows
     choose: Callable[..., int]
-    # (state, config, strengths): a number a seat, whose softmax is about the chances of winning
+    # (state, config, strengths): a logit per seat, whose softmax estimates the win shares
     estimate: Callable[..., None]
-    # Rounds that the search plays before it asks for the estimate. The better that is, the fewer.
+    # Rounds that the search plays before it calls `estimate`. A better estimate needs fewer.
     playout_rounds: int = 4
 
 
@@ -104,7 +105,7 @@ class Game:
     # A game whose cards users cannot change needs none of these three.
     card_set: type[GameSet] = GameSet
     default_set: Path | None = None
-    shipped_sets: Mapping[str, Path] = field(default_factory=dict)  # further ones, by name
+    shipped_sets: Mapping[str, Path] = field(default_factory=dict)  # the other sets, by name
     # (draws): the keys of a set's file, for `card_set="generated:N"`
     generate_set: Callable[[Draws], dict[str, Any]] | None = None
 

@@ -198,7 +198,7 @@ class GameSpec:
             raise InputError(f"{source} is for other cards than those in {here}: {remedy}")
 
     def require_observation(self, stored: Mapping[str, Any], source: str) -> None:
-        """Refuse what reads the other layout. Files from before the option have the default."""
+        """Refuse a file for the other observation. One that names none is for the default."""
         options, ours = stored.get("options"), self.options.observation
         theirs = options.get("observation", "default") if isinstance(options, Mapping) else ours
         require(theirs == ours, f"{source} is for observation={quoted(theirs)}, not {ours!r}")

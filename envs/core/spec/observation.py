@@ -124,32 +124,35 @@ def _length_of(axis: Several) -> int:
 
 @dataclass(frozen=True)
 class FieldLayout:
-    """Where one field lies in the observation, and what its numbers are."""
+    """Where one field lies in the observation, and what its numbers mean.
 
-    offset: int
-    shape: tuple[int, ...]
+    Traits say what each row stands for, such as a card's cost. The rows run along all axes but the
+    last, or along the only one. Column traits do the same for the last of several axes, where that
+    also runs over cards, tiles or seats.
+    """
+
+    offset: int  # the index of the field's first float
+    shape: tuple[int, ...]  # the length of each axis
     columns: tuple[str, ...]  # the names along the last axis
     actions: dict[str, range]  # by kind of move: row i describes the action `actions[kind][i]`
-    meaning: str
-    # float32 [row, trait]: what each row stands for, such as a card's cost. The rows are along all
-    # axes but the last, or along the only one. The names are the same at every table of a game.
-    traits: Array = attribute(compare=False, repr=False)
-    trait_names: tuple[str, ...]
-    # The same for the last of several axes, where that also runs over cards, tiles or seats.
-    column_traits: Array = attribute(compare=False, repr=False)
-    column_trait_names: tuple[str, ...]
-    id_columns: tuple[str, ...] = ()  # those that hold a card's number in its set
+    meaning: str  # what the field holds, in words
+    traits: Array = attribute(compare=False, repr=False)  # float32 [rows, k]
+    trait_names: tuple[str, ...]  # the k names, which are the same at every table of a game
+    column_traits: Array = attribute(compare=False, repr=False)  # float32 [columns, j]
+    column_trait_names: tuple[str, ...]  # the j names
+    id_columns: tuple[str, ...] = ()  # the columns that hold a card's number in its set
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
-        """A layout in a model of release 0.2.0 has no traits."""
+        """A migration: the layouts that release 0.2.0 stored in its models have no traits."""
         vars(self).update(_trait_matrices(stored["shape"], {}, "") | stored)
 
     @property
     def size(self) -> int:
+        """The number of floats in the field."""
         return math.prod(self.shape)
 
     def read(self, observations: Any) -> Any:
-        """The field in its shape, from an array or tensor with observations on its last axis."""
+        """Cut the field out of an array or tensor `[..., floats]`, as `[..., *shape]`."""
         floats = observations[..., self.offset : self.offset + self.size]
         return floats.reshape(*floats.shape[:-1], *self.shape)
 

@@ -11,7 +11,9 @@ from vexzoo.envs.common.validation import Model, between, quoted, require, unkno
 HOUSEKEEPING = ("observation", "reward", "max_steps", "on_illegal", "render_mode")
 
 MaxSteps = Annotated[
-    int, between(1, 1_000_000), Field(description="decisions after which a game is truncated")
+    int,
+    between(1, 1_000_000),
+    Field(description="the number of steps at which a game is truncated"),
 ]
 
 
@@ -21,7 +23,7 @@ class GameOptions(Model):
 
     num_players: int
     card_set: str | None = Field(
-        None, description="the path of a TOML set, or a shipped set's name; None for the default"
+        None, description="a shipped or generated set's name, or a TOML file; None for the default"
     )
     observation: Literal["default", "plain"] = Field(
         "default",
@@ -29,12 +31,12 @@ class GameOptions(Model):
     )
     reward: Literal["win", "shaped", "score"] = Field(
         "win",
-        description='"win" pays at the end; "shaped" also pays changes of the lead; '
+        description='"win" pays for the result; "shaped" also for each change of the lead; '
         '"score" pays the final lead in points',
     )
     max_steps: MaxSteps
     on_illegal: Literal["raise", "forfeit"] = Field(
-        "raise", description='"raise" an error and change nothing, or "forfeit" the game'
+        "raise", description='after an illegal action, "raise" an error or "forfeit" the game'
     )
     render_mode: Literal["ansi", "rgb_array", "human"] | None = Field(
         None, description='"ansi", "rgb_array" or "human"'

@@ -24,7 +24,7 @@ class _Copy:
 
 
 class _Field:
-    """It is read when it is first asked for, as most of a record is room to spare."""
+    """A field that is read on first use, as most of a record is unused space."""
 
     def __init__(self, name: str, dtype: np.dtype[Any], offset: int) -> None:
         self._name, self._read, self._offset = name, _reader_of(dtype), offset

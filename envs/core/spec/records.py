@@ -62,7 +62,7 @@ class GameState(Record):
     first_player: int
     steps: int
     ending: int
-    winners: int  # one bit a seat
+    winners: int  # one bit per seat
 
 
 class GameConfig(Record):
@@ -72,7 +72,7 @@ class GameConfig(Record):
     max_steps: int
     plain: bool  # which observation
     shaped: bool
-    pays_score: bool  # in place of the win
+    pays_score: bool  # the reward is the score and not the win
     potential_scale: float  # the lead that is worth a shaped reward of 1
     potential_span: float  # the most by which two seats' potentials can differ
     score_span: float  # the same for scores; it need only be set if it is the greater

@@ -20,7 +20,7 @@ def traits_by_member(
 
 
 def traits_at(traits: Traits, rows: Any) -> Traits:
-    """Those of some rows, given as any NumPy index."""
+    """The traits of some rows, given as any NumPy index."""
     return {name: np.asarray(values)[rows] for name, values in traits.items()}
 
 
@@ -32,7 +32,7 @@ def crossed_traits(outer: Traits, inner: Traits) -> Traits:
 
 
 def seat_traits(config: GameConfig, first: int = 0) -> Traits:
-    """Of the seats as the observer counts them, from the one at the distance `first` on."""
+    """The traits of the seats in the observer's order, from the distance `first` on."""
     seats = int(config.num_players)
     distance = np.arange(first, seats)
     return {

@@ -195,7 +195,7 @@ def test_an_index_picks_whole_games_from_a_snapshot(index, rows):
 @pytest.mark.parametrize("index", [np.s_[:, ::-1], np.s_[:, :9], (0, 0), None, [[0]], 3, "a", 0.5])
 def test_no_index_reaches_inside_a_snapshots_games(index):
     snapshot = started_batch().snapshot()
-    with pytest.raises(envs.InputError, match="is no index of these 3 games"):
+    with pytest.raises(envs.InputError, match="is not an index of these 3 games"):
         snapshot[index]
     assert [len(each) for each in snapshot] == [1, 1, 1]
 
