@@ -77,7 +77,7 @@ def lengths() -> None:
             ("heuristic", "heuristic", "heuristic", 1000),
             ("search:100", "search:100", "search:100", 20),
             ("version 2", VERSION_2, VERSION_2, 400),
-            ("search with version 2", search, search, 20),
+            ("search with version 2", search, search, 12),
             ("blockers", "heuristic", Deviating(never=CURES, card_set=card_set), 50),
         ]:
             results = played(first, others, games, card_set).results()
