@@ -131,6 +131,7 @@ def run_only(name, game):
     testing.check_game(game, skip={check.name for check in testing.checks_for(game)} - {name})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "function", "line"),
     [

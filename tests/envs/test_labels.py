@@ -41,6 +41,7 @@ def new_events(before, after):
     return [after.event_text(event) for event in after.history(None)[len(before.history(None)) :]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "sources"),
     [

@@ -45,6 +45,7 @@ class Net(torch.nn.Module):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="no SIGKILL")
 def test_a_network_in_a_users_file_trains_is_killed_resumes_and_plays(tmp_path, monkeypatch):
     (tmp_path / "my_net.py").write_text(MY_NET)

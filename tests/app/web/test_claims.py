@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from tests.app.positions import TWO_ATTACKERS, WINNING_MOVE, sit_at
 from tests.app.web.browsing import NEEDS_BROWSER, click, listed, opened, press, settle
