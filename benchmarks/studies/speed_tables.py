@@ -100,11 +100,11 @@ def _sizes(report: Report) -> Iterator[Row]:
     memory, start = _by_game(report["memory"], games=100_000), _by_game(report["start"])
     beyond = [m["bytes_a_game"] - 4 * d["floats"] for m, d in zip(memory, default, strict=True)]
     for label, values in {
-        "floats an observation": [row["floats"] for row in default],
-        "floats a plain observation": [row["floats"] for row in plain],
+        "floats per observation": [row["floats"] for row in default],
+        "floats per plain observation": [row["floats"] for row in plain],
         "actions": [row["actions"] for row in default],
-        "steps a game": [round(row["steps_a_game"]) for row in playouts],
-        "bytes a game in a batch, beyond its observation": beyond,
+        "steps per game": [round(row["steps_a_game"]) for row in playouts],
+        "bytes per game in a batch, beyond its observation": beyond,
         "seconds to the first step, cold cache": [round(row["cold_seconds"]) for row in start],
         "warm cache": [round(row["warm_seconds"]["median"], 2) for row in start],
     }.items():
@@ -120,9 +120,9 @@ def _peers(report: Report) -> Iterator[Row]:
 _TABLES = {
     "machine": (["measured with", ""], _machine),
     "ratios": (["ratio", *TITLES], _ratios),
-    "rates": (["steps a second", *TITLES], _rates),
+    "rates": (["steps per second", *TITLES], _rates),
     "sizes": (["size", *TITLES], _sizes),
-    "peers": (["peer", "steps a second", "floats", "actions", "steps a game"], _peers),
+    "peers": (["peer", "steps per second", "floats", "actions", "steps per game"], _peers),
 }
 
 
