@@ -23,11 +23,28 @@ AT_LEAST = {
     "sets refused": 21,
     "sets accepted": 21,
 }
+# These start processes, or try thousands of edits.
+SLOW_ON_A_REAL_GAME = {
+    "no_index_is_negative_or_too_large",
+    "the_rules_are_the_same_as_plain_python",
+    "observations_hold_exactly_what_their_seats_know",
+    "a_redeal_keeps_what_its_seat_can_work_out",
+    "an_edited_position_is_refused_or_playable_and_observed",
+    "an_edited_set_is_refused_or_playable",
+}
 
 
-@pytest.mark.parametrize(
-    "check", [check for game in GAMES for check in testing.checks_for(game)], ids=str
-)
+def cases_of(game):
+    """The quick tests have every third variant, and all of the tiny game."""
+    checks = testing.checks_for(game)
+    whole_game, *variants = dict.fromkeys(check.subject for check in checks)
+    for check in checks:
+        is_quick = check.subject in (whole_game, *variants[::3])
+        is_quick = game.name == "tiny" or (is_quick and check.name not in SLOW_ON_A_REAL_GAME)
+        yield pytest.param(check, id=str(check), marks=[] if is_quick else [pytest.mark.slow])
+
+
+@pytest.mark.parametrize("check", [case for game in GAMES for case in cases_of(game)])
 def test_contract(check):
     for what, count in check().items():
         assert count >= AT_LEAST[what], what
