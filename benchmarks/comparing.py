@@ -59,9 +59,16 @@ def compare(
 ) -> dict[str, Any]:
     """Compare runs, folders of seeds, and results of the benchmark or the arena.
 
-    `methods` is a list, or a dict by label. Returns rows of `results`, each with its `curve`, and
-    the `differences` between any two methods that met the same opponent. `plot` is a file for the
-    learning curves, over `x_axis`: "steps" or "cpu".
+    Args:
+        methods: A list, or a dict by label, of paths, or of what training, `bench` or `arena`
+            returned.
+        plot: A PNG, PDF or SVG file for the runs' learning curves.
+        x_axis: "steps", or "cpu" for the mean CPU seconds of a seed.
+        overwrite: Replace the plot's file if it exists.
+
+    Returns:
+        Rows of `results`, each with its `curve`, and of `differences` between any two methods that
+        met the same opponent.
     """
     x_axis = list(X_AXES)[find("x_axis", x_axis, list(X_AXES))]
     overwrite, remedy = checked_flag("overwrite", overwrite), "choose another name, or overwrite it"
@@ -167,12 +174,17 @@ def _of_matches(label: str | None, results: Mapping[str, Any]) -> Iterator[_Resu
     """Of a benchmark, the agent's own seat. Of an arena, every entrant's."""
     is_benchmark = "benchmark" in results
     rules = {each["setting"]: _rules(each["rules"]) for each in results["settings"]}
+    for each in results["settings"]:
+        if "set_hashes" in each:
+            rules[each["setting"]]["set_hash"] = f"{len(each['set_hashes'])} test sets"
     seen = set()
     for row in (rows := matches_in(results)):
         opponent, *others = dict.fromkeys(row.opponents)
-        require(not others, "a lineup has no common opponent to compare against")
+        require(not others or is_benchmark, "a lineup has no common opponent to compare against")
+        opponent = "the mixed table" if others else opponent
         match = row.setting, row.agent, opponent
-        if match in seen or (is_benchmark and row.agent != rows[0].agent):
+        is_opponent = (row.label or row.agent) != (rows[0].label or rows[0].agent)
+        if match in seen or (is_benchmark and is_opponent):
             continue
         seen.add(match)
         won, by_seed = _win_share(vars(row)), row.by_seed or [row.share]

@@ -27,7 +27,7 @@ AGENT_HELP = "random, heuristic, search:N, pretrained, a policy, a run, or modul
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_game(parser)
     parser.add_argument("agents", metavar="AGENT", nargs="+", help=AGENT_HELP)
-    parser.add_argument("--games", type=int, default=1000, help="for each match (default: 1000)")
+    parser.add_argument("--games", type=int, default=1000, help="games per match (default: 1000)")
     parser.add_argument("--lineup", action="store_true", help="seat all the agents at one table")
     parser.add_argument("--anchor", metavar="LABEL", help="the agent whose rating is 0")
     add_seed(parser)
@@ -42,7 +42,8 @@ def add_run_config(parser: argparse.ArgumentParser) -> None:
         const=True,
         default=False,
         metavar="AGENT",
-        help="subtract the luck, measured by playouts; in those, AGENT replaces expensive agents",
+        help="subtract the luck, as measured by playouts; AGENT is a cheap agent that replaces "
+        "expensive ones in the playouts",
     )
     parser.add_argument(
         "--playouts", type=int, help=f"playouts per evaluated move (default: {DEFAULT_PLAYOUTS})"
@@ -54,7 +55,7 @@ def add_run_config(parser: argparse.ArgumentParser) -> None:
         help="resume without checking stored games, for agents that do not repeat themselves",
     )
     parser.add_argument("--record", action="store_true", help="keep a replay of every game")
-    parser.add_argument("--workers", type=int, help="processes (default: one for each core)")
+    parser.add_argument("--workers", type=int, help="number of processes (default: one per core)")
     parser.add_argument(
         "--ray",
         nargs="?",

@@ -68,6 +68,8 @@ class Contest:
     luck_meter: LuckMeter | None = None
     part: str = ""  # tells it from other contests of its setting and purpose
     chunk_deals: int | None = None  # by default a match has about 32 chunks
+    # Contests like this one but for the set or the lineup. They play its stretches in turn.
+    tables: Sequence["Contest"] = ()
 
     def __post_init__(self) -> None:
         for entrant in self.entrants:
@@ -119,8 +121,13 @@ class Contest:
         """All that the results depend on, beside the entrants and the deals."""
         game = self.game_spec.game
         heuristic = game.load_heuristic().version if game.has_heuristic else None
-        versions = {"heuristic_version": heuristic, "search_version": SEARCH_VERSION}
+        versions: dict[str, Any] = {
+            "heuristic_version": heuristic,
+            "search_version": SEARCH_VERSION,
+        }
         luck = {} if self.luck_meter is None else {"reduce_variance": self.luck_meter.facts()}
+        hashes = list(dict.fromkeys(each.game_spec.identity()["set_hash"] for each in self.tables))
+        versions |= {"set_hashes": hashes} if len(hashes) > 1 else {}
         return {"setting": self.setting, "rules": self.game_spec.identity(), **versions, **luck}
 
 
@@ -176,6 +183,8 @@ class Chunk:
 
 
 def chunks_on(contest: Contest, number: int, deals: range) -> list[Chunk]:
+    if contest.tables:
+        contest = contest.tables[deals.start // contest._starts.step % len(contest.tables)]
     users = {index for index, each in enumerate(contest.entrants) if each.runs_users_code}
     return [
         Chunk(contest, number, index, deals, users.isdisjoint(match.lineup))

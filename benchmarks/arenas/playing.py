@@ -134,7 +134,7 @@ def _one_line(problem: str) -> str:
 
 
 @contextmanager
-def _seeded_global_rngs(seed: int) -> Iterator[None]:
+def seeded_global_rngs(seed: int) -> Iterator[None]:
     """Seed the global generators, from which users' agents often draw, and put them back after."""
     torch = sys.modules.get("torch")
     states = random.getstate(), np.random.get_state(), torch and torch.get_rng_state()
@@ -187,7 +187,7 @@ def play_chunk(chunk: Chunk, *, record: bool, forfeits: bool) -> Played:
     contest = chunk.contest
     purpose = f"{contest.purpose} agents {chunk.match.lineup} {chunk.deals.start}"
     making_seed, playing_seed, luck_seed = spread_seed(contest.seed, 3, purpose).tolist()
-    with _seeded_global_rngs(making_seed):
+    with seeded_global_rngs(making_seed):
         entrants, agents, seating = _seat_agents(chunk, making_seed)
     timing = np.zeros((len(contest.entrants), 2))
     errors: dict[int, str] = {}
@@ -200,7 +200,7 @@ def play_chunk(chunk: Chunk, *, record: bool, forfeits: bool) -> Played:
     meter = contest.luck_meter
     games = dealt_games(contest.game_spec, chunk.seeds(), has_replays or meter is not None)
     # One thread: the workers fill the cores, and a network's sums depend on its threads.
-    with threadpool_limits(1), _seeded_global_rngs(playing_seed), suppress(AgentError):
+    with threadpool_limits(1), seeded_global_rngs(playing_seed), suppress(AgentError):
         play_seats(games, supervised, seating, games.rows)
 
     kept = np.flatnonzero(~games.running).tolist() if record else []

@@ -201,8 +201,11 @@ def _tally(contest: Contest, number: int, folder: Folder) -> Tally:
 def _results(tallies: Sequence[Tally], extras: Results) -> Results:
     contests = [tally.contest for tally in tallies]
     timing: dict[tuple[str, str, str], Any] = {}
+    agents: dict[str, dict[str, None]] = {}  # plain `pretrained` can differ from table to table
     for tally in tallies:
         for entrant, spent in zip(tally.contest.entrants, tally.timing, strict=True):
+            descriptions = (member.description for member in entrant.members)
+            agents.setdefault(entrant.label, {}).update(dict.fromkeys(descriptions))
             key = tally.contest.setting, entrant.label, entrant.own_label
             timing[key] = timing.get(key, 0) + spent
     return {
@@ -211,11 +214,7 @@ def _results(tallies: Sequence[Tally], extras: Results) -> Results:
         "seed": contests[0].seed,
         "truncation": "adjudicate",
         "settings": list({contest.setting: contest.rules() for contest in contests}.values()),
-        "agents": {
-            entrant.label: [member.description for member in entrant.members]
-            for contest in contests
-            for entrant in contest.entrants
-        },
+        "agents": {label: list(descriptions) for label, descriptions in agents.items()},
         "members": list(
             {str(row): row for each in contests for row in each.member_rows()}.values()
         ),

@@ -39,10 +39,10 @@ def require_one_method(paths: Sequence[Path]) -> None:
     keys = [key for key in (methods or [{}])[0] if key not in _MAY_DIFFER]
     for key in (key for key in keys if all(key in method for method in methods)):
         values = [method[key] for method in methods]
-        usual = max(values, key=values.count)  # the commonest is taken for the one meant
+        commonest = max(values, key=values.count)  # taken for the one that was meant
         for run, value in zip(runs, values, strict=True):
             require(
-                value == usual,
-                f"{run} has {key}={quoted(value)} and {runs[values.index(usual)]} has "
-                f"{quoted(usual)}, so they are not seeds of one method",
+                value == commonest,
+                f"{run} has {key}={quoted(value)} and {runs[values.index(commonest)]} has "
+                f"{quoted(commonest)}, so they are not seeds of one method",
             )

@@ -61,6 +61,7 @@ class Tally:
         shares, luck = [], []
         for side, (match, entrant) in enumerate(self._sides):
             chunk, played = stretch[match]
+            entrant = chunk.match.lineup[self.contest.matches[match].lineup.index(entrant)]
             outcomes, seated = played.outcomes, chunk.seating()[0] == entrant
             turn = (np.arange(self._seats) - outcomes.first_player[:, None]) % self._seats
             shares.append(_by_deal(outcomes.shares, seated))
@@ -98,6 +99,8 @@ class Tally:
         lineup = contest.matches[match].lineup
         after = lineup.index(entrant) + 1
         opponents = [contest.entrants[each] for each in lineup[after:] + lineup[: after - 1]]
+        if len({table.matches[match] for table in contest.tables}) > 1:
+            opponents = [each for each in contest.entrants if each is not contest.entrants[entrant]]
         several = len(contest.entrants[entrant].members) > 1
         by_turn = zip(self._won_by_turn[side], self._sat_by_turn[side], strict=True)
         return MatchResult(

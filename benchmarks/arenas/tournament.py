@@ -49,14 +49,31 @@ def arena(
     playouts: int | None = None,
     **options: Any,
 ) -> Results:
-    """Each agent against a table of each other, or with `lineup` all of them at one table.
+    """Play each agent against a table of each other, or with `lineup` all of them at one table.
 
-    `agents` is a list, or a dict by label; a list within it holds the training seeds of one method.
-    `games` is for each match. An agent's error or illegal action stops the arena, or with
-    `on_agent_error="forfeit"` loses that game. `reduce_variance` takes the luck out of the shares,
-    by `playouts` in which the heuristic, or the agent that it names, replaces expensive agents.
-    `same_agents` resumes `out` without checking that the agents repeat its games.
-    Returns what `out/results.json` holds.
+    Args:
+        game: A game's name, or a `Game`.
+        agents: A list, or a dict by label. A list within it holds one method's training seeds.
+        games: Games per match, rounded up to a multiple of the seats.
+        seed: Decides the deals and the agents' own chance.
+        lineup: Play one match, with one seat for each agent.
+        sweep: Options to vary, as `{"num_players": [2, 3]}`. Each combination is played.
+        anchor: The label of the agent whose rating is 0. By default the mean rating is.
+        out: A folder that keeps the results. A second call with it resumes.
+        record: Keep a replay of every game in `out`.
+        workers: The number of processes; by default one for each core.
+        ray: Play on a Ray cluster: the one in use with `True`, or the one at this address.
+        progress: Show the progress on standard error.
+        on_agent_error: With "raise", an agent's error or illegal action stops the arena. With
+            "forfeit", the agent loses that game.
+        same_agents: Resume `out` without checking that the agents repeat its games.
+        reduce_variance: Subtract the luck, as measured by playouts. Name an agent to have it
+            replace expensive agents in them, in place of the heuristic.
+        playouts: Playouts per evaluated move of `reduce_variance`; by default 64.
+        **options: The game's options.
+
+    Returns:
+        What `out/results.json` holds, with a row for each side of each match under `matches`.
     """
     config = RunConfig(out, record, workers, ray, progress, on_agent_error, same_agents)
     seed, lineup, game = checked_seed(seed), checked_flag("lineup", lineup), find_game(game)

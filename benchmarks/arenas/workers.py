@@ -38,7 +38,7 @@ class WorkerError(InputError):
 def _as_they_finish(
     chunks: Iterator[Chunk], submit: Callable[[Chunk], "Future[Played]"], cores: Callable[[], int]
 ) -> Iterator[tuple[Chunk, Played]]:
-    """Keep two chunks a core under way, so that memory does not grow with the arena."""
+    """Keep two chunks per core under way, so that memory does not grow with the arena."""
     running: dict[Future[Played], Chunk] = {}
     while True:
         for chunk in itertools.islice(chunks, max(0, 2 * cores() - len(running))):
@@ -70,8 +70,8 @@ def _launch(pool: Any) -> None:
     """Start the processes while Ctrl-C is ignored: they inherit that, and import undisturbed."""
     with ExitStack() as after:
         if threading.current_thread() is threading.main_thread():
-            usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
-            after.callback(signal.signal, signal.SIGINT, usual)
+            handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            after.callback(signal.signal, signal.SIGINT, handler)
         pool.submit(int)
 
 
