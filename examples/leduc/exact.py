@@ -1,11 +1,12 @@
 """Exact answers for any agent in Leduc poker, which OpenSpiel works out over the whole game tree.
 
     python exact.py random heuristic runs/league
+    python exact.py runs/exploiter --against runs/league
 
 It needs the package beside it, and vexzoo's `open-spiel` extra.
 """
 
-import sys
+import argparse
 from functools import cache
 from itertools import count
 from typing import Any
@@ -103,5 +104,14 @@ def chips_won(table: Any, against: Any) -> float:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:]:
-        print(f"{name}: NashConv {nash_conv(as_policy(name)):.3f}")
+    parser = argparse.ArgumentParser(description="Print each agent's NashConv.")
+    parser.add_argument("agents", metavar="AGENT", nargs="+")
+    parser.add_argument("--against", metavar="TARGET", help="print what each wins from this agent")
+    typed = parser.parse_args()
+    target = typed.against and as_policy(typed.against)
+    for name in typed.agents:
+        if not target:
+            print(f"{name}: NashConv {nash_conv(as_policy(name)):.3f}")
+            continue
+        won, best = chips_won(as_policy(name), target), nash_conv(target) / 2
+        print(f"{name}: {won:.3f} chips per game, {won / best:.0%} of a best response's {best:.3f}")

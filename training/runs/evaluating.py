@@ -79,6 +79,7 @@ def finish(plan: Plan, network: TrainableNetwork, report: Report) -> None:
         "The policy is no better than random. Try more steps, or another learner."
         for each in record.results
         if each.opponent == "random" and each.low <= each.fair
+        if plan.game_spec.options.reward != "score"  # which need not win more often
     ] + _habits(plan, final)
 
 
