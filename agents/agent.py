@@ -29,7 +29,7 @@ def labelled(label: str, notes: Iterable[str]) -> str:
 
 
 class AgentError(InputError):
-    """A user's agent raised an error or answered with an illegal action."""
+    """Your agent raised an error, or answered with an illegal action."""
 
     def __init__(
         self,
@@ -61,7 +61,11 @@ class CopyableLock:
 
 
 class Agent(ABC):
-    """An agent for one game, set and options. Make it with `agents.load`."""
+    """An agent for one game, set and options. Make it with `agents.load`.
+
+    Attributes:
+        label: Its name in tables, with a note of any warm start or transfer.
+    """
 
     needs_history = False  # whether its games must keep one
 
@@ -94,9 +98,13 @@ class Agent(ABC):
     @overload
     def act(self, games: Batch | View) -> Array: ...
     def act(self, games: GameEnv | Batch | View) -> int | Array:
-        """The action for the seat to act: of an env, or of each game of a batch or a view.
+        """Choose the action of the seat to act.
 
-        A game of a batch that is over gets −1.
+        Args:
+            games: An env, a batch or a view, with the rules that the agent was loaded for.
+
+        Returns:
+            One action for an env, or else int64 `[games]`, with −1 where a game is over.
         """
         games = _unwrapped(games, "act")
         with self._deciding(games) as (state_batch, rows):
@@ -110,9 +118,13 @@ class Agent(ABC):
             return actions
 
     def evaluate(self, games: GameEnv | Batch | View) -> Evaluation:
-        """What the agent thinks of each game's decision. Asking changes none of its later choices.
+        """Ask what the agent thinks of each game's decision. It changes no later choice.
 
-        An env counts as one game. In a game of a batch that is over, the values are NaN.
+        Args:
+            games: An env, which counts as one game, a batch or a view.
+
+        Returns:
+            One row for each game. Where a game is over, the values are NaN.
         """
         games = _unwrapped(games, "evaluate")
         with self._deciding(games) as (state_batch, rows):

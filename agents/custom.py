@@ -20,19 +20,20 @@ from vexzoo.envs.core.spec.actions import QUIT
 from vexzoo.envs.core.spec.game_spec import GameSpec
 from vexzoo.envs.core.spec.records import NOTHING, Array
 
-_IDS_A_BATCH = 2**40
+_IDS_PER_BATCH = 2**40
 
 
 @runtime_checkable
 class Player(Protocol):
-    """A user's agent.
+    """What an agent of your own must have: a method `act`.
 
-    One with memory also has `start(game_ids)`, to hear of new games. One that gives hints also has
-    `evaluate(view)`, which returns an `Evaluation` or its probabilities alone. One whose
-    `may_forfeit` is true gives up a game by answering `QUIT`.
+    One with a memory also has `start(game_ids)`, which gets the int64 ids of new games. One that
+    gives hints or guides a search also has `evaluate(view)`, which returns an `Evaluation` or its
+    probabilities alone.
     """
 
-    def act(self, view: View) -> Sequence[int] | Array: ...
+    def act(self, view: View) -> Sequence[int] | Array:
+        """Return a legal action for each game of the view, as integers of shape `[games]`."""
 
 
 def _copy_of(player: Player) -> Player:
@@ -56,7 +57,7 @@ class _GamesMet:
         """Ids that no game of another env or batch shares. The player hears of the new ones."""
         if state_batch not in self._met:
             self._met[state_batch] = self._next_first_id, np.full(len(state_batch), NOTHING)
-            self._next_first_id += _IDS_A_BATCH
+            self._next_first_id += _IDS_PER_BATCH
         first_id, announced = self._met[state_batch]
         ids: Array = first_id + state_batch.game_ids[rows]
         new = ids[announced[rows] != ids]
@@ -81,9 +82,7 @@ class CustomAgent(Agent):
         self.lock = self._met.lock
         if self._met is fresh:
             with suppress(TypeError):  # with `__slots__`, it lasts while the player is loaded
-                weakref.finalize(
-                    player, id, fresh
-                )  # which holds it for as long as the player lives
+                weakref.finalize(player, id, fresh)  # holds it for as long as the player lives
 
     def __reduce__(self) -> tuple[type, tuple[GameSpec, str, Player]]:
         return CustomAgent, (self.game_spec, self.label, self.player)
@@ -130,6 +129,7 @@ class CustomAgent(Agent):
                 rows.tolist(),
             )
         actions = checked_integers("actions", actions, len(rows))
+        # A text agent may give up a game, by answering `QUIT`.
         moves = (actions != QUIT) | (not getattr(self.player, "may_forfeit", False))
         if state_batch.first_refused(rows[moves], actions[moves]) is not None:
             problems = {

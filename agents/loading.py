@@ -90,11 +90,14 @@ def load(
     *,
     policy: AgentLike | None = None,
 ) -> Agent:
-    """An agent for the game of `env`, which is an env of any kind or a batch.
+    """Make an agent from its description, or wrap an object of your own.
 
-    `agent` is "random", "heuristic", "search:500", "pretrained", the path of a policy or a run,
-    "my_module:MyAgent,key=value", or an object with `act(view)`. `policy` is the guide of a search,
-    for one that has no description.
+    Args:
+        agent: "random", "heuristic", "search:500", "pretrained", the path of a policy or a run,
+            "my_module:MyAgent,key=value", or an object with a method `act(view)`.
+        env: An env of any kind, a batch or a view. It supplies the game and its options.
+        seed: Decides the agent's own random choices. With `None`, they differ at each load.
+        policy: The guide of a search, for a guide that is an object and has no description.
     """
     game_spec = game_spec_of(env)
     if policy is not None:

@@ -52,10 +52,10 @@ class View:
     Its methods work only until the `act` or `evaluate` that it was given to returns.
     """
 
-    game_id: Array
-    seat: Array
-    observation: Array
-    action_mask: Array
+    game_id: Array  # int64 [games]: unique among this agent's games
+    seat: Array  # int64 [games]: the seat to act
+    observation: Array  # float32 [games, floats]: what that seat sees
+    action_mask: Array  # int8 [games, actions]: 1 where an action is legal
     _loan: _Loan = field(repr=False)
 
     def __len__(self) -> int:
@@ -67,11 +67,14 @@ class View:
         return self._loan.game_spec
 
     def history(self) -> list[Array]:
-        """For each game, the events that the seat saw."""
+        """For each game, int32 `[events, 6]`: the events that the seat saw."""
         return [self._loan.games.history(row, seat) for row, seat in self._loan.rows_and_seats()]
 
     def recent_events(self, k: int) -> Array:
-        """`[games, k, 6]`: the last events, oldest first, padded with −1, with relative seats."""
+        """int32 `[games, k, 6]`: the last `k` events, oldest first, padded with −1.
+
+        Seats are counted from the seat to act.
+        """
         return self._loan.games.recent_events(self._loan.rows, self._loan.seats, k)
 
     def text(self) -> list[str]:
@@ -99,7 +102,14 @@ class View:
         return ["\n".join(map(self.game_spec.event_text, each[first:])) for each in self.history()]
 
     def redeal(self, seed: int | Sequence[int] | Array | None = None) -> Batch:
-        """A batch, without auto-reset, of games that the seats cannot tell from the true ones."""
+        """Draw a determinization of each game: one that its seat cannot tell from the true one.
+
+        Args:
+            seed: One seed, or one for each game. With `None`, each call draws others.
+
+        Returns:
+            A batch of these games, without auto-reset.
+        """
         loan = self._loan
         snapshot, seeds = snapshot_of(loan.games, loan.rows), seeds_for(seed, len(loan.rows))
         batch = Batch(loan.game_spec, len(loan.rows), auto_reset=False)

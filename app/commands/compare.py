@@ -16,9 +16,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         help="a run, a folder of seeds, or results of bench or arena; name it with PATH,label=NAME",
     )
-    parser.add_argument("--format", choices=("markdown", "latex", "csv"), default="markdown")
+    parser.add_argument(
+        "--format",
+        choices=("markdown", "latex", "csv"),
+        default="markdown",
+        help="format of the table (default: markdown)",
+    )
     parser.add_argument("--plot", metavar="FILE", help="draw the learning curves: PNG, PDF or SVG")
-    parser.add_argument("--x-axis", choices=X_AXES, default="steps", help="steps or CPU time")
+    parser.add_argument(
+        "--x-axis", choices=X_AXES, default="steps", help="the plot's x axis (default: steps)"
+    )
     parser.add_argument("--overwrite", action="store_true", help="replace the plot's file")
     add_json(parser)
 

@@ -38,7 +38,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_seed(parser: argparse.ArgumentParser, default: int | None = 0) -> None:
-    parser.add_argument("--seed", type=int, default=default, help="the seed of all chance")
+    parser.add_argument(
+        "--seed", type=int, default=default, help="seed of the deals and all other chance"
+    )
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-from rich.table import Table
+from rich.console import Console, RenderableType
 
 from vexzoo import benchmarks, envs
+from vexzoo.benchmarks.tables import Table
 from vexzoo.benchmarks.throughput.chart import draw_speed
 from vexzoo.benchmarks.throughput.report import SECTIONS, processor_of
 from vexzoo.commands.shared import add_json, add_seed, game_help, show, show_json
@@ -26,8 +26,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "games", metavar="GAME", nargs="*", help=f"{game_help()} (default: the built-in four)"
     )
-    parser.add_argument("--only", default=",".join(SECTIONS), help="some of: %(default)s")
-    parser.add_argument("--rounds", type=int, default=7, help="how often each path is timed")
+    parser.add_argument(
+        "--only",
+        default=",".join(SECTIONS),
+        help="sections to measure, with commas (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--rounds", type=int, default=7, help="how often each workload is timed (default: 7)"
+    )
     parser.add_argument("--out", metavar="FOLDER", help="a folder for speed.json and speed.png")
     parser.add_argument("--overwrite", action="store_true", help="replace those files")
     add_seed(parser)
@@ -36,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     _checked_files(arguments)
-    # A line a stage and no spinner, whose thread would disturb the timing.
+    # One line per stage and no spinner, whose thread would disturb the timing.
     console = Console(stderr=True, markup=False, highlight=False)
     report = benchmarks.speed(
         arguments.games or envs.GAMES,
@@ -64,27 +70,23 @@ def _spread(row: dict[str, float], pattern: str) -> list[str]:
     return [f"{row['median']:{pattern}}", f"{row['low']:{pattern}} to {row['high']:{pattern}}"]
 
 
-def _tables(report: dict[str, Any]) -> list[Table]:
-    rates = Table(
-        "game", "workload", "steps a second", "spread", "floats", "actions", "steps a game"
-    )
+def _tables(report: dict[str, Any]) -> list[RenderableType]:
+    sizes = {"floats": "floats", "actions": "actions", "steps_a_game": "steps per game"}
+    rates = Table(["game", "workload"], ["steps per second", "range", *sizes.values()])
     for row in report["rates"]:
-        sizes = [
-            f"{row[key]:,.0f}" if row[key] else "" for key in ("floats", "actions", "steps_a_game")
-        ]
-        rates.add_row(row["game"], row["path"], *_spread(row, ",.0f"), *sizes)
-    ratios = Table("game", "workload", "against", "ratio", "spread")
+        cells = [f"{row[key]:,.0f}" if row[key] else "" for key in sizes]
+        rates.rows.append([row["game"], row["path"], *_spread(row, ",.0f"), *cells])
+    ratios = Table(["game", "workload", "against"], ["ratio", "range"])
     for row in report["ratios"]:
-        ratios.add_row(row["game"], row["path"], row["to"], *_spread(row, ".2f"))
-    memory = Table("game", "games in the batch", "bytes a game")
+        ratios.rows.append([row["game"], row["path"], row["to"], *_spread(row, ".2f")])
+    memory = Table(["game"], ["games in the batch", "bytes per game"])
     for row in report["memory"]:
-        memory.add_row(row["game"], f"{row['games']:,}", f"{row['bytes_a_game']:,}")
-    start = Table("game", "to the first step: cold cache, s", "warm cache, s", "spread")
+        memory.rows.append([row["game"], f"{row['games']:,}", f"{row['bytes_a_game']:,}"])
+    start = Table(["game"], ["seconds to the first step: cold cache", "warm cache", "range"])
     for row in report["start"]:
-        start.add_row(
-            row["game"], f"{row['cold_seconds']:.1f}", *_spread(row["warm_seconds"], ".2f")
-        )
-    return [table for table in (rates, ratios, memory, start) if table.row_count]
+        cold = f"{row['cold_seconds']:.1f}"
+        start.rows.append([row["game"], cold, *_spread(row["warm_seconds"], ".2f")])
+    return [table.rich() for table in (rates, ratios, memory, start) if table.rows]
 
 
 def _notes(report: dict[str, Any]) -> list[str]:

@@ -60,7 +60,7 @@ def _of_method(share: float, games: int, fair: float, variance: float, degrees: 
 
 
 class Spread(NamedTuple):
-    """How sure the mean share of some training seeds is."""
+    """How precise the mean share of some training seeds is."""
 
     of_games: float  # its variance if all the seeds were equally strong
     of_seeds: float  # its variance as their shares show it, which has the games' luck in it too
@@ -74,7 +74,7 @@ class Spread(NamedTuple):
 
     @property
     def variance(self) -> float:
-        """Seeds can agree by luck, but their mean is never surer than its games make it."""
+        """Seeds can agree by luck, but their mean is never more precise than its games make it."""
         return max(self.of_games, self.of_seeds)
 
 
@@ -97,9 +97,9 @@ def difference_interval(difference: float, *spreads: Spread) -> tuple[float, flo
     from scipy.special import stdtrit
 
     half = t_quantile(1e6) * math.sqrt(sum(each.of_games for each in spreads))
-    if unsureness := sum(each.of_seeds**2 / each.degrees for each in spreads):
+    if denominator := sum(each.of_seeds**2 / each.degrees for each in spreads):
         variance = sum(each.of_seeds for each in spreads)
-        half = max(half, float(stdtrit(variance**2 / unsureness, 0.975)) * math.sqrt(variance))
+        half = max(half, float(stdtrit(variance**2 / denominator, 0.975)) * math.sqrt(variance))
     return max(-1.0, difference - half), min(1.0, difference + half)
 
 
@@ -107,7 +107,7 @@ class Sample:
     """The win shares of several sides, deal by deal. A side is one entrant in one match.
 
     `sides` are pairs (match, entrant), and `seeds[entrant]` is its number of training seeds.
-    Shares without their luck can be as sure as a mean of so many `playouts`.
+    Shares without their luck can be as precise as a mean of so many `playouts`.
     """
 
     def __init__(
@@ -181,7 +181,7 @@ class Sample:
     def spread(self, weights: Array) -> tuple[float, float]:
         """The variance of `weights @ means`, and its degrees of freedom."""
         variance = max(0.0, self._variance(weights))
-        unsureness = []  # Satterthwaite's terms
+        denominator = []  # the terms of Satterthwaite's formula
         for entrant, meets in self._meets.items():
             own = weights * meets
             by_seed = self.seed_means(entrant) @ own
@@ -189,11 +189,11 @@ class Sample:
             of_deals = self._variance(own)
             between = Spread.over(by_seed, of_deals).variance
             variance += between - of_deals
-            unsureness.append(between**2 / (len(by_seed) - 1))
+            denominator.append(between**2 / (len(by_seed) - 1))
         degrees = self.deals - 1.0
-        if sum(unsureness) > 0:
+        if sum(denominator) > 0:
             fewest = min(len(deals) for deals in self._seed_deals.values()) - 1
-            degrees = min(degrees, max(fewest, variance**2 / sum(unsureness)))
+            degrees = min(degrees, max(fewest, variance**2 / sum(denominator)))
         return variance, degrees
 
     def win_share(self, side: int, fair: float) -> WinShare:

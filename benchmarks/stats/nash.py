@@ -20,8 +20,13 @@ class NashAverages(NamedTuple):
 def nash_averaging(payoffs: Array) -> NashAverages:
     """Judge agents against the best mix of them, which copies of an agent cannot tilt.
 
-    `payoffs[i, j]` is the win share of i against j. Of several equilibria, the mix is the one with
-    the most entropy, so copies share their weight evenly.
+    Args:
+        payoffs: `[agents, agents]`: the win share of i against j, as from `payoff_matrix`.
+
+    Returns:
+        The named pair `weights` and `averages`, each float64 `[agents]`. The weights are the mix
+        that no agent beats; of several such, the one with the most entropy, so that copies share
+        their weight evenly. The averages are the agents' win shares against that mix.
     """
     advantages = _advantages(payoffs)
     weights = _evenest(advantages, _widest_equilibrium(advantages))

@@ -21,7 +21,7 @@ def fit_ratings(seats: Array, wins: Array, anchor: int | None = None) -> tuple[A
     `wins[match, entrant]` the sum of those seats' shares. The mean rating is 0, or the `anchor`'s.
     """
     seats = np.asarray(seats, np.float64)
-    # One imagined draw a match keeps the rating of an entrant who never wins finite.
+    # One imagined draw per match keeps the rating of an entrant who never wins finite.
     wins = wins + seats / seats.sum(axis=1, keepdims=True)
     games = wins.sum(axis=1, keepdims=True)
     count = seats.shape[1]

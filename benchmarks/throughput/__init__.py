@@ -1,1 +1,1 @@
-"""Steps a second, beside other suites."""
+"""Steps per second, beside other suites."""

@@ -1,4 +1,4 @@
-"""Steps a second of each interface, beside other suites' nearest games, measured in one run."""
+"""Steps per second of each interface, beside other suites' nearest games, measured in one run."""
 
 import functools
 import os
@@ -77,8 +77,19 @@ def speed(
 ) -> dict[str, Any]:
     """Measure the games at their default options. Run it while nothing else does.
 
-    The sections "vec" and "training" need their makers, which `vexzoo speed` supplies. Without
-    them they are listed under "missing", or refused if nothing else is asked for.
+    Args:
+        games: Their names; by default the built-in four.
+        sections: Some of "aec", "batch", "playouts", "threads", "vec", "sizes", "start" and
+            "training"; by default all.
+        rounds: How often each workload is timed. The report gives the median and the range.
+        seed: Decides the deals and the random moves.
+        vec_makers: The workloads of "vec", which `vexzoo speed` supplies. Without them, that
+            section is listed under "missing", or refused if nothing else is asked for.
+        training_makers: The same for "training".
+        progress: Called with a line of text at each stage.
+
+    Returns:
+        What `vexzoo speed --json` prints: `rates`, `ratios`, `memory`, `start` and `machine`.
     """
     found = [find_game(game) for game in _listed("games", games)]
     by_name = {game.name: game for game in found}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from docs.trust import covered_differences
+from benchmarks.studies.trust import covered_differences
 from tests.benchmarks.arenas import arena
 from tests.tiny.game import GAME
 from vexzoo import benchmarks, envs

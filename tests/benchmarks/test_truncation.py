@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from benchmarks.studies.stallers import Staller
 from tests.benchmarks.arenas import arena, games_in
-from tests.benchmarks.stallers import Staller
 from tests.envs.tables import table_at
 from tests.envs.verflixxt.positions import HOME, hoch2
 from tests.tiny.game import GAME
@@ -57,7 +57,7 @@ def test_a_staller_loses_with_the_cap_still_to_come(when, tiles):
 
 def test_a_staller_wins_no_game_that_it_would_lose_by_playing_it_out(tmp_path, no_pictures):
     def shares(name, staller):
-        entrants = [f"tests.benchmarks.stallers:Staller,when=behind{staller}", "heuristic"]
+        entrants = [f"benchmarks.studies.stallers:Staller,when=behind{staller}", "heuristic"]
         settings = {"games": 8, "seed": 1, "workers": 1, "num_players": 2, "out": tmp_path / name}
         benchmarks.arena("verflixxt", entrants, max_steps=900 if staller else 300, **settings)
         games = games_in(tmp_path / name)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from docs import results, search_matches
+from benchmarks.studies import results, search_matches
 from vexzoo import envs
 from vexzoo.agents.policy.files import read_policy
 from vexzoo.agents.policy.loading import pretrained_path

@@ -1,4 +1,7 @@
-"""Measures the figures of trust.md. Run it from the clone's root: python -m docs.trust PART."""
+"""Print a table of docs/trust.md. The part `coverage` needs examples/leduc installed.
+
+python -m benchmarks.studies.trust {stalling,luck,coverage,differences,open_spiel}
+"""
 
 import argparse
 import csv
@@ -7,6 +10,7 @@ import itertools
 import json
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -60,11 +64,11 @@ def _match(game: str, agent: Any, opponent: str, games: int, **settings: Any) ->
     return row
 
 
-def stalling(games: int = 128) -> None:
+def stalling(games: int = 64) -> None:
     def played(staller: str, max_steps: int) -> tuple[Array, Array, Array]:
         """For each game: the staller's share, its lead in points, and whether it was truncated."""
         with tempfile.TemporaryDirectory() as out:
-            agent, options = f"tests.benchmarks.stallers:Staller,{staller}", {"num_players": 2}
+            agent, options = f"benchmarks.studies.stallers:Staller,{staller}", {"num_players": 2}
             _match("verflixxt", agent, "heuristic", games, max_steps=max_steps, out=out, **options)
             rows = list(csv.DictReader(Path(out, "games.csv").read_text("utf-8").splitlines()))
         seats = [int(row["rotation"]) for row in rows]
@@ -90,9 +94,15 @@ def stalling(games: int = 128) -> None:
         print(f"{when}: {cut.sum()} of {games} truncated; {figures}")
 
 
-def luck(game: str, games: int, agent: str = _POLICY, stand_in: str | None = None) -> None:
-    """Against the heuristic. With a `stand_in`, the agent counts as unknown."""
-    entrant, seconds = agent if stand_in is None else Unknown(agent), []
+def luck() -> None:
+    for game, games_if_unknown in zip(envs.GAMES, (120, 120, 240, 160), strict=True):
+        _luck(game, 240, None)
+        _luck(game, games_if_unknown, "heuristic")
+
+
+def _luck(game: str, games: int, stand_in: str | None) -> None:
+    """Against the heuristic. With a `stand_in`, the policy counts as unknown."""
+    entrant, seconds = _POLICY if stand_in is None else Unknown(_POLICY), []
     _match(game, entrant, "heuristic", 1, reduce_variance=stand_in or True, playouts=1)  # compiles
     for reduce_variance in False, stand_in or True:
         start = time.process_time()
@@ -102,23 +112,27 @@ def luck(game: str, games: int, agent: str = _POLICY, stand_in: str | None = Non
         share, low, high = (100 * row[kind + key] for key in ("share", "low", "high"))
         print(f"{game} {kind}share: {share:.1f} ({low:.1f}–{high:.1f})")
     print(f"{row['variance_reduction']:.2f} times less variance over {games} games")
-    print(f"seconds a game: {seconds[0]:.3f} plain, {seconds[1]:.3f} with the playouts")
+    print(f"seconds per game: {seconds[0]:.3f} plain, {seconds[1]:.3f} with the playouts")
 
 
-def coverage(
-    game: str, agent: str, opponent: str, games: int, stand_in: str, playouts: int
-) -> None:
-    truth = benchmarks.versus(envs.make(game), agent, opponent, games=40_000)
-    arenas, settings = 200, {"reduce_variance": stand_in, "playouts": playouts}
-    rows = [_match(game, agent, opponent, games, seed=n, **settings) for n in range(arenas)]
-    print(truth)
+def coverage() -> None:
+    match = "leduc.game:GAME", "benchmarks.studies.trust:Careless", "random"
+    truth = benchmarks.versus(envs.make(match[0]), *match[1:], games=40_000)
+    print(f"plain share of {truth.games:,} games: {truth.percent()}")
+    for stand_in, playouts in ("heuristic", 64), ("random", 1):
+        print(f"{stand_in} stands in, with {playouts} playouts:")
+        _coverage(match, truth, reduce_variance=stand_in, playouts=playouts)
+
+
+def _coverage(match: tuple[str, str, str], truth: benchmarks.WinShare, **settings: Any) -> None:
+    rows = [_match(*match, 48, seed=seed, **settings) for seed in range(200)]
     for kind in "plain_", "":
         shares, lows, highs = (
             np.array([row[kind + key] for row in rows]) for key in ("share", "low", "high")
         )
         covered = np.count_nonzero((lows <= truth.share) & (truth.share <= highs))
         print(
-            f"{kind}share: {covered} of {arenas} cover; mean {shares.mean():.4f}, "
+            f"{kind}share: {covered} of {len(rows)} cover; mean {shares.mean():.4f}, "
             f"deviation {shares.std(ddof=1):.4f}, mean width {(highs - lows).mean():.3f}"
         )
 
@@ -175,7 +189,7 @@ def _open_spiel_game(name: str, options: dict[str, Any]) -> Any:
     return pyspiel.load_game(f"vexzoo_{name}", options)
 
 
-def is_mcts(name: str, games: int = 12, simulations: int = 16) -> None:
+def _is_mcts(name: str, games: int = 12, simulations: int = 16) -> None:
     from open_spiel.python.algorithms import evaluate_bots, ismcts
     from open_spiel.python.bots import uniform_random
 
@@ -193,7 +207,7 @@ def is_mcts(name: str, games: int = 12, simulations: int = 16) -> None:
     print(f"{name}: {sum(shares):g} of {games} ({low:.0%}–{high:.0%}); fair {1 / seats:.0%}")
 
 
-def simulations(name: str, games: int = 2) -> None:
+def _simulations(name: str, games: int = 2) -> None:
     """OpenSpiel's own checks, and some games of its advantage actor-critic."""
     import pyspiel
     from open_spiel.python import rl_environment
@@ -216,13 +230,15 @@ def simulations(name: str, games: int = 2) -> None:
     print(f"{name}: the checks pass, and the losses are {[each.loss for each in learners]}")
 
 
+def open_spiel() -> None:
+    for game in envs.GAMES:
+        _simulations(game)
+        _is_mcts(game)
+
+
 if __name__ == "__main__":
-    parts = {
-        each.__name__: each
-        for each in (stalling, luck, coverage, differences, is_mcts, simulations)
-    }
+    tables: list[Callable[[], None]] = [stalling, luck, coverage, differences, open_spiel]
+    parts = {each.__name__: each for each in tables}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
-    parser.add_argument("arguments", nargs="*", type=lambda x: int(x) if x.isdecimal() else x)
-    typed = parser.parse_args()
-    parts[typed.part](*typed.arguments)
+    parts[parser.parse_args().part]()

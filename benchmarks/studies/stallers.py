@@ -1,7 +1,11 @@
 """Players of two-seat Verflixxt that take the cursed cap and never bring it home."""
 
+from collections.abc import Collection
+from typing import Any
+
 from vexzoo import agents
 from vexzoo.envs.core.spec.actions import decode
+from vexzoo.envs.core.spec.records import Array
 from vexzoo.envs.verflixxt.actions import Move
 from vexzoo.envs.verflixxt.board import leaves_empty, owner_of, pieces_on
 from vexzoo.envs.verflixxt.scoring import score
@@ -14,10 +18,11 @@ class Staller:
     Otherwise it plays as the heuristic does, and from step `until` on it always does.
     """
 
-    def __init__(self, when, until=10**6):
-        self.when, self.until, self.heuristic = when, until, None
+    def __init__(self, when: str, until: int = 10**6) -> None:
+        self.when, self.until = when, until
+        self.heuristic: agents.Agent | None = None
 
-    def act(self, view):
+    def act(self, view: agents.View) -> Array:
         self.heuristic = self.heuristic or agents.load("heuristic", view)
         actions, config = self.heuristic.act(view), view.game_spec.config
         for game, state in enumerate(view.redeal(0).state_batch.states):
@@ -26,7 +31,7 @@ class Staller:
                 actions[game] = legal[move]
         return actions
 
-    def _move(self, state, config, legal):
+    def _move(self, state: Any, config: Any, legal: Collection[Any]) -> Any:
         wears_cap = owner_of(state.wearers[CURSED_CAP]) == state.player
         if state.phase == Phase.HAT:
             wanted = (Move.PASS, 0) if wears_cap else (Move.TAKE_HAT, CURSED_CAP)
@@ -37,11 +42,11 @@ class Staller:
         return None
 
 
-def _progress(state, config, move, index):
+def _progress(state: Any, config: Any, move: Move, index: int) -> int:
     """How much nearer a move brings the end of the game."""
     capped = state.wearers[CURSED_CAP]
     if move == Move.CARD:
-        value = config.cards[index].value
+        value = int(config.cards[index].value)
         return value and min(_shuttling(state, value), _shuttling(state, -value), 4)
     if move == Move.REVERSE:
         return _shuttling(state, -state.value)
@@ -50,7 +55,7 @@ def _progress(state, config, move, index):
     return {Move.PASS: -1, Move.PAWN: 4, Move.GUARD: 5}.get(move, 50)
 
 
-def _shuttling(state, tiles):
+def _shuttling(state: Any, tiles: int) -> int:
     """The cap goes on for ever between tiles that other pieces hold."""
     origin = state.pawns[state.wearers[CURSED_CAP]]
     if not START <= origin + tiles <= state.length:

@@ -1,11 +1,12 @@
-"""Plays the matches of the search that `pretrained` guides, and fills in their table in agents.md.
+"""Play the matches of the search that a policy guides, and fill in their table in docs/agents.md.
 
-Each is stored in results/search.json as it ends. One of today's policy is not played again.
+python -m benchmarks.studies.search_matches
+
+Each match is stored in search_matches.json as it ends. Delete it there to play it again.
 """
 
-import argparse
 import dataclasses
-import hashlib
+import itertools
 import json
 import time
 from collections.abc import Callable, Iterator
@@ -13,20 +14,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks.studies.pages import TITLES, with_parts
+from benchmarks.studies.pages import DOCS, TITLES, with_parts
 from vexzoo import agents, benchmarks, envs
 from vexzoo.agents.agent import Agent
-from vexzoo.agents.policy.loading import pretrained_path
 from vexzoo.envs.common.files import write_bytes, write_json
 from vexzoo.envs.core.engine.state_batch import StateBatch
 from vexzoo.envs.core.formats.markdown import markdown_table
 from vexzoo.envs.core.spec.records import Array
 
-PAGE = Path(__file__).with_name("agents.md")
-_GUIDED = "search:200,policy=pretrained"
-_OPPONENTS = "pretrained", "search:1000"
-_GAMES_A_MATCH = 400
-_PATH = Path(__file__).parent / "results" / "search.json"
+PAGE = DOCS / "agents.md"
+_GUIDED = "search:200,policy=pretrained,version=2"
+_OPPONENTS = "pretrained,version=2", "search:1000"
+_GAMES_PER_MATCH = 400
+_PATH = Path(__file__).with_suffix(".json")
 
 
 class _Timed(Agent):
@@ -55,27 +55,18 @@ def _read() -> dict[str, dict[str, Any]]:
     return stored
 
 
-def _digest_of_policy(game: str) -> str:
-    return hashlib.sha256(pretrained_path(envs.make(game).game_spec).read_bytes()).hexdigest()[:16]
-
-
-def _stored_match(game: str, opponent: str) -> dict[str, Any] | None:
-    match: dict[str, Any] | None = _read().get(game, {}).get(opponent)
-    return match if match and match["policy"] == _digest_of_policy(game) else None
-
-
 def _play(game: str, opponent: str) -> dict[str, Any]:
-    env, policy = envs.make(game), _digest_of_policy(game)
+    env = envs.make(game)
     env.reset(seed=0)
     sides = [_Timed(name, env, seed) for seed, name in enumerate((_GUIDED, opponent))]
-    won = benchmarks.versus(env, *sides, games=_GAMES_A_MATCH)
+    won = benchmarks.versus(env, *sides, games=_GAMES_PER_MATCH)
     seconds = [side.seconds_a_decision for side in sides]
-    return {**dataclasses.asdict(won), "seconds_a_decision": seconds, "policy": policy}
+    return {**dataclasses.asdict(won), "seconds_a_decision": seconds}
 
 
 def _rows() -> Iterator[list[str]]:
     def cells(opponent: str, text_of: Callable[[dict[str, Any]], str]) -> list[str]:
-        matches = (_stored_match(game, opponent) for game in envs.GAMES)
+        matches = (_read().get(game, {}).get(opponent) for game in envs.GAMES)
         return [text_of(match) if match else "–" for match in matches]
 
     def share(match: dict[str, Any]) -> str:
@@ -87,7 +78,7 @@ def _rows() -> Iterator[list[str]]:
     yield ["the fair share, %", *cells(_OPPONENTS[0], lambda match: f"{100 * match['fair']:.0f}")]
     for opponent in _OPPONENTS:
         yield [f"its share against `{opponent}`, %", *cells(opponent, share)]
-    for side, label in enumerate(("its CPU milliseconds a decision", "those of `search:1000`")):
+    for side, label in enumerate(("its CPU ms per decision", "those of `search:1000`")):
         yield [label, *cells(_OPPONENTS[1], partial(milliseconds, side))]
 
 
@@ -98,16 +89,10 @@ def filled_in() -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", nargs="+", choices=envs.GAMES, default=envs.GAMES)
-    parser.add_argument("--opponents", nargs="+", choices=_OPPONENTS, default=_OPPONENTS)
-    arguments = parser.parse_args()
-    for game in arguments.games:
-        for opponent in arguments.opponents:
-            if _stored_match(game, opponent) is None:
-                match, stored = _play(game, opponent), _read()
-                stored.setdefault(game, {})[opponent] = match
-                write_json(_PATH, stored)
+    for game, opponent in itertools.product(envs.GAMES, _OPPONENTS):
+        if opponent not in (stored := _read()).setdefault(game, {}):
+            stored[game][opponent] = _play(game, opponent)
+            write_json(_PATH, stored)
     write_bytes(PAGE, filled_in().encode())
 
 

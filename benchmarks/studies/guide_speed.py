@@ -1,4 +1,7 @@
-"""Decisions per CPU second of a search in Verflixxt, by its guide: python -m docs.guide_speed"""
+"""Print the decisions per CPU second of a search in Verflixxt, by its guide, for docs/agents.md.
+
+python -m benchmarks.studies.guide_speed
+"""
 
 import time
 
