@@ -29,6 +29,7 @@ nav:
           - Havic: games/havic.md
           - Vudù: games/vudu.md
       - Results: results.md
+      - Generalisation: generalisation.md
       - Speed: speed.md
       - API: api.md
       - Authoring API: authoring.md
