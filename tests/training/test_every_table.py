@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from tests.training.test_networks import scrambled, under_way
-from vexzoo import agents, envs
+from vexzoo import agents, envs, training
 from vexzoo.agents.policy.files import read_policy, save_policy
 from vexzoo.agents.policy.network import listed_actions
 from vexzoo.envs.common.errors import InputError
@@ -139,3 +139,22 @@ def test_the_win_share_curve_is_stored_for_the_policys_own_table(tmp_path, monke
     three.reset(seed=0)
     with pytest.raises(TypeError, match="not callable"):
         agents.load(path, three).evaluate(three)
+
+
+@pytest.mark.parametrize("algorithm", [training.Lookahead, training.MaskedDQN])
+def test_a_model_reads_the_traits_of_the_env_that_it_is_given(algorithm, tmp_path):
+    first, other = (training.make_vec("havic", 4, card_set=f"generated:{n}") for n in (1, 2))
+    small = {"buffer_size": 8} if algorithm is training.MaskedDQN else {}
+    model, seen = algorithm("RowsPolicy", first, **small), other.reset()
+    model.save(tmp_path / "model.zip")
+    inputs = seen, other.legal_actions, np.zeros((4, 0))
+    right, wrong = model.frozen().at(other.game_spec), model.frozen()
+    assert right.outputs(*inputs).values != pytest.approx(wrong.outputs(*inputs).values)
+    model.set_env(other)
+    for moved in model, algorithm.load(tmp_path / "model.zip", env=other):
+        assert moved.frozen().outputs(*inputs).values == pytest.approx(
+            right.outputs(*inputs).values
+        )
+    model.set_env(training.make_vec("havic", 4, sweep={"card_set": "generated:1-2"}))
+    with pytest.raises(InputError, match="not told an observation's table"):
+        model.predict(seen, action_masks=other.action_masks())

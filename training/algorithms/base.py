@@ -78,7 +78,7 @@ class SeatAlgorithm(BaseAlgorithm):
             self.network.calibrate(tables, int(self.rng.integers(2**32)))
         self.policy.to(self.device)
         if self.env is not None:
-            self._setup_buffers()
+            self._meet_env()
 
     def _check_arguments(self) -> None:
         """SB3 checks few of them, and would fail on a wrong one in the middle of learning."""
@@ -92,7 +92,27 @@ class SeatAlgorithm(BaseAlgorithm):
 
     def set_env(self, env: Any, force_reset: bool = True) -> None:
         super().set_env(env, force_reset=True)  # the new buffers know none of its games
+        self._meet_env()
+
+    def _meet_env(self) -> None:
+        """Its table may be another than the one that the model was made for."""
+        for each in self.policy.modules():
+            if isinstance(each, TrainableNetwork):
+                each.move_to(self.seat_env.game_spec)
+        self.policy_kwargs = self.policy_kwargs | {"spec": self.network.spec}
         self._setup_buffers()
+
+    def predict(self, *arguments: Any, **keywords: Any) -> Any:
+        self._require_one_table()
+        return super().predict(*arguments, **keywords)
+
+    def _require_one_table(self) -> None:
+        is_sweep = self.env is not None and len(self.seat_env.sweep) > 1
+        require(
+            not is_sweep or self.network.spec.vocabulary is None,
+            "SB3's predict is not told an observation's table, which a sweep needs: "
+            "use save_policy, and play that file with agents.load",
+        )
 
     @abstractmethod
     def _setup_buffers(self) -> None:

@@ -194,6 +194,7 @@ class MaskedDQN(SeatAlgorithm, DQN):
         action_masks: Array | None = None,
     ) -> tuple[Array, tuple[Array, ...] | None]:
         """The masks are passed as to `MaskablePPO`, or appended to the observations."""
+        self._require_one_table()
         seen, size = np.asarray(observation, np.float32), self.network.spec.observation_size
         if action_masks is not None:
             masks = np.reshape(action_masks, (*seen.shape[:-1], -1))

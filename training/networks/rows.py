@@ -65,6 +65,11 @@ class TorsoAndHeads(TrainableNetwork):
         self._action_biases = Constants(spec, self._kinds)
         self._table = self._live = Tables({0: spec})
 
+    def move_to(self, game_spec: GameSpec) -> None:
+        if self.spec.vocabulary is not None:
+            self.spec = self.spec.at(game_spec)
+            self._table = self._live = Tables({0: self.spec})
+
     def _learnt(self, name: str) -> Tensor:
         parameter: Tensor = self.learnt[self._indices[name]]
         return parameter

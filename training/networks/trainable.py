@@ -116,6 +116,9 @@ class TrainableNetwork(nn.Module):
         is_new = self.tensor(sequences.is_new).view(-1, *[1] * (memory.ndim - 1))
         return torch.where(is_new, initial_state(self, len(memory)).to(self.device), memory)
 
+    def move_to(self, game_spec: GameSpec) -> None:
+        """Read observations as those of this table from now on, if the weights fit every table."""
+
     def calibrate(self, game_specs: Sequence[GameSpec], seed: int) -> None:
         """Measure these tables in random play. It is called once, on the CPU, before learning."""
         if (

@@ -132,7 +132,7 @@ def _twin(plan: Plan, parent: Path, seed: int) -> Plan:
     settings = plan.settings.checked(plan.record.settings | {"seed": seed}, "settings")
     shared = {name for name, field in RunRecord.model_fields.items() if field.is_required()}
     record = RunRecord(
-        **plan.record.model_dump(include={*shared, "seeds", "sweep", "fixed_options"})
+        **plan.record.model_dump(include={*shared, "seeds", "sweep", "fixed_options", "checksums"})
     )
     record.settings = settings.model_dump()
     record.command_line = re.sub(r" --seed \d+|, resumed at .*", "", record.command_line)
