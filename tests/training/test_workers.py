@@ -46,6 +46,7 @@ def test_gradients_are_averaged_and_a_missing_one_counts_as_zero(tmp_path, monke
     assert found[0] == found[1] == ([[2, 2], [0.5, 0.5]], "from 0")
 
 
+@pytest.mark.slow
 def test_two_workers_keep_one_model_in_a_league_over_seeds_and_one_resumes_it(tmp_path):
     class Checking(training.Lookahead):
         def train(self):
@@ -70,6 +71,7 @@ class Same(training.Lookahead):
     pass
 
 
+@pytest.mark.slow
 def test_a_dead_worker_ends_the_run_with_its_last_checkpoint_and_it_resumes(tmp_path):
     def kill(callback):
         if callback.num_timesteps == 1280:
@@ -101,6 +103,7 @@ def test_the_command_takes_the_cores_that_it_may_use(cores, settings, count, mon
     assert workers.worker_count(LookaheadSettings(**settings), False, cores=True) == count
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="it names the loopback interface")
 def test_under_torchrun_the_command_writes_one_run_and_sigterm_saves_it(tmp_path):
     with socket.socket() as free:
