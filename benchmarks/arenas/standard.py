@@ -143,7 +143,7 @@ def bench(
             part_of[setting] = row.part
     reasons = [each["reason"] for each in left_out.values()] or ["the game has no such table"]
     require(contests, f"none of these parts can be played: {reasons[0]}")
-    marks = {"version": version, "standard": is_standard and version in VERSIONS}
+    marks: Results = {"version": version, "standard": is_standard and version in VERSIONS}
     marks |= {"parts": part_of, "left_out": list(left_out.values())}
     return run(contests, config, lambda _: {"benchmark": marks})
 

@@ -19,8 +19,9 @@ if __name__ == "__main__":
     for _ in range(30):
         step = batch.step(batch.random_actions())
     network = Guide(step.observation.shape[1], step.action_mask.shape[1])
-    for name, guide in {"torch": network, "compiled": "pretrained,version=2"}.items():
-        agents.load("search:1", batch, policy=(guide := agents.load(guide, batch))).act(batch)
+    guides = agents.load(network, batch), agents.load("pretrained,version=2", batch)
+    for name, guide in zip(("torch", "compiled"), guides, strict=True):
+        agents.load("search:1", batch, policy=guide).act(batch)
         start = time.process_time()
         agents.load("search:200", batch, seed=0, policy=guide).act(batch)
         print(f"{name}: {GAMES / (time.process_time() - start):.0f} decisions per second")

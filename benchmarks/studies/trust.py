@@ -36,7 +36,8 @@ class Unknown:
     """A built-in agent as a user's own, so that the playouts need a stand-in for it."""
 
     def __init__(self, agent: str) -> None:
-        self._description, self._agent = agent, None
+        self._description = agent
+        self._agent: agents.Agent | None = None
 
     def act(self, view: agents.View) -> Array:
         self._agent = self._agent or agents.load(self._description, view)
