@@ -175,8 +175,9 @@ def _of_matches(label: str | None, results: Mapping[str, Any]) -> Iterator[_Resu
     is_benchmark = "benchmark" in results
     rules = {each["setting"]: _rules(each["rules"]) for each in results["settings"]}
     for each in results["settings"]:
-        if "set_hashes" in each:
-            rules[each["setting"]]["set_hash"] = f"{len(each['set_hashes'])} test sets"
+        if is_benchmark and results["benchmark"].get("parts", {}).get(each["setting"]) == "sets":
+            sets = len(each.get("set_hashes", [None]))
+            rules[each["setting"]] |= {"game": each["setting"], "sets": sets}
     seen = set()
     for row in (rows := matches_in(results)):
         opponent, *others = dict.fromkeys(row.opponents)

@@ -24,8 +24,8 @@ def new_figure(width: float, height: float) -> Any:
 def save_figure(figure: Any, path: PathLike, dpi: int = 100) -> None:
     """The path's suffix picks the format."""
     for text in figure.findobj(lambda each: hasattr(each, "set_parse_math")):
-        if "\\mathdefault" not in text.get_text():  # as the ticks of a logarithmic axis have
-            text.set_parse_math(False)  # dollar signs in a label are no formula
+        # Dollar signs in a label are no formula. Ticks that are still empty may get one.
+        text.set_parse_math("$" not in text.get_text())
     with replacing(path) as temporary, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a label in another script
         figure.savefig(temporary, dpi=dpi)

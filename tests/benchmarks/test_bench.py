@@ -66,6 +66,7 @@ def test_the_test_sets_take_turns_and_their_replays_say_which(monkeypatch, tmp_p
     replays = [json.loads((tmp_path / game["replay"]).read_text()) for game in games_in(tmp_path)]
     assert [replay["rules"]["set_hash"] for replay in replays[::2]] == hashes
     assert (results["settings"][0]["set_hashes"], results["matches"][0]["games"]) == (hashes, 6)
+    assert benchmarks.compare([results])["results"][0]["setting"] == "havic test sets"
     assert benchmarks.bench("random", "havic", **match)["matches"] == results["matches"]
 
 
