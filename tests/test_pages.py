@@ -132,13 +132,10 @@ def reader(tmp_path, monkeypatch, capsys):
 
 
 def case_of(page):
-    """The pages that a newcomer starts with always run."""
-    jobs = [
-        step
-        for step in steps_of(text_of(page))
-        if step.kind == "command" and re.match("train|selfplay|exploit|speed|compare", step.text)
-    ]
-    is_slow = jobs and page.name not in ("README.md", "tutorial.md")
+    """A page with several long jobs is slow, but those that a newcomer starts with always run."""
+    long_job = re.compile(r"(train|selfplay|exploit|speed|compare) \S")
+    jobs = [step for step in steps_of(text_of(page)) if long_job.match(step.text)]
+    is_slow = len(jobs) > 1 and page.name not in ("README.md", "tutorial.md")
     return pytest.param(page, id=page.name, marks=[pytest.mark.slow] if is_slow else [])
 
 
