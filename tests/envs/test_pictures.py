@@ -46,6 +46,7 @@ def assert_tidy(canvas):
         assert holds(under, over) or not overlap(under, over)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", envs.GAMES)
 def test_all_fits_early_and_late_with_the_fewest_and_the_most_players(game):
     for options in smallest_and_largest(game):

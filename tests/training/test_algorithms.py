@@ -95,7 +95,9 @@ def test_a_users_subclass_has_the_league_seeds_checkpoints_and_its_own_arguments
     assert isinstance(model.policy, ActorCriticPolicy) and weights_of(run) != before
 
 
-@pytest.mark.parametrize("algo", ["lookahead", "ppo", "dqn"])
+@pytest.mark.parametrize(
+    "algo", ["dqn", *(pytest.param(algo, marks=pytest.mark.slow) for algo in ("lookahead", "ppo"))]
+)
 def test_each_learner_trains_in_a_fresh_process(algo, tmp_path):
     words = f"train tests.tiny.game:GAME --algo {algo} --steps 64 --num-envs 8 --final-games 2"
     command = [sys.executable, "-m", "vexzoo", *words.split(), "--out", str(tmp_path)]

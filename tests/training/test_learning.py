@@ -58,6 +58,7 @@ def test_each_learner_gets_better_and_with_flipped_rewards_worse(
     assert min(sign * (against_random.low - 0.5), sign * (against_random.high - 0.5)) > 0.02
 
 
+@pytest.mark.slow
 def test_imitation_learns_the_teachers_choices_and_is_named_in_tables(tmp_path):
     summary = train(
         tmp_path,
@@ -102,6 +103,7 @@ class Flawed:
         )
 
 
+@pytest.mark.slow
 def test_an_exploiter_finds_a_planted_flaw(tmp_path):
     afresh = small(**LONGER, imitate=None, search_games=0)
     flawed = training.exploit(GAME, Flawed(), out=tmp_path / "flawed", **afresh).results[0]
@@ -196,6 +198,7 @@ def test_training_meets_its_opponents_by_their_weights(job, tmp_path):
     assert met["heuristic"] / met.total() == pytest.approx(0.8, abs=0.05)
 
 
+@pytest.mark.slow
 def test_only_a_network_with_a_memory_learns_a_game_that_needs_one(tmp_path):
     # Against random play, perfect recall wins 3/4, and any policy without a memory wins 1/2.
     settings = SMALL | LONGER | {"steps": 30_000, "learning_rate": 1e-2, "logit_scale": 10}

@@ -293,6 +293,7 @@ def test_sb3s_wrappers_and_evaluation_callback_work(native):
     assert len(model.ep_info_buffer) > 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_a_subprocess_plays_the_game_of_this_one(method):
     from sb3_contrib.common.maskable.utils import get_action_masks

@@ -197,6 +197,7 @@ def with_head(change):
     return Changed
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::FutureWarning")
 @pytest.mark.parametrize(
     ("network", "settings"),

@@ -349,6 +349,7 @@ class Judge:
         return agents.Evaluation(mask / mask.sum(axis=1, keepdims=True), np.full(len(mask), 0.25))
 
 
+@pytest.mark.slow
 def test_a_replay_steps_once_for_each_key_wherever_the_focus_is(browser):
     replay = played(envs.make("verflixxt"), steps=30).replay()
     replay = replace(replay, agents=["random", "human", "search:9", "heuristic"])
