@@ -140,7 +140,8 @@ class Sweep:
     def choice(self, number: int) -> dict[str, Any]:
         """The swept options of a table."""
         index = bisect.bisect(self._starts, number) - 1
-        rest, chosen = number - self._starts[index], {}
+        rest = number - self._starts[index]
+        chosen: dict[str, Any] = {}
         for name, values in reversed(self._grids[index].items()):
             rest, value = divmod(rest, len(values))
             chosen = {name: values[value], **chosen}
@@ -161,7 +162,8 @@ class Sweep:
 
     def draw(self, rng: np.random.Generator, count: int) -> Array:
         grids, starts = rng.choice(self._drawn, count), np.array(self._starts)
-        return rng.integers(starts[grids], starts[grids + 1])
+        numbers: Array = rng.integers(starts[grids], starts[grids + 1])
+        return numbers
 
     def spread(self, most: int) -> list[int]:
         """The numbers of all tables, or of so many from all over each grid. The first is 0."""

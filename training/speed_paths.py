@@ -58,7 +58,8 @@ def _learning(game: str, algo: str, seed: int) -> Workload:
     import_extra("sb3_contrib", "train", "the speed of training")
     from stable_baselines3.common.logger import Logger
 
-    from vexzoo.training.runs.run import Run, one_thread
+    from vexzoo.training.runs.models import one_thread
+    from vexzoo.training.runs.run import Run
 
     request = Request.of("selfplay", game, None, None, {"algo": algo, "seed": seed})
     (plan,) = new_plans(request, None, seeds=None, cores=False)  # nothing is written

@@ -98,7 +98,7 @@ class NetworkSpec:
 
     @functools.cached_property
     def binding(self) -> Binding | None:
-        return self.vocabulary and Binding(self, self.vocabulary)
+        return None if self.vocabulary is None else Binding(self, self.vocabulary)
 
     def bound(self, part: str, matrix: Array) -> Array:
         """One of `Binding.maps` times stored weights: a row for each of the table's own."""

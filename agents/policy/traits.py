@@ -90,7 +90,7 @@ def _names_in(tables: Iterable[Mapping[str, Grid]]) -> dict[str, Names]:
     found: dict[str, tuple[dict[str, None], dict[str, None]]] = {}
     for name, grid in (pair for table in tables for pair in table.items()):
         for names, features in zip(found.setdefault(name, ({}, {})), grid[:2], strict=True):
-            names.update((key, None) for key, values in features.items() if values.any())  # type: ignore[attr-defined]
+            names.update((key, None) for key, values in features.items() if values.any())
     return {
         name: Names(rows=[*rows], columns=[*columns]) for name, (rows, columns) in found.items()
     }
@@ -124,7 +124,8 @@ class TableFeatures:
         self.kinds: dict[str, Grid] = {}
         for kind in spec.kinds:
             own = [name for name in self.fields if kind.name in spec.layout[name].actions]
-            traits, inputs, start = {}, {}, 0
+            traits: dict[str, Array] = {}
+            inputs, start = {}, 0
             for name in own:
                 field, grid = spec.layout[name], self.fields[name]
                 traits |= {f"{name}.{trait}": grid.rows[trait] for trait in field.trait_names}

@@ -38,6 +38,7 @@ def _train(game: str, observation: str, steps: int, games: int) -> tuple[float, 
         first, last = read_record(Path(folder)).curve
     won = summary.results[1]
     share = f"{100 * won.share:.1f} ({100 * won.low:.1f}–{100 * won.high:.1f})"
+    assert first.cpu_seconds is not None and last.cpu_seconds is not None
     return last.cpu_seconds - first.cpu_seconds, share
 
 

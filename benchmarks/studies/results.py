@@ -8,13 +8,14 @@ With RUNS, it first stores the runs in RUNS/<game>/<name>, and plays the matches
 import dataclasses
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from benchmarks.studies.pages import DOCS, TITLES, percent, with_parts
 from vexzoo import benchmarks, envs
-from vexzoo.agents.policy.loading import strongest_pretrained
+from vexzoo.agents.policy.files import read_policy
+from vexzoo.agents.policy.loading import pretrained_path, strongest_pretrained
 from vexzoo.benchmarks.plots import frame_curves, new_figure, save_figure
 from vexzoo.envs.core.formats.markdown import markdown_table
 from vexzoo.training.runs.exploiting import SEARCH_FILE
@@ -37,30 +38,43 @@ def _path_of(game: str) -> Path:
 
 
 def stored(game: str) -> dict[str, Any]:
-    """`runs` has records by name, and `matches` has shares by agent and then by opponent."""
+    """`runs` has records by name, and `matches` has shares by agent and then by opponent.
+
+    `newest` is the run that made the newest pretrained policy, and `search` what `exploit`'s
+    search wins from it.
+    """
     figures: dict[str, Any] = json.loads(_path_of(game).read_text(encoding="utf-8"))
     return figures
 
 
+def _training_of_newest(game: str) -> dict[str, Any]:
+    """What the policy's file says of the run that made it."""
+    return read_policy(pretrained_path(envs.make(game).game_spec, len(_POLICIES)))[0].training
+
+
+def _matches(game: str, agent: str, known: Sequence[dict[str, Any]] = ()) -> dict[str, Any]:
+    """`known` are the results that a command printed, which are not played again."""
+    found, env = {each["opponent"]: each for each in known}, envs.make(game)
+    sides = {each: (agent, each) for each in ("random", "heuristic")}
+    return {
+        name: found.get(name) or dataclasses.asdict(benchmarks.versus(env, *pair, games=_GAMES))
+        for name, pair in (sides | {_LONE_HEURISTIC: ("heuristic", agent)}).items()
+    }
+
+
 def collect(game: str, folder: Path) -> None:
-    figures, env = stored(game), envs.make(game)
-    for name in (name for name in (*_COMMANDS, NEWEST, EXPLOITER) if (folder / name).exists()):
+    figures = stored(game)
+    if figures.get("newest") != (training := _training_of_newest(game)):
+        figures["newest"], figures["matches"][NEWEST] = training, _matches(game, NEWEST)
+    for name in (name for name in (*_COMMANDS, EXPLOITER) if (folder / name).exists()):
         record = read_record(folder / name).model_dump()
-        if record["results"] is None or figures["runs"].get(name) == record:
+        if record["results"] is None:
             continue
+        if name in _COMMANDS and figures["runs"].get(name) != record:
+            figures["matches"][name] = _matches(game, str(folder / name), record["results"])
         figures["runs"][name] = record
-        if name == EXPLOITER:
-            search = json.loads((folder / name / SEARCH_FILE).read_text(encoding="utf-8"))
-            figures["search"] = search["result"]
-            continue
-        agent = name if name == NEWEST else str(folder / name)
-        sides = {each: (agent, each) for each in ("random", "heuristic")}
-        figures["matches"][name] = {
-            opponent: dataclasses.asdict(benchmarks.versus(env, *pair, games=_GAMES))
-            for opponent, pair in (sides | {_LONE_HEURISTIC: ("heuristic", agent)}).items()
-        }
-        if name in _COMMANDS:  # as the command printed them
-            figures["matches"][name] |= {each["opponent"]: each for each in record["results"][:2]}
+    if (path := folder / EXPLOITER / SEARCH_FILE).exists():
+        figures["search"] = json.loads(path.read_text(encoding="utf-8"))["result"]
     _path_of(game).write_text(json.dumps(figures) + "\n", encoding="utf-8")
 
 
@@ -113,7 +127,7 @@ def _exploit_rows() -> Iterator[Row]:
 
 def _run_rows() -> Iterator[Row]:
     for game in envs.GAMES:
-        for run in stored(game)["runs"].values():
+        for run in *stored(game)["runs"].values(), stored(game)["newest"]:
             yield [
                 f"`{run['command_line']}`",
                 f"{run['steps']:,}",

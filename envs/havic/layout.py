@@ -220,7 +220,7 @@ def plain_fields(config: Config) -> dict[Field, ObservationField]:
     fields = {name: field for name, field in observation_fields(config).items() if not field.secret}
     for name, row in _PLAIN_COLUMNS.items():
         # Here a card's number is all that tells what it is, so a network must read it.
-        shape = *fields[name].dimensions[:-1], row
-        fields[name] = replace(fields[name], shape=shape, id_columns=())
+        field = fields[name]
+        fields[name] = replace(field, shape=(*field.dimensions[:-1], row), id_columns=())
     fields[Field.PEON_CARDS] = replace(fields[Field.PEON_CARDS], meaning="by kind of peon")
     return fields

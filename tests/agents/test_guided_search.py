@@ -101,7 +101,8 @@ def test_its_label_tells_of_the_policys_warm_start_and_transfer(tmp_path):
     policy = saved_policy(tmp_path / "policy.safetensors", teacher="heuristic")
     bot = agents.load(f"search:9,policy={policy},label=s", envs.make(GAME))
     assert bot.label == "s (warm start: heuristic)"
-    bot = agents.load("search:9,policy=pretrained,transfer=true", envs.make("vudu", clumsiness=1.1))
+    guide, env = "pretrained,version=2,transfer=true", envs.make("vudu", clumsiness=1.1)
+    bot = agents.load(f"search:9,policy={guide}", env)
     assert bot.label.endswith(" (transfer)")
 
 

@@ -183,12 +183,13 @@ def test_a_stored_policy_still_plays(env):
 
 
 @pytest.mark.parametrize("game", envs.GAMES)
-def test_pretrained_is_small_tells_its_origin_and_beats_random(game):
+@pytest.mark.parametrize("version", [2, 3])
+def test_pretrained_is_small_tells_its_origin_and_beats_random(game, version):
     env = envs.make(game)
-    path = pretrained_path(env.game_spec)
+    path = pretrained_path(env.game_spec, version)
     assert path.stat().st_size < 2_000_000
     assert {"command_line", "steps", "seconds"} <= set(read_policy(path)[0].training)
-    won = benchmarks.versus(env, "pretrained", "random", games=100)
+    won = benchmarks.versus(env, f"pretrained,version={version}", "random", games=100)
     assert won.low > won.fair
 
 

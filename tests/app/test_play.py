@@ -80,7 +80,8 @@ def test_bad_input_gets_one_line(monkeypatch, capsys, flags, problem):
 
 
 def test_the_default_agent_is_pretrained_only_where_it_fits():
-    assert default_agent(make_game_spec("verflixxt", edition="base", num_players=5)) == "heuristic"
+    assert default_agent(make_game_spec("verflixxt", observation="plain")) == "heuristic"
+    assert default_agent(make_game_spec("verflixxt", edition="base", num_players=5)) == "pretrained"
     assert default_agent(make_game_spec("verflixxt")) == "pretrained"
 
 

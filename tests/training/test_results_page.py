@@ -2,17 +2,13 @@ import json
 
 import pytest
 
-from benchmarks.studies import results, search_matches
+from benchmarks.studies import every_table, results, search_matches
+from benchmarks.studies.results import stored
 from vexzoo import envs
 from vexzoo.agents.policy.files import read_policy
-from vexzoo.agents.policy.loading import pretrained_path
+from vexzoo.agents.policy.loading import pretrained_path, strongest_pretrained
 from vexzoo.training.runs.request import Request
 from vexzoo.training.settings import BUDGETS
-
-
-def stored(game):
-    path = results.PAGES[0].parent / "results" / f"{game}.json"
-    return json.loads(path.read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("page", results.PAGES, ids=lambda page: page.name)
@@ -24,20 +20,29 @@ def test_the_guided_search_has_the_figures_of_the_packaged_policies():
     assert search_matches.PAGE.read_text(encoding="utf-8") == search_matches.filled_in()
 
 
+def test_the_generalisation_page_shows_the_stored_figures():
+    assert every_table.PAGE.read_text(encoding="utf-8") == every_table.filled_in()
+
+
 @pytest.mark.parametrize("game", envs.GAMES)
-def test_the_stored_runs_are_those_that_made_the_packaged_policies(game):
-    game_spec = envs.make(game).game_spec
-    for version in range(1, int(pretrained_path(game_spec).stem[-1]) + 1):
-        (run,) = stored(game)["runs"][f"pretrained,version={version}"]
-        header, _ = read_policy(pretrained_path(game_spec, version))
-        assert header.rules == run["rules"]
-        assert all(header.training[k] == run[k] for k in ("command_line", "steps", "settings"))
+def test_the_stored_figures_are_those_of_the_packaged_policy(game):
+    header, _ = read_policy(pretrained_path(envs.make(game).game_spec, 3))
+    assert header.training == stored(game)["newest"]
+    assert stored(game)["runs"]["exploit"]["settings"]["opponents"] == [results.NEWEST]
+
+
+@pytest.mark.parametrize("game", envs.GAMES)
+def test_plain_pretrained_is_version_2_where_version_3_does_not_hold_its_own(game):
+    won = json.loads(every_table.FIGURES.read_text(encoding="utf-8"))[game]["against old"]
+    expected = 3 if won["share"] >= won["fair"] else 2
+    assert strongest_pretrained(envs.make(game).game_spec) == expected
+    assert strongest_pretrained(envs.make(game, card_set="generated:5").game_spec) == 3
 
 
 @pytest.mark.parametrize("game", envs.GAMES)
 @pytest.mark.parametrize("budget", BUDGETS)
 def test_the_figures_are_those_of_todays_presets(game, budget):
-    run = stored(game)["runs"][budget][0]
+    run = stored(game)["runs"][budget]
     game_spec, settings, _ = Request.of(run["command"], game, None, budget, {}).resolve()
     assert game_spec.identity() == run["rules"]
     assert settings.model_dump() == run["settings"] | {"workers": 1}
@@ -53,7 +58,9 @@ def test_the_stored_matches_are_possible_and_no_agent_is_as_weak_as_random(game)
         assert won["low"] < fair < won["high"] if agent == "random" else won["low"] > 0.7
 
 
-@pytest.mark.parametrize("agent", ["search:1000", "quick", "full", "pretrained,version=2"])
+@pytest.mark.parametrize(
+    "agent", ["search:1000", "quick", "full", "pretrained,version=2", results.NEWEST]
+)
 def test_the_first_table_has_a_row_with_the_agents_share_in_each_game(agent):
     """Worked out here, as the page and the code that writes it could lack a figure together."""
     table = results.PAGES[0].read_text(encoding="utf-8").split("glance -->")[1].split("<!--")[0]
