@@ -1,3 +1,3 @@
 """Four tabletop games as PettingZoo environments: `from vexzoo import envs, agents, ...`."""
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.3.0"
