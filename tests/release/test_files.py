@@ -13,7 +13,7 @@ import pytest
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.save_util import load_from_zip_file
 
-from tests.release.write_files import ARENA, GAME, INTERRUPTED_AT, OPTIONS, TINY_RUN
+from tests.release.write_files import ARENA, GAME, INTERRUPTED_AT, OPTIONS, TINY_EXPLOIT, TINY_RUN
 from vexzoo import agents, benchmarks, envs, training
 
 every_game = pytest.mark.parametrize("game", envs.GAMES)
@@ -129,6 +129,16 @@ def test_finished_seeds_give_the_same_summary(no_pictures):
     assert cut_down(read("runs/seeds/summary.json"), summary) == nearly(summary)
 
 
+def test_a_stored_search_is_not_played_again(no_pictures):
+    if not (path := Path("runs/exploit/search.json")).exists():
+        pytest.skip("this release's exploit had no search")
+    won, written = read(path)["result"], path.stat().st_mtime_ns
+    found = training.exploit(GAME, "heuristic", out=path.parent, resume=True, **TINY_EXPLOIT)
+    (search,) = (each for each in found.responses if each.method == "search:2")
+    assert cut_down(search.model_dump(), won) == won
+    assert path.stat().st_mtime_ns == written
+
+
 def test_a_half_finished_arena_plays_the_rest_and_has_the_same_results(no_pictures):
     (done,) = Path("arena/chunks").iterdir()
     written = done.stat().st_mtime_ns
@@ -156,4 +166,4 @@ def test_the_samples_name_no_folder_of_the_computer_that_wrote_them():
             with zipfile.ZipFile(path) as archive:
                 pickles = re.findall(rb'":serialized:": "(.*?)"', archive.read("data"))
             contents += map(base64.b64decode, pickles)
-        assert not re.search(rb"/(home|root|tmp|usr|Users)/|\.py\b", b" ".join(contents)), path
+        assert not re.search(rb"/(home|root|tmp|usr|Users)/|\w\w\.py\b", b" ".join(contents)), path

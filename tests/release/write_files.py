@@ -13,6 +13,7 @@ from unittest import mock
 from stable_baselines3.common.callbacks import BaseCallback
 
 from vexzoo import __version__, agents, benchmarks, envs, training
+from vexzoo.training.callbacks.signals import Signals
 
 GAME = "verflixxt"
 OPTIONS = {"num_players": 2}
@@ -25,8 +26,10 @@ TINY_RUN = {
     "checkpoints": 1,
     "eval_games": 4,
     "final_games": 4,
+    "optimizer": "adam",  # SOAP's state takes half a megabyte, so only one run has it
     "options": OPTIONS,
 }
+TINY_EXPLOIT = TINY_RUN | {"n_steps": 16, "imitate": None, "simulations": 2, "search_games": 4}
 INTERRUPTED_AT = 256
 ARENA = {"agents": ["heuristic", "random"], "games": 16, "seed": 3, "workers": 1, **OPTIONS}
 
@@ -36,7 +39,8 @@ def ctrl_c_halfway():
     on_rollout_end = BaseCallback.on_rollout_end
 
     def pressing(callback):
-        if callback.model.num_timesteps == INTERRUPTED_AT:
+        # Only once, as a second Ctrl-C would not save.
+        if isinstance(callback, Signals) and callback.model.num_timesteps == INTERRUPTED_AT:
             signal.raise_signal(signal.SIGINT)
         on_rollout_end(callback)
 
@@ -47,10 +51,11 @@ def ctrl_c_halfway():
 
 def write_runs():
     rollouts = {"n_steps": 16}
-    learners = {"ppo": rollouts, "dqn": {"learning_starts": 64}, "lookahead": rollouts}
+    lookahead = rollouts | {"optimizer": "soap"}
+    learners = {"ppo": rollouts, "dqn": {"learning_starts": 64}, "lookahead": lookahead}
     for algo, settings in learners.items():
         with ctrl_c_halfway():
-            training.train(GAME, out=f"runs/{algo}", algo=algo, **TINY_RUN, **settings)
+            training.train(GAME, out=f"runs/{algo}", algo=algo, **TINY_RUN | settings)
     with ctrl_c_halfway():
         training.selfplay(
             GAME, out="runs/selfplay", rating_games=4, rated_snapshots=2, **TINY_RUN, **rollouts
@@ -58,6 +63,7 @@ def write_runs():
     training.train(
         GAME, out="runs/seeds", seeds=2, **TINY_RUN | rollouts | {"steps": INTERRUPTED_AT}
     )
+    training.exploit(GAME, "heuristic", out="runs/exploit", **TINY_EXPLOIT)
     for log in Path("runs").rglob("events.out.tfevents.*"):
         log.rename(log.with_name("events.out.tfevents.0"))  # the rest names the computer
 
