@@ -20,8 +20,9 @@ def contest_among(
     seats, entrants = game_spec.num_players, list(map(Entrant.of, agents))
     matches = contests.round_robin(len(agents), seats)
     matches = matches if all_pairs else [contests.alone_against(0, 1, seats)]
-    # With their labels in the seed, a user's objects get other deals when their sides are swapped.
-    users = " ".join(each.label for each in agents if each.runs_users_code)
+    # A user's objects get other deals when their sides are swapped, but not under other names.
+    by_label = sorted(enumerate(agents), key=lambda pair: pair[1].label)
+    users = " ".join(str(side) for side, each in by_label if each.runs_users_code)
     deals = contests.deals_for(games, seats)
     return contests.Contest(
         "", game_spec, entrants, matches, deals, seed, "versus", part=users, chunk_deals=deals

@@ -47,7 +47,7 @@ def test_it_overrules_its_policy_in_a_game_without_a_heuristic(greedy, guide):
 
 
 def test_it_beats_its_policy(greedy, guide):
-    result = benchmarks.versus(envs.make(GAME), f"search:50,policy={guide}", greedy, games=1000)
+    result = benchmarks.versus(envs.make(GAME), f"search:50,policy={guide}", greedy, games=4000)
     assert result.low > result.fair
 
 

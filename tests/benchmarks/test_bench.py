@@ -9,7 +9,7 @@ from tests.benchmarks.arenas import games_in
 from tests.release.test_files import cut_down
 from tests.tiny.game import GAME, WITHOUT_HEURISTIC
 from vexzoo import agents, benchmarks, envs
-from vexzoo.agents.policy.loading import newest_pretrained
+from vexzoo.agents.policy.loading import strongest_pretrained
 from vexzoo.benchmarks.arenas import standard
 
 
@@ -107,10 +107,10 @@ def test_the_default_is_the_newest_version_and_the_one_that_paid_a_staller_is_go
 def test_results_say_which_policy_played():
     match = {"deals": 1, "opponents": ["random"], "workers": 1, "playouts": 1}
     results = benchmarks.bench("pretrained", "havic", reduce_variance="pretrained", **match)
-    newest = f"pretrained,version={newest_pretrained(envs.make('havic').game_spec)}"
-    assert results["agents"]["pretrained"] == [newest]
+    played = f"pretrained,version={strongest_pretrained(envs.make('havic').game_spec)}"
+    assert results["agents"]["pretrained"] == [played]
     agent, _, stand_in = results["members"]
-    assert agent["description"] == stand_in["description"] == newest
+    assert agent["description"] == stand_in["description"] == played
 
 
 def test_a_game_of_ones_own_has_no_learnt_opponent():

@@ -36,6 +36,13 @@ def test_in_versus_whichever_side_it_plays():
     assert sorted(map(list, _met.values())) == [[0]] * 8 + [[1]] * 8
 
 
+def test_in_versus_against_another_of_the_users_agents_whichever_side_it_plays():
+    env, agent = envs.make("havic"), Remembering()
+    benchmarks.versus(env, agent, Lowest(), games=8)
+    benchmarks.versus(env, Lowest(), agent, games=8)
+    assert sorted(map(list, _met.values())) == [[0]] * 8 + [[1]] * 8
+
+
 def test_in_any_match_of_an_arena_or_the_benchmark_and_it_is_not_made_for_each_seat():
     agent, sweep = f"{__name__}:Remembering", {"max_steps": [200, 300]}
     benchmarks.arena("havic", ["random", agent, "heuristic"], games=8, sweep=sweep, workers=1)
