@@ -43,8 +43,8 @@ def test_plain_pretrained_is_version_2_where_version_3_does_not_hold_its_own(gam
 @pytest.mark.parametrize("budget", BUDGETS)
 def test_the_figures_are_those_of_todays_presets(game, budget):
     run = stored(game)["runs"][budget]
-    game_spec, settings, _ = Request.of(run["command"], game, None, budget, {}).resolve()
-    assert game_spec.identity() == run["rules"]
+    sweep, settings, _ = Request.of(run["command"], game, None, budget, {}).resolve()
+    assert sweep.table(0).identity() == run["rules"]
     assert settings.model_dump() == run["settings"] | {"workers": 1}
 
 
