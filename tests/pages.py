@@ -29,6 +29,7 @@ TINY = [
 # These have an effect only in a command that matches the pattern.
 TINY_WHERE = {
     r"--imitate (?!none)|^exploit (?!.*(\.toml|--imitate none))": "--imitate-steps 64",
+    r"--config \S*pretrained/": "--imitate-steps 64",
     r"--algo dqn": "--learning-starts 32",
     r"^(train|selfplay|exploit) (?!.*--algo dqn)": "--n-steps 4",
     r"--seeds \d": "--seeds 2",

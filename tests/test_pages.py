@@ -122,7 +122,8 @@ def reader(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("vexzoo.web.server.serve", visit)
     monkeypatch.setattr(sys, "stdin", io.StringIO())  # a game in the terminal ends at once
     (tmp_path / "my_module.py").write_text(MY_MODULE)
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for name in "examples", "benchmarks/studies/pretrained":  # what pages name in a clone
+        shutil.copytree(ROOT / name, tmp_path / name)
     for folder in (tmp_path, ROOT / "examples", ROOT / "examples" / "leduc"):
         monkeypatch.syspath_prepend(folder)
     monkeypatch.setitem(registry._entries, "leduc", registry._Entry("leduc", 0, "leduc.game:GAME"))
